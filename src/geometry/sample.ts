@@ -1,0 +1,78 @@
+import { ShapeprintError } from '../errors.js';
+import { areaVectors, lengthAt } from './measure.js';
+import type { Random } from './random.js';
+import type { Positions, Shape } from './shape.js';
+
+/** Fewer points than this outline no surface. */
+export const MIN_POINTS = 32;
+
+/** The plastic number, whose inverse powers step through a square with the lowest known discrepancy. */
+const PLASTIC = 1.324717957244746;
+
+export interface Samples {
+  /** In the shape's own coordinates. */
+  points: Float64Array;
+  /** Unit normals of either sign. Only a mesh has them. */
+  normals?: Float32Array;
+}
+
+/** `count` points spread over a mesh by area, or at most `count` of a cloud's points. */
+export function sampleShape({ positions, triangles }: Shape, count: number, random: Random): Samples {
+  if (triangles?.length) return sampleMesh(positions, triangles, count, random);
+  const total = positions.length / 3;
+  if (total < MIN_POINTS) {
+    throw new ShapeprintError('too-few-points', `a shape needs at least ${MIN_POINTS} points, and this has ${total}.`);
+  }
+  if (total <= count) return { points: Float64Array.from(positions) };
+  // One point from each run of the file: even over a scan's rows, and with no index as large as the cloud.
+  const runStart = (i: number): number => Math.floor((i * total) / count);
+  const chosen = new Uint32Array(count).map(
+    (_, i) => runStart(i) + Math.floor(random() * (runStart(i + 1) - runStart(i))),
+  );
+  return { points: gatherPoints(positions, chosen, new Float64Array(3 * count)) };
+}
+
+function sampleMesh(positions: Positions, triangles: Uint32Array, count: number, random: Random): Samples {
+  const vectors = areaVectors(positions, triangles);
+  const areas = new Float64Array(triangles.length / 3).map((_, t) => lengthAt(vectors, t));
+  const areaEach = areas.reduce((sum, area) => sum + area, 0) / count;
+  if (!(areaEach > 0))
+    throw new ShapeprintError('too-few-points', 'the mesh has no area: every triangle is collapsed.');
+  const points = new Float64Array(3 * count);
+  const normals = new Float32Array(3 * count);
+  const lastWithArea = areas.findLastIndex((area) => area > 0);
+  let [u, v, t, areaSoFar] = [random(), random(), 0, areas[0]];
+  for (let i = 0; i < count; i++) {
+    const areaWanted = (i + random()) * areaEach;
+    while (areaSoFar <= areaWanted && t < lastWithArea) areaSoFar += areas[++t];
+    u = (u + 1 / PLASTIC) % 1;
+    v = (v + 1 / PLASTIC ** 2) % 1;
+    const towardB = u + v > 1 ? 1 - u : u;
+    const towardC = u + v > 1 ? 1 - v : v;
+    for (let k = 0; k < 3; k++) {
+      const a = positions[3 * triangles[3 * t] + k];
+      const b = positions[3 * triangles[3 * t + 1] + k];
+      const c = positions[3 * triangles[3 * t + 2] + k];
+      points[3 * i + k] = a + towardB * (b - a) + towardC * (c - a);
+      normals[3 * i + k] = vectors[3 * t + k] / areas[t];
+    }
+  }
+  return { points, normals };
+}
+
+/** Writes the triples at `indices` to `gathered`, a new float32 array unless one is given. */
+export function gatherPoints(points: Positions, indices: ArrayLike<number>): Float32Array;
+export function gatherPoints<Out extends Positions>(points: Positions, indices: ArrayLike<number>, gathered: Out): Out;
+export function gatherPoints(
+  points: Positions,
+  indices: ArrayLike<number>,
+  gathered: Positions = new Float32Array(3 * indices.length),
+) {
+  for (let i = 0; i < indices.length; i++) {
+    const from = 3 * indices[i];
+    gathered[3 * i] = points[from];
+    gathered[3 * i + 1] = points[from + 1];
+    gathered[3 * i + 2] = points[from + 2];
+  }
+  return gathered;
+}

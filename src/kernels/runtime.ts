@@ -1,0 +1,90 @@
+import { WASM_BASE64 } from './binary.js';
+
+/** Arrays sit on cache-line boundaries, with a spare line after each so that a vector load may overrun its end. */
+const LINE_BYTES = 64;
+const PAGE_BYTES = 65536;
+
+/** An array that the kernel writes. `read` says that it also needs the array's present values. */
+interface Written {
+  array: ArrayBufferView;
+  read: boolean;
+}
+
+/** Uninitialised working memory. */
+interface Scratch {
+  bytes: number;
+}
+
+export type KernelArgument = number | ArrayBufferView | Written | Scratch;
+
+/** Marks an array that the kernel fills completely. */
+export const output = (array: ArrayBufferView): Written => ({ array, read: false });
+
+/** Marks an array that the kernel reads and changes. */
+export const inPlace = (array: ArrayBufferView): Written => ({ array, read: true });
+
+/** Asks for working memory, with no promise about its contents. */
+export const scratch = (bytes: number): Scratch => ({ bytes });
+
+const wasm = Uint8Array.from(atob(WASM_BASE64), (character) => character.charCodeAt(0));
+const { exports } = new WebAssembly.Instance(new WebAssembly.Module(wasm));
+const memory = exports.memory as WebAssembly.Memory;
+const kernels = exports as Record<string, (...args: number[]) => number>;
+const residents = new Map<ArrayBufferView, number>();
+let heap = new Uint8Array(memory.buffer);
+let top = kernels.heapStart();
+
+const bytesOf = (array: ArrayBufferView): Uint8Array =>
+  new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+
+function reserve(bytes: number): number {
+  const pointer = Math.ceil(top / LINE_BYTES) * LINE_BYTES;
+  top = pointer + bytes + LINE_BYTES;
+  if (top > heap.length) {
+    memory.grow(Math.ceil((1.25 * top - heap.length) / PAGE_BYTES));
+    heap = new Uint8Array(memory.buffer);
+  }
+  return pointer;
+}
+
+function upload(array: ArrayBufferView): number {
+  const pointer = reserve(array.byteLength);
+  heap.set(bytesOf(array), pointer);
+  return pointer;
+}
+
+function place(argument: KernelArgument): number {
+  if (typeof argument === 'number') return argument;
+  if (ArrayBuffer.isView(argument)) return residents.get(argument) ?? upload(argument);
+  if ('bytes' in argument) return reserve(argument.bytes);
+  return argument.read ? upload(argument.array) : reserve(argument.array.byteLength);
+}
+
+/** Calls a function of `kernels/`. Arrays reach it as pointers, and those marked as written are copied back. */
+export function runKernel(name: string, ...args: KernelArgument[]): number {
+  const mark = top;
+  try {
+    const pointers = args.map(place);
+    const result = kernels[name](...pointers);
+    args.forEach((argument, i) => {
+      if (typeof argument === 'number' || !('array' in argument)) return;
+      bytesOf(argument.array).set(heap.subarray(pointers[i], pointers[i] + argument.array.byteLength));
+    });
+    return result;
+  } finally {
+    top = mark;
+  }
+}
+
+/** Copies `arrays` in once for all the kernel calls of `work`, which must be synchronous and leave them unchanged. */
+export function withResident<T>(arrays: ArrayBufferView[], work: () => T): T {
+  const mark = top;
+  const added = arrays.filter((array) => !residents.has(array));
+  try {
+    for (const array of added) residents.set(array, upload(array));
+    return work();
+  } finally {
+    for (const array of added) residents.delete(array);
+    top = mark;
+  }
+}
