@@ -7,6 +7,8 @@ const sources = readdirSync('kernels')
   .filter((name) => name.endsWith('.ts'))
   .map((name) => `kernels/${name}`);
 const flags = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--use', 'abort=', '-o', 'kernels.wasm'];
+// Kernels share helpers that take vectors, which JavaScript could not call and never does.
+flags.push('--disableWarning', '112');
 
 const stamp = createHash('sha256')
   .update([...flags, ...sources.map((path) => readFileSync(path, 'utf8'))].join('\n'))

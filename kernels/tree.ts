@@ -1,0 +1,256 @@
+// A tree of bounding boxes with four children to a node, over points in leaves of sixteen.
+// Layout: a header that holds the number of inner nodes, the inner nodes in heap order, then the leaves.
+// A node is its children's min x, y, z and max x, y, z as six vectors. A leaf is four blocks of x, y, z vectors.
+
+const HEADER_BYTES = 16;
+const NODE_BYTES = 96;
+const LEAF_BYTES = 192;
+const LEAF_POINTS = 16;
+/** Fills empty slots: far from everything, yet finite when squared. */
+const FAR: f32 = 1e18;
+const MAX_NEIGHBOURS = 64;
+const MAX_LEAVES = 2048;
+
+const stack = memory.data(8 * 128, 16);
+const lanes = memory.data(16, 16);
+const foundIndices = memory.data(4 * MAX_NEIGHBOURS, 16);
+const foundSquares = memory.data(4 * MAX_NEIGHBOURS, 16);
+const foundLeaves = memory.data(4 * MAX_LEAVES, 16);
+
+/** Results of the last `searchNearest`, nearest first. The index is -1 where fewer were found. */
+export function foundIndex(rank: i32): i32 {
+  return load<i32>(foundIndices + 4 * rank);
+}
+
+export function foundSquare(rank: i32): f32 {
+  return load<f32>(foundSquares + 4 * rank);
+}
+
+/** Results of the last `searchLeaves`. */
+export function foundLeaf(rank: i32): i32 {
+  return load<i32>(foundLeaves + 4 * rank);
+}
+
+/** The address of the x of a point; its y and z follow 16 and 32 bytes later. */
+export function slotOf(tree: usize, index: i32): usize {
+  return tree + HEADER_BYTES + NODE_BYTES * load<i32>(tree) + 48 * (index >> 2) + 4 * (index & 3);
+}
+
+export function squaredLengths(x: v128, y: v128, z: v128): v128 {
+  return f32x4.add(f32x4.add(f32x4.mul(x, x), f32x4.mul(y, y)), f32x4.mul(z, z));
+}
+
+/** Squared distances from a point to the four points of a block. */
+export function blockSquares(block: usize, x: v128, y: v128, z: v128): v128 {
+  const dx = f32x4.sub(v128.load(block), x);
+  return squaredLengths(dx, f32x4.sub(v128.load(block, 16), y), f32x4.sub(v128.load(block, 32), z));
+}
+
+function gapAlong(axis: usize, at: v128): v128 {
+  return f32x4.sub(f32x4.pmin(f32x4.pmax(at, v128.load(axis)), v128.load(axis, 48)), at);
+}
+
+function boxSquares(tree: usize, node: i32, x: v128, y: v128, z: v128): v128 {
+  const box = tree + HEADER_BYTES + NODE_BYTES * node;
+  return squaredLengths(inline.always(gapAlong(box, x)), gapAlong(box + 16, y), gapAlong(box + 32, z));
+}
+
+function keyAt(records: usize, i: i32): f32 {
+  return load<f32>(records + 16 * i);
+}
+
+/** Moves the `kept` records with the lowest value along an axis to the front. */
+function partition(records: usize, count: i32, kept: i32, axis: i32): void {
+  const keys = records + 4 * axis;
+  let low = 0;
+  let high = count;
+  while (high - low > 1) {
+    const a = keyAt(keys, low);
+    const b = keyAt(keys, (low + high) >> 1);
+    const pivot = max(min(a, b), min(max(a, b), keyAt(keys, high - 1)));
+    let split = gatherBelow(records, keys, low, high, pivot);
+    if (split === low) {
+      // Nothing lies below the pivot, so its ties go first.
+      const above = pivot + max<f32>(abs(pivot) * 2e-7, 1e-30);
+      split = gatherBelow(records, keys, low, high, above);
+      if (kept <= split || split === low) return;
+    }
+    if (kept === split) return;
+    if (kept < split) high = split;
+    else low = split;
+  }
+}
+
+/** Swaps without branching, as the comparisons are unpredictable. */
+function gatherBelow(records: usize, keys: usize, low: i32, high: i32, pivot: f32): i32 {
+  let split = low;
+  for (let i = low; i < high; i++) {
+    const isBelow = i32(load<f32>(keys + 16 * i) < pivot);
+    const record = v128.load(records + 16 * i);
+    v128.store(records + 16 * i, v128.load(records + 16 * split));
+    v128.store(records + 16 * split, record);
+    split += isBelow;
+  }
+  return split;
+}
+
+function arrange(records: usize, count: i32): void {
+  if (count <= LEAF_POINTS) return;
+  let low = f32x4.splat(FAR);
+  let high = f32x4.splat(-FAR);
+  const step = 1 + (count >> 6);
+  for (let i = 0; i < count; i += step) {
+    low = f32x4.pmin(low, v128.load(records + 16 * i));
+    high = f32x4.pmax(high, v128.load(records + 16 * i));
+  }
+  const size = f32x4.sub(high, low);
+  const x = f32x4.extract_lane(size, 0);
+  const y = f32x4.extract_lane(size, 1);
+  const z = f32x4.extract_lane(size, 2);
+  const kept = 1 << (31 - clz(count - 1));
+  partition(records, count, kept, x >= y && x >= z ? 0 : y >= z ? 1 : 2);
+  arrange(records, kept);
+  arrange(records + 16 * kept, count - kept);
+}
+
+/** Writes an order of the points in which each aligned run is compact. `records` is 16 bytes a point. */
+export function spatialOrder(points: usize, count: i32, records: usize, order: usize): void {
+  // The index rides in the fourth lane, with an exponent bit set so that it is never a slow denormal.
+  const tag = 1 << 30;
+  for (let i = 0; i < count; i++) {
+    v128.store(records + 16 * i, i32x4.replace_lane(v128.load(points + 12 * i), 3, i | tag));
+  }
+  arrange(records, count);
+  for (let i = 0; i < count; i++) store<i32>(order + 4 * i, load<i32>(records + 16 * i, 12) ^ tag);
+}
+
+function enclose(tree: usize, child: i32, axis: i32, low: v128, high: v128): void {
+  const at = tree + HEADER_BYTES + NODE_BYTES * ((child - 1) >> 2) + 16 * axis + 4 * ((child - 1) & 3);
+  const lows = f32x4.pmin(low, v128.shuffle<f32>(low, low, 2, 3, 0, 1));
+  const highs = f32x4.pmax(high, v128.shuffle<f32>(high, high, 2, 3, 0, 1));
+  store<f32>(at, min(f32x4.extract_lane(lows, 0), f32x4.extract_lane(lows, 1)));
+  store<f32>(at, max(f32x4.extract_lane(highs, 0), f32x4.extract_lane(highs, 1)), 48);
+}
+
+/** Builds the tree over points that are already in spatial order. */
+export function buildTree(points: usize, count: i32, innerNodes: i32, tree: usize): void {
+  store<i32>(tree, innerNodes);
+  for (let i = 0; i < 24 * innerNodes; i++) store<f32>(tree + HEADER_BYTES + 4 * i, i % 24 < 12 ? FAR : -FAR);
+  for (let first = 0; first < count; first += LEAF_POINTS) {
+    for (let axis = 0; axis < 3; axis++) {
+      let low = f32x4.splat(FAR);
+      let high = f32x4.splat(-FAR);
+      for (let i = first; i < first + LEAF_POINTS; i++) {
+        const value = i < count ? load<f32>(points + 12 * i + 4 * axis) : FAR;
+        store<f32>(slotOf(tree, i) + 16 * axis, value);
+        low = f32x4.pmin(low, f32x4.splat(value));
+        if (i < count) high = f32x4.pmax(high, f32x4.splat(value));
+      }
+      enclose(tree, innerNodes + first / LEAF_POINTS, axis, low, high);
+    }
+  }
+  for (let node = innerNodes - 1; node > 0; node--) {
+    const box = tree + HEADER_BYTES + NODE_BYTES * node;
+    for (let axis = 0; axis < 3; axis++) {
+      enclose(tree, node, axis, v128.load(box + 16 * axis), v128.load(box + 16 * axis, 48));
+    }
+  }
+}
+
+function insertFound(k: i32, index: i32, square: f32): void {
+  let at = 4 * (k - 1);
+  for (; at > 0 && load<f32>(foundSquares + at - 4) > square; at -= 4) {
+    store<f32>(foundSquares + at, load<f32>(foundSquares + at - 4));
+    store<i32>(foundIndices + at, load<i32>(foundIndices + at - 4));
+  }
+  store<f32>(foundSquares + at, square);
+  store<i32>(foundIndices + at, index);
+}
+
+/** Finds the `k` nearest points whose squared distance is below `limit`. */
+export function searchNearest(tree: usize, point: v128, k: i32, limit: f32): void {
+  const x = v128.shuffle<f32>(point, point, 0, 0, 0, 0);
+  const y = v128.shuffle<f32>(point, point, 1, 1, 1, 1);
+  const z = v128.shuffle<f32>(point, point, 2, 2, 2, 2);
+  const innerNodes = load<i32>(tree);
+  const leaves = slotOf(tree, 0);
+  let worst = min(limit, FAR);
+  for (let i = 0; i < k; i++) {
+    store<f32>(foundSquares + 4 * i, worst);
+    store<i32>(foundIndices + 4 * i, -1);
+  }
+  store<i64>(stack, 0);
+  let top = stack + 8;
+  while (top > stack) {
+    top -= 8;
+    if (load<f32>(top, 4) >= worst) continue;
+    const node = load<i32>(top);
+    if (node >= innerNodes) {
+      const leaf = node - innerNodes;
+      for (let block = 0; block < 4; block++) {
+        const squares = inline.always(blockSquares(leaves + LEAF_BYTES * leaf + 48 * block, x, y, z));
+        v128.store(lanes, squares);
+        for (let mask = i32x4.bitmask(f32x4.lt(squares, f32x4.splat(worst))); mask; mask &= mask - 1) {
+          const square = load<f32>(lanes + 4 * ctz(mask));
+          if (square >= worst) continue;
+          inline.always(insertFound(k, LEAF_POINTS * leaf + 4 * block + ctz(mask), square));
+          worst = load<f32>(foundSquares + 4 * (k - 1));
+        }
+      }
+      continue;
+    }
+    const squares = inline.always(boxSquares(tree, node, x, y, z));
+    v128.store(lanes, squares);
+    const base = top;
+    for (let mask = i32x4.bitmask(f32x4.lt(squares, f32x4.splat(worst))); mask; mask &= mask - 1) {
+      const square = load<f32>(lanes + 4 * ctz(mask));
+      // The nearest child goes on top, to be opened first.
+      let at = top;
+      for (; at > base && load<f32>(at - 4) < square; at -= 8) store<i64>(at, load<i64>(at - 8));
+      store<i32>(at, 4 * node + 1 + ctz(mask));
+      store<f32>(at, square, 4);
+      top += 8;
+    }
+  }
+}
+
+/** Finds the leaves that come within a squared distance of a point, and returns how many there are. */
+export function searchLeaves(tree: usize, x: v128, y: v128, z: v128, limit: f32): i32 {
+  const innerNodes = load<i32>(tree);
+  let count = 0;
+  store<i32>(stack, 0);
+  let top = stack + 4;
+  while (top > stack && count + 4 <= MAX_LEAVES) {
+    top -= 4;
+    const node = load<i32>(top);
+    const squares = inline.always(boxSquares(tree, node, x, y, z));
+    for (let mask = i32x4.bitmask(f32x4.le(squares, f32x4.splat(limit))); mask; mask &= mask - 1) {
+      const child = 4 * node + 1 + ctz(mask);
+      if (child >= innerNodes) {
+        store<i32>(foundLeaves + 4 * count++, child - innerNodes);
+      } else {
+        store<i32>(top, child);
+        top += 4;
+      }
+    }
+  }
+  return count;
+}
+
+export function nearestNeighbours(
+  tree: usize,
+  queries: usize,
+  count: i32,
+  k: i32,
+  reach: f32,
+  indices: usize,
+  distances: usize,
+): void {
+  for (let i = 0; i < count; i++) {
+    searchNearest(tree, v128.load(queries + 12 * i), k, reach * reach);
+    for (let rank = 0; rank < k; rank++) {
+      store<i32>(indices + 4 * (k * i + rank), foundIndex(rank));
+      store<f32>(distances + 4 * (k * i + rank), foundIndex(rank) < 0 ? Infinity : sqrt(foundSquare(rank)));
+    }
+  }
+}
