@@ -1,0 +1,121 @@
+import type { Positions } from '../../geometry/shape.js';
+import { checkLimit } from '../limits.js';
+import { type Source, viewOf } from '../source.js';
+import { cutShort, endsEarly } from './faults.js';
+
+/** Small enough to stay in the processor's cache between being read and being parsed. */
+export const WINDOW_BYTES = 2 ** 18;
+
+export interface NumberType {
+  bytes: number;
+  get(view: DataView, at: number, littleEndian: boolean): number;
+}
+
+function halfFloat(bits: number): number {
+  const sign = bits & 0x8000 ? -1 : 1;
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  if (exponent === 31) return fraction ? Number.NaN : sign * Infinity;
+  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
+}
+
+/** By NumPy's names: signed, unsigned or float, then the size in bytes. */
+export const NUMBER_TYPES: Record<string, NumberType> = {
+  i1: { bytes: 1, get: (view, at) => view.getInt8(at) },
+  u1: { bytes: 1, get: (view, at) => view.getUint8(at) },
+  i2: { bytes: 2, get: (view, at, little) => view.getInt16(at, little) },
+  u2: { bytes: 2, get: (view, at, little) => view.getUint16(at, little) },
+  i4: { bytes: 4, get: (view, at, little) => view.getInt32(at, little) },
+  u4: { bytes: 4, get: (view, at, little) => view.getUint32(at, little) },
+  i8: { bytes: 8, get: (view, at, little) => Number(view.getBigInt64(at, little)) },
+  u8: { bytes: 8, get: (view, at, little) => Number(view.getBigUint64(at, little)) },
+  f2: { bytes: 2, get: (view, at, little) => halfFloat(view.getUint16(at, little)) },
+  f4: { bytes: 4, get: (view, at, little) => view.getFloat32(at, little) },
+  f8: { bytes: 8, get: (view, at, little) => view.getFloat64(at, little) },
+};
+
+/** A view that slides over a source. */
+export class ByteWindow {
+  view: DataView;
+  private bytes: Uint8Array;
+  private start = 0;
+  private end = 0;
+
+  constructor(private readonly source: Source) {
+    this.bytes = source.bytes ?? new Uint8Array(Math.min(source.size, WINDOW_BYTES));
+    this.view = viewOf(this.bytes);
+    if (source.bytes) this.end = source.size;
+  }
+
+  /** Where in `view` the `length` bytes from `offset` are. At most `WINDOW_BYTES` may be asked for. */
+  locate(offset: number, length: number): number {
+    if (offset < this.start || offset + length > this.end) this.slideTo(offset, length);
+    return offset - this.start;
+  }
+
+  private slideTo(offset: number, length: number): void {
+    if (offset + length > this.source.size) throw cutShort('the file ends before its data does');
+    this.start = offset;
+    this.end = Math.min(this.source.size, offset + this.bytes.length);
+    this.source.copyTo(this.bytes.subarray(0, this.end - offset), offset);
+  }
+}
+
+/** One coordinate of all points: where its first value is, and the bytes from each value to the next. */
+export interface Column {
+  type: NumberType;
+  offset: number;
+  stride: number;
+}
+
+function copyColumn(
+  view: DataView,
+  from: number,
+  { type, stride }: Column,
+  littleEndian: boolean,
+  positions: Positions,
+  first: number,
+  end: number,
+): void {
+  // The two usual types get loops of their own, in which the engine inlines the read.
+  if (type === NUMBER_TYPES.f4) {
+    for (let i = first, at = from; i < end; i += 3, at += stride) positions[i] = view.getFloat32(at, littleEndian);
+  } else if (type === NUMBER_TYPES.f8) {
+    for (let i = first, at = from; i < end; i += 3, at += stride) positions[i] = view.getFloat64(at, littleEndian);
+  } else {
+    for (let i = first, at = from; i < end; i += 3, at += stride) positions[i] = type.get(view, at, littleEndian);
+  }
+}
+
+/** Gathers `count` points from their x, y and z columns, as float32 only where the file holds float32. */
+export function readColumns(source: Source, count: number, columns: Column[], littleEndian = true): Positions {
+  const held = Math.min(
+    ...columns.map(({ type, offset, stride }) => Math.floor((source.size - offset - type.bytes) / stride) + 1),
+  );
+  if (held < count) throw endsEarly(count, 'points', held);
+  checkLimit('points', count);
+
+  const narrow = columns.every(({ type }) => type === NUMBER_TYPES.f4);
+  const positions = narrow ? new Float32Array(3 * count) : new Float64Array(3 * count);
+  const own = narrow ? NUMBER_TYPES.f4 : NUMBER_TYPES.f8;
+  const packed = columns.every(
+    ({ type, offset, stride }, k) =>
+      type === own && stride === 3 * own.bytes && offset === columns[0].offset + k * own.bytes,
+  );
+  if (packed && littleEndian) {
+    source.copyTo(new Uint8Array(positions.buffer), columns[0].offset);
+    return positions;
+  }
+
+  const window = new ByteWindow(source);
+  const widest = Math.max(...columns.map(({ stride }) => stride));
+  const batch = Math.max(1, Math.floor(WINDOW_BYTES / widest) - 1);
+  for (let first = 0; first < count; first += batch) {
+    const rows = Math.min(batch, count - first);
+    columns.forEach((column, k) => {
+      const at = window.locate(column.offset + first * column.stride, (rows - 1) * column.stride + column.type.bytes);
+      copyColumn(window.view, at, column, littleEndian, positions, 3 * first + k, 3 * (first + rows));
+    });
+  }
+  return positions;
+}

@@ -1,0 +1,140 @@
+import earcut from 'earcut';
+import type { Positions, Shape } from '../../geometry/shape.js';
+import { checkLimit, formatCount, LIMITS } from '../limits.js';
+import { malformed } from './faults.js';
+import { trimmed } from './points.js';
+
+/** Collects faces corner by corner. A face of n corners becomes n - 2 triangles that cover its true area. */
+export class FaceList {
+  private indices: Uint32Array;
+  private length = 0;
+  /** For each face with more than three corners: where its fan starts in `indices`, and where it ends. */
+  private readonly polygons: number[] = [];
+  private corners = 0;
+  private first = 0;
+  private previous = 0;
+
+  constructor(expectedTriangles = 256) {
+    this.indices = new Uint32Array(3 * Math.min(expectedTriangles, LIMITS.triangles));
+  }
+
+  addCorner(index: number): void {
+    if (index >>> 0 !== index) throw malformed(`a face refers to vertex ${index}, which does not exist.`);
+    if (this.corners === 0) this.first = index;
+    else if (this.corners > 1) this.addTriangle(this.first, this.previous, index);
+    this.previous = index;
+    this.corners++;
+  }
+
+  endFace(): void {
+    if (this.corners > 3) {
+      checkLimit('faceCorners', this.corners, 'corners on one face');
+      this.polygons.push(this.length - 3 * (this.corners - 2), this.length);
+    }
+    this.corners = 0;
+  }
+
+  addTriangle(a: number, b: number, c: number): void {
+    if (this.length === this.indices.length) this.grow();
+    const { indices, length } = this;
+    indices[length] = a;
+    indices[length + 1] = b;
+    indices[length + 2] = c;
+    this.length = length + 3;
+  }
+
+  private grow(): void {
+    checkLimit('triangles', this.length / 3 + 1, 'or more triangles');
+    const wider = new Uint32Array(Math.min(2 * this.length + 3, 3 * LIMITS.triangles));
+    wider.set(this.indices);
+    this.indices = wider;
+  }
+
+  /** A mesh, or a point cloud if no face was added. */
+  finish(positions: Positions): Shape {
+    if (this.length === 0) return { positions };
+    const triangles = trimmed(this.indices, this.length);
+    checkIndices(triangles, positions.length / 3);
+    for (let i = 0; i < this.polygons.length; i += 2) {
+      if (folds(positions, triangles, this.polygons[i], this.polygons[i + 1])) {
+        splitConcave(positions, triangles.subarray(this.polygons[i], this.polygons[i + 1]));
+      }
+    }
+    return { positions, triangles };
+  }
+}
+
+export function checkIndices(triangles: Uint32Array, vertices: number): void {
+  for (let i = 0; i < triangles.length; i++) {
+    if (triangles[i] < vertices) continue;
+    throw malformed(
+      `a face refers to vertex ${formatCount(triangles[i] + 1)}, but there are only ${formatCount(vertices)}.`,
+    );
+  }
+}
+
+/** The triangles of a mesh whose vertices are not shared. */
+export function separateTriangles(vertices: number): Uint32Array {
+  const triangles = new Uint32Array(vertices);
+  for (let i = 0; i < vertices; i++) triangles[i] = i;
+  return triangles;
+}
+
+/** Whether some triangle of a fan faces against those before it, as happens only on a concave face. */
+function folds(positions: Positions, triangles: Uint32Array, start: number, end: number): boolean {
+  let x = 0;
+  let y = 0;
+  let z = 0;
+  for (let t = start; t < end; t += 3) {
+    const a = 3 * triangles[t];
+    const b = 3 * triangles[t + 1];
+    const c = 3 * triangles[t + 2];
+    const ux = positions[b] - positions[a];
+    const uy = positions[b + 1] - positions[a + 1];
+    const uz = positions[b + 2] - positions[a + 2];
+    const vx = positions[c] - positions[a];
+    const vy = positions[c + 1] - positions[a + 1];
+    const vz = positions[c + 2] - positions[a + 2];
+    const nx = uy * vz - uz * vy;
+    const ny = uz * vx - ux * vz;
+    const nz = ux * vy - uy * vx;
+    if (nx * x + ny * y + nz * z < 0) return true;
+    x += nx;
+    y += ny;
+    z += nz;
+  }
+  return false;
+}
+
+/** Twice the signed area of the outline that `order` walks over flat x, y pairs. */
+function signedArea(flat: number[], order: number[]): number {
+  return order.reduce((sum, i, k) => {
+    const j = order[(k + 1) % order.length];
+    return sum + flat[2 * i] * flat[2 * j + 1] - flat[2 * j] * flat[2 * i + 1];
+  }, 0);
+}
+
+/** Replaces a fan by ears cut in the coordinate plane where the face is largest, keeping its winding. */
+function splitConcave(positions: Positions, fan: Uint32Array): void {
+  const corners = [fan[0], fan[1], ...fan.filter((_, i) => i % 3 === 2)];
+  const outline = corners.map((_, i) => i);
+  const { flat, area } = [0, 1, 2]
+    .map((axis) => {
+      const axes = [axis, (axis + 1) % 3];
+      const flat = corners.flatMap((v) => axes.map((k) => positions[3 * v + k] - positions[3 * corners[0] + k]));
+      return { flat, area: signedArea(flat, outline) };
+    })
+    .reduce((best, plane) => (Math.abs(plane.area) > Math.abs(best.area) ? plane : best));
+  if (!Number.isFinite(area) || area === 0) return;
+  const ears = earcut(flat);
+  // Earcut leaves out corners that lie on a straight edge; triangles without area keep the count at n - 2.
+  fan.fill(corners[0]);
+  for (let t = 0; t < Math.min(ears.length, fan.length); t += 3) {
+    const ear = ears.slice(t, t + 3);
+    if (signedArea(flat, ear) * area < 0) ear.reverse();
+    fan.set(
+      ear.map((i) => corners[i]),
+      t,
+    );
+  }
+}

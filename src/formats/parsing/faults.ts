@@ -1,0 +1,27 @@
+import { ShapeprintError } from '../../errors.js';
+import { formatCount } from '../limits.js';
+
+const QUOTED_CHARACTERS = 40;
+
+/** A piece of a file for a message: short, on one line, and without anything that a terminal would act on. */
+export const quote = (text: string): string =>
+  `"${text.slice(0, QUOTED_CHARACTERS).replace(/\p{C}/gu, '?')}${text.length > QUOTED_CHARACTERS ? '…' : ''}"`;
+
+export const malformed = (message: string): ShapeprintError => new ShapeprintError('malformed', message);
+
+export const unsupported = (message: string): ShapeprintError => new ShapeprintError('unsupported', message);
+
+export const cutShort = (where: string): ShapeprintError =>
+  new ShapeprintError('truncated', `${where}. Was the copy cut short?`);
+
+export const endsEarly = (promised: number, what: string, found?: number): ShapeprintError =>
+  cutShort(
+    `the header promises ${formatCount(promised)} ${what} but the file ` +
+      (found === undefined ? 'is too small to hold them' : `ends after ${formatCount(Math.max(0, found))}`),
+  );
+
+/** A count that a header states. */
+export function parseCount(text: string | undefined, what: string): number {
+  if (!/^\+?\d+$/.test(text ?? '')) throw malformed(`the number of ${what} is ${quote(text ?? '')}, not a count.`);
+  return Number(text);
+}

@@ -1,0 +1,35 @@
+import { checkLimit } from '../limits.js';
+import { decodeText, readStart, type Source } from '../source.js';
+import { cutShort } from './faults.js';
+
+const USUAL_HEADER_BYTES = 1024;
+
+export interface Header {
+  /** The words of each line, in small letters. */
+  lines: string[][];
+  /** Where the data starts. */
+  end: number;
+}
+
+/** Reads the text in front of a file's data, up to the end of the first line that starts with `lastKeyword`. */
+export function readHeader(source: Source, lastKeyword: string): Header {
+  // A lone CR ends the last line only if it ends the others too: binary data may begin with the byte of an LF.
+  const lastLine = new RegExp(`(^|\\r\\n|\\r|\\n)[ \\t]*${lastKeyword}\\b[^\\r\\n]*(\\r\\n|\\r|\\n|$)`, 'i');
+  for (let length = USUAL_HEADER_BYTES; ; length *= 4) {
+    const bytes = readStart(source, length);
+    const whole = bytes.length === source.size;
+    const match = lastLine.exec(latin1.decode(bytes));
+    if (match && (whole || match.index + match[0].length < bytes.length)) {
+      const end = match.index + match[0].length - (match[1] === '\r' && match[2] === '\r\n' ? 1 : 0);
+      const lines = decodeText(bytes.subarray(0, end))
+        .toLowerCase()
+        .split(/[\r\n]+/);
+      return { lines: lines.map((line) => line.trim().split(/\s+/)), end };
+    }
+    if (whole) throw cutShort(`the header has no ${lastKeyword} line`);
+    checkLimit('headerBytes', length + 1, 'or more bytes of header');
+  }
+}
+
+/** One character for each byte, so that places in the text are places in the file. */
+const latin1 = new TextDecoder('latin1');

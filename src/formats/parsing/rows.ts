@@ -1,0 +1,42 @@
+import { checkLimit } from '../limits.js';
+import type { FaceList } from './faces.js';
+import { endsEarly } from './faults.js';
+import { LEAST_POINT_BYTES } from './points.js';
+import type { Scanner } from './scanner.js';
+
+/** Room for the points that a header promises in text, once the file is seen to be large enough for them. */
+export function allocatePoints(scanner: Scanner, count: number): Float64Array {
+  if (count * LEAST_POINT_BYTES > scanner.source.size - scanner.offset + 1) throw endsEarly(count, 'points');
+  checkLimit('points', count);
+  return new Float64Array(3 * count);
+}
+
+/** Reads `count` lines of words, of which those numbered in `columns` are x, y and z. */
+export function readRows(scanner: Scanner, count: number, columns: number[]): Float64Array {
+  const positions = allocatePoints(scanner, count);
+  const [x, y, z] = columns;
+  const last = Math.max(x, y, z);
+  for (let row = 0; row < count; row++) {
+    if (!scanner.nextWord()) throw endsEarly(count, 'points', row);
+    for (let column = 0; column <= last; column++) {
+      scanner.skipBlanks();
+      const axis = column === x ? 0 : column === y ? 1 : column === z ? 2 : -1;
+      if (axis < 0) scanner.skipWord();
+      else positions[3 * row + axis] = scanner.number();
+    }
+    scanner.skipLine();
+  }
+  return positions;
+}
+
+/** Reads `count` lines that each start with a number of corners and that many vertex indices. */
+export function readFaceRows(scanner: Scanner, count: number, faces: FaceList): void {
+  for (let face = 0; face < count; face++) {
+    if (!scanner.nextWord()) throw endsEarly(count, 'faces', face);
+    const corners = scanner.number();
+    if (corners >>> 0 !== corners) throw scanner.fault(`a face has ${corners} corners`);
+    for (let i = 0; i < corners; i++) faces.addCorner(scanner.nextNumber());
+    faces.endFace();
+    scanner.skipLine();
+  }
+}

@@ -1,0 +1,247 @@
+import type { ShapeprintError } from '../../errors.js';
+import { checkLimit, formatCount } from '../limits.js';
+import { decodeText, type Source } from '../source.js';
+import { WINDOW_BYTES } from './binary.js';
+import { cutShort, malformed, quote } from './faults.js';
+
+const TAB = 9;
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const HASH = 35;
+const PLUS = 43;
+const COMMA = 44;
+const MINUS = 45;
+const POINT = 46;
+const ZERO = 48;
+const LOWER_E = 101;
+/** Setting this bit turns an ASCII capital into its small letter. */
+export const LOWER_CASE = 32;
+
+/** Float64 holds every integer of this many digits, and every power of ten up to 1e22, exactly. */
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+/** How C libraries print values that are not finite, Microsoft's included. */
+const NOT_FINITE = /^[+-]?(nan(\(\w*\))?|inf(inity)?|1[.,]#(q?nan|ind|inf)\d*)$/i;
+/** Fortran writes its exponents with a D. */
+const DECIMAL = /^[+-]?(\d+[.,]?\d*|[.,]\d+)([ed][+-]?\d+)?$/i;
+
+/** The number that `text` spells, with a decimal point or comma; NaN for a stated gap; undefined for anything else. */
+export function parseNumber(text: string): number | undefined {
+  if (DECIMAL.test(text)) return Number(text.replace(',', '.').replace(/d/i, 'e'));
+  return NOT_FINITE.test(text) ? Number.NaN : undefined;
+}
+
+export const isLineEnd = (byte: number): boolean => byte === LF || byte === CR;
+
+/**
+ * Reads text as bytes, through a window that always holds whole lines. A line ends in LF, CRLF or CR, and the last
+ * line is given an end if it has none, so that no loop within a line needs to check its bounds.
+ */
+export class Scanner {
+  bytes: Uint8Array;
+  at = 0;
+  /** The end of the window's last whole line. */
+  private end = 0;
+  private filled = 0;
+  /** Where the window starts in the source. */
+  private start: number;
+  /** A second decimal mark. */
+  decimalMark = COMMA;
+  /** What `tryNumber` last read. */
+  value = 0.5;
+
+  constructor(
+    readonly source: Source,
+    start = 0,
+  ) {
+    this.start = start;
+    this.bytes = new Uint8Array(Math.min(source.size - start, WINDOW_BYTES) + 1);
+    this.slide();
+    if (start === 0 && this.bytes[0] === 0xef && this.bytes[1] === 0xbb && this.bytes[2] === 0xbf) this.at = 3;
+  }
+
+  /** The place in the source. */
+  get offset(): number {
+    return Math.min(this.start + this.at, this.source.size);
+  }
+
+  private slide(): boolean {
+    this.bytes.copyWithin(0, this.end, this.filled);
+    this.start += this.end;
+    this.filled -= this.end;
+    this.at = 0;
+    this.end = 0;
+    while (this.end === 0) {
+      const left = this.source.size - this.start - this.filled;
+      if (left <= 0 && this.filled === 0) return false;
+      if (this.filled === this.bytes.length - 1) this.widen();
+      const length = Math.min(left, this.bytes.length - 1 - this.filled);
+      this.source.copyTo(this.bytes.subarray(this.filled, this.filled + length), this.start + this.filled);
+      this.filled += length;
+      if (length === left) this.bytes[this.filled++] = LF;
+      this.end = this.filled;
+      while (this.end > 0 && !isLineEnd(this.bytes[this.end - 1])) this.end--;
+    }
+    return true;
+  }
+
+  private widen(): void {
+    checkLimit('lineBytes', this.filled + 1, 'or more bytes on one line');
+    const wider = new Uint8Array(2 * this.filled + 1);
+    wider.set(this.bytes);
+    this.bytes = wider;
+  }
+
+  /** Moves to the start of the next line that is not empty; false at the end of the source. */
+  nextLine(): boolean {
+    do {
+      const { bytes, end } = this;
+      let at = this.at;
+      while (at < end && isLineEnd(bytes[at])) at++;
+      this.at = at;
+      if (at < end) return true;
+    } while (this.slide());
+    return false;
+  }
+
+  /** Moves to the next word, over line ends and `#` comments; false at the end of the source. */
+  nextWord(): boolean {
+    do {
+      const { bytes, end } = this;
+      let at = this.at;
+      while (at < end) {
+        const byte = bytes[at];
+        if (byte <= SPACE) at++;
+        else if (byte === HASH) while (!isLineEnd(bytes[at])) at++;
+        else {
+          this.at = at;
+          return true;
+        }
+      }
+    } while (this.slide());
+    return false;
+  }
+
+  /** Moves over spaces and tabs, and gives the byte after them. */
+  skipBlanks(): number {
+    const { bytes } = this;
+    let at = this.at;
+    let byte = bytes[at];
+    while (byte === SPACE || byte === TAB) byte = bytes[++at];
+    this.at = at;
+    return byte;
+  }
+
+  skipWord(): void {
+    const { bytes } = this;
+    let at = this.at;
+    while (bytes[at] > SPACE) at++;
+    this.at = at;
+  }
+
+  /** Moves to the end of the line. */
+  skipLine(): void {
+    const { bytes } = this;
+    let at = this.at;
+    for (let byte = bytes[at]; byte > CR || !isLineEnd(byte); ) byte = bytes[++at];
+    this.at = at;
+  }
+
+  word(): string {
+    const from = this.at;
+    this.skipWord();
+    return decodeText(this.bytes.subarray(from, this.at));
+  }
+
+  /** The rest of the line. */
+  line(): string {
+    const from = this.at;
+    this.skipLine();
+    return decodeText(this.bytes.subarray(from, this.at));
+  }
+
+  /** Reads a plain decimal number into `value` and stops on the byte after it; false, without moving, if none is here. */
+  tryNumber(): boolean {
+    const { bytes } = this;
+    let at = this.at;
+    let byte = bytes[at];
+    const negative = byte === MINUS;
+    if (negative || byte === PLUS) byte = bytes[++at];
+    const first = at;
+    let mantissa = 0;
+    for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
+    let digits = at - first;
+    let exponent = 0;
+    if (byte === POINT || byte === this.decimalMark) {
+      const mark = at;
+      for (byte = bytes[++at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
+      exponent = mark + 1 - at;
+      digits -= exponent;
+    }
+    if (digits === 0) return false;
+    if ((byte | LOWER_CASE) === LOWER_E) {
+      byte = bytes[++at];
+      const sign = byte === MINUS ? -1 : 1;
+      if (byte === MINUS || byte === PLUS) byte = bytes[++at];
+      const from = at;
+      let power = 0;
+      for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) power = power * 10 + (byte - ZERO);
+      if (at === from) return false;
+      exponent += sign * power;
+    }
+    if (digits > 2 * EXACT_DIGITS || exponent < -22 || exponent > 22) {
+      mantissa = parseNumber(decodeText(bytes.subarray(first, at))) as number;
+    } else mantissa = exponent < 0 ? mantissa / POWERS_OF_TEN[-exponent] : mantissa * POWERS_OF_TEN[exponent];
+    this.value = negative ? -mantissa : mantissa;
+    this.at = at;
+    return true;
+  }
+
+  /** The number that is the word here. */
+  number(): number {
+    const from = this.at;
+    if (this.tryNumber() && this.bytes[this.at] <= SPACE) return this.value;
+    this.at = from;
+    return this.unusualNumber();
+  }
+
+  private unusualNumber(): number {
+    const from = this.at;
+    const word = this.word();
+    const value = parseNumber(word) ?? parseNumber(word.split('#')[0]);
+    if (value === undefined) throw this.fault(word ? `${quote(word)} is not a number` : 'a number is missing');
+    if (!Number.isNaN(value) && word.includes('#')) this.at = from + word.indexOf('#');
+    return value;
+  }
+
+  /** The next number on this line. */
+  numberOnLine(): number {
+    this.skipBlanks();
+    return this.number();
+  }
+
+  /** The next number, on this line or a later one. */
+  nextNumber(): number {
+    if (!this.nextWord()) throw cutShort('the file ends before its data does');
+    return this.number();
+  }
+
+  /** An error about the present line, whose number is only worked out now. */
+  fault(problem: string): ShapeprintError {
+    const { offset } = this;
+    const piece = new Uint8Array(Math.min(offset, WINDOW_BYTES));
+    let line = 1;
+    let previous = 0;
+    for (let start = 0; start < offset; start += piece.length) {
+      const length = Math.min(piece.length, offset - start);
+      this.source.copyTo(piece.subarray(0, length), start);
+      for (let i = 0; i < length; previous = piece[i++]) {
+        if (piece[i] === CR || (piece[i] === LF && previous !== CR)) line++;
+      }
+    }
+    const message = `on line ${formatCount(line)}, ${problem}`;
+    return offset === this.source.size ? cutShort(message) : malformed(`${message}.`);
+  }
+}

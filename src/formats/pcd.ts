@@ -1,0 +1,107 @@
+import type { Positions, Shape } from '../geometry/shape.js';
+import { checkLimit } from './limits.js';
+import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
+import { malformed, parseCount, quote, unsupported } from './parsing/faults.js';
+import { readHeader } from './parsing/header.js';
+import { readRows } from './parsing/rows.js';
+import { Scanner } from './parsing/scanner.js';
+import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } from './source.js';
+
+/** LZF's longest copy gives 264 bytes for 3. */
+const BEST_LZF_RATIO = 88;
+
+interface Field {
+  name: string;
+  type: string;
+  size: number;
+  count: number;
+}
+
+/** Unpacks LZF until `output` is full. */
+function unpackLzf(input: Uint8Array, output: Uint8Array): void {
+  let from = 0;
+  let to = 0;
+  while (to < output.length && from < input.length) {
+    const control = input[from++];
+    if (control < 32) {
+      if (from + control >= input.length) break;
+      for (const end = to + control + 1; to < end; ) output[to++] = input[from++];
+    } else {
+      const length = 2 + (control >> 5 === 7 ? 7 + input[from++] : control >> 5);
+      let earlier = to - ((control & 31) << 8) - input[from++] - 1;
+      if (!(earlier >= 0)) break;
+      for (const end = to + length; to < end; ) output[to++] = output[earlier++];
+    }
+  }
+  if (to < output.length) throw malformed('its compressed data is damaged.');
+}
+
+function typeOf({ type, size }: Field) {
+  const found = NUMBER_TYPES[`${type}${size}`];
+  if (!found) throw unsupported(`its coordinates have the unknown type ${quote(`${type}${size}`)}.`);
+  return found;
+}
+
+const bytesOf = (fields: Field[]): number => fields.reduce((sum, { size, count }) => sum + size * count, 0);
+
+/** Compressed data holds all values of one field, then all of the next. */
+function readCompressed(source: Source, start: number, count: number, allFields: Field[], axes: Field[]): Positions {
+  const sizes = viewOf(readBytes(source, start, 8));
+  const packed = readBytes(source, start + 8, sizes.getUint32(0, true));
+  const unpackedBytes = sizes.getUint32(4, true);
+  // PCL leaves padding out of the compressed data; other writers keep it.
+  const fields =
+    unpackedBytes === count * bytesOf(allFields) ? allFields : allFields.filter(({ name }) => name !== '_');
+  if (unpackedBytes !== count * bytesOf(fields) || unpackedBytes > BEST_LZF_RATIO * packed.length) {
+    throw malformed('the size of its compressed data does not agree with its header.');
+  }
+  checkLimit('unpackedBytes', unpackedBytes, 'bytes when unpacked');
+  const places = axes.map((axis) => fields.indexOf(axis));
+  const unpacked = new Uint8Array(count * bytesOf(fields.slice(0, Math.max(...places) + 1)));
+  unpackLzf(packed, unpacked);
+  const columns = axes.map((axis, k) => ({
+    type: typeOf(axis),
+    offset: count * bytesOf(fields.slice(0, places[k])),
+    stride: bytesOf([axis]),
+  }));
+  return readColumns(memorySource(unpacked), count, columns);
+}
+
+function parseFields(header: Map<string, string[]>): Field[] {
+  return (header.get('fields') ?? header.get('columns') ?? []).map((name, i) => ({
+    name,
+    type: header.get('type')?.[i] ?? 'f',
+    size: parseCount(header.get('size')?.[i] ?? '4', 'bytes in a field'),
+    count: parseCount(header.get('count')?.[i] ?? '1', 'values in a field'),
+  }));
+}
+
+function countPoints(header: Map<string, string[]>): number {
+  if (header.has('points')) return parseCount(header.get('points')?.[0], 'points');
+  return parseCount(header.get('width')?.[0], 'columns') * parseCount(header.get('height')?.[0] ?? '1', 'rows');
+}
+
+export function read(source: Source): Shape[] {
+  if (!/^\s*(#|version|fields|columns)/i.test(decodeText(readStart(source, 64)))) {
+    throw malformed('it does not start with a PCD header.');
+  }
+  const { lines, end } = readHeader(source, 'DATA');
+  const header = new Map(lines.map(([keyword, ...values]) => [keyword, values]));
+  const fields = parseFields(header);
+  const count = countPoints(header);
+  const axes = ['x', 'y', 'z'].flatMap((axis) => fields.find(({ name, count }) => name === axis && count > 0) ?? []);
+  if (axes.length < 3) throw unsupported('its points do not have all of the fields x, y and z.');
+  const before = (axis: Field) => fields.slice(0, fields.indexOf(axis));
+
+  const encoding = header.get('data')?.[0] ?? '';
+  if (encoding === 'binary_compressed') return [{ positions: readCompressed(source, end, count, fields, axes) }];
+  if (encoding === 'binary') {
+    const stride = bytesOf(fields);
+    const columns = axes.map((axis) => ({ type: typeOf(axis), offset: end + bytesOf(before(axis)), stride }));
+    return [{ positions: readColumns(source, count, columns) }];
+  }
+  if (encoding !== 'ascii') throw malformed(`the header gives the unknown encoding ${quote(encoding)}.`);
+  const columns = axes.map((axis) => before(axis).reduce((sum, field) => sum + field.count, 0));
+  checkLimit('headerBytes', Math.max(...columns), 'values in front of a coordinate');
+  return [{ positions: readRows(new Scanner(source, end), count, columns) }];
+}

@@ -1,0 +1,37 @@
+import { checkLimit } from './limits.js';
+import { cutShort } from './parsing/faults.js';
+
+/** Bytes that readers take piece by piece, so that a large file need not sit in memory beside its shape. */
+export interface Source {
+  readonly size: number;
+  /** Fills `target` with the bytes from `start` on. The range lies within the source. */
+  copyTo(target: Uint8Array, start: number): void;
+  /** Everything, where it is in memory already. */
+  readonly bytes?: Uint8Array;
+}
+
+export const memorySource = (bytes: Uint8Array): Source => ({
+  size: bytes.length,
+  copyTo: (target, start) => target.set(bytes.subarray(start, start + target.length)),
+  bytes,
+});
+
+/** A range of the source, which the caller must not change. */
+export function readBytes(source: Source, start = 0, length = source.size - start): Uint8Array {
+  if (length < 0 || start + length > source.size) throw cutShort('the file ends before its data does');
+  if (source.bytes) return source.bytes.subarray(start, start + length);
+  checkLimit('unpackedBytes', length, 'bytes to read at once');
+  const bytes = new Uint8Array(length);
+  source.copyTo(bytes, start);
+  return bytes;
+}
+
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+const utf8 = new TextDecoder();
+
+export const decodeText = (bytes: Uint8Array): string => utf8.decode(bytes);
+
+/** The start of the source, or all of a shorter one. */
+export const readStart = (source: Source, length: number): Uint8Array =>
+  readBytes(source, 0, Math.min(length, source.size));
