@@ -13,7 +13,8 @@ export type ErrorCode =
   | 'bad-model'
   | 'bad-gallery'
   | 'unknown-id'
-  | 'write-failed';
+  | 'write-failed'
+  | 'internal';
 
 /** A fault in what the user gave. The message is one line: where, what, and what to do. */
 export class ShapeprintError extends Error {

@@ -1,0 +1,54 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Unit } from '../geometry/shape.js';
+
+const UNIT_SPELLINGS: Record<Unit, RegExp> = {
+  micron: /^([uµμ]m|microns?|micromet(er|re)s?)$/i,
+  millimeter: /^(mm|millimet(er|re)s?)$/i,
+  centimeter: /^(cm|centimet(er|re)s?)$/i,
+  meter: /^(m|met(er|re)s?)$/i,
+  inch: /^(in|inch(es)?)$/i,
+  foot: /^(ft|foot|feet)$/i,
+};
+
+function lengthUnit(text: string): Unit {
+  const unit = (Object.keys(UNIT_SPELLINGS) as Unit[]).find((name) => UNIT_SPELLINGS[name].test(text));
+  if (!unit) throw new InvalidArgumentError('Use um, mm, cm, m, in or ft.');
+  return unit;
+}
+
+/** A parser for an option that takes a number for which `allows` holds. */
+export const numberThat = (allows: (value: number) => boolean, wanted: string) => (text: string) => {
+  const value = text.trim() === '' ? Number.NaN : Number(text);
+  if (!(Number.isFinite(value) && allows(value))) throw new InvalidArgumentError(`Give ${wanted}.`);
+  return value;
+};
+
+export const count = numberThat((value) => Number.isInteger(value) && value > 0, 'a whole number above 0');
+export const positive = numberThat((value) => value > 0, 'a number above 0');
+const seed = numberThat((value) => value === value >>> 0, 'a whole number from 0 to 4294967295');
+
+/** A command with an example in its help, and the options that every command has. */
+export const command = (name: string, summary: string, ...examples: string[]): Command =>
+  new Command(name)
+    .description(summary)
+    .addHelpText('after', `\nExample:\n${examples.map((example) => `  shapeprint ${example}`).join('\n')}`)
+    .option('--json', 'print one JSON object a line')
+    .option('--seed <n>', 'seed for every random choice (default: 1)', seed)
+    .option('--threads <n>', 'threads to use (default: all cores)', count);
+
+/** A command that reads 3D files. */
+export const shapeCommand = (name: string, summary: string, ...examples: string[]): Command =>
+  command(name, summary, ...examples)
+    .option('--include <glob>', 'take only these files from a folder; may be repeated', (glob, globs?: string[]) => [
+      ...(globs ?? []),
+      glob,
+    ])
+    .option('--unit <unit>', 'length unit of files that state none: um, mm, cm, m, in or ft', lengthUnit);
+
+/** A command that reads 3D files and needs a label or id for each. */
+export const labelledCommand = (name: string, summary: string, ...examples: string[]): Command =>
+  shapeCommand(name, summary, ...examples)
+    .option('--id-pattern <regex>', "name each file by this pattern's first group, matched on its name")
+    .option('--labels <csv>', 'name files as listed in the columns "file" and "label"');
+
+export const galleryOption = (): Option => new Option('--gallery <file>', 'the gallery (default: shapeprint.db)');

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { type Failure, isFailure } from '../node/results.js';
+import { clearProgress, showProgress } from './progress.js';
+import { type Cell, type Columns, formatCell, plainText, Table } from './table.js';
+
+export const EXIT_NO_MATCH = 1;
+export const EXIT_ERROR = 2;
+
+export interface PrintOptions {
+  json?: boolean;
+}
+
+export function warn(message: string): void {
+  clearProgress();
+  process.stderr.write(`${plainText(message)}\n`);
+}
+
+/** The parsed options, with the library's progress and warnings sent to stderr. */
+export const reporting = <Options>(options: Options) => ({ ...options, onProgress: showProgress, onWarning: warn });
+
+export async function printText(text: string): Promise<void> {
+  if (!text) return;
+  clearProgress();
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+const jsonLine = (result: object): string =>
+  `${JSON.stringify(result, (_, value) => (ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value))}\n`;
+
+/** Prints each result as it comes. A bad file is named on stderr and sets the exit status; the others go on. */
+export async function printResults<Result extends object>(
+  results: AsyncIterable<Result | Failure> | Iterable<Result | Failure>,
+  { json }: PrintOptions,
+  columns: Columns<Result>,
+): Promise<void> {
+  const table = new Table(columns);
+  try {
+    for await (const result of results) {
+      if (isFailure(result)) {
+        process.exitCode = EXIT_ERROR;
+        warn(result.error.message);
+      }
+      if (json) await printText(jsonLine(result));
+      else if (!isFailure(result)) await printText(table.add(result));
+    }
+  } finally {
+    await printText(table.flush());
+  }
+}
+
+/** Prints a command's one result: as JSON, or for people as `facts`, one a line, leaving out the undefined. */
+export async function printResult(result: object, { json }: PrintOptions, facts: Record<string, Cell>): Promise<void> {
+  const known = Object.entries(facts).filter(([, value]) => value !== undefined);
+  const width = Math.max(...known.map(([name]) => name.length));
+  const lines = known.map(([name, value]) => `${plainText(name).padEnd(width)}  ${formatCell(value)}\n`);
+  await printText(json ? jsonLine(result) : lines.join(''));
+}

@@ -1,0 +1,86 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, sep } from 'node:path';
+import { ShapeprintError } from '../errors.js';
+import { isShapeFile } from '../formats/index.js';
+import type { Shape } from '../geometry/shape.js';
+import { type Failure, failure } from './results.js';
+import { systemCause } from './system-errors.js';
+
+/** A file, a folder to search, or a shape in memory. */
+export type Source = string | Shape;
+export type Sources = Source | Source[];
+
+/** One file or shape to work on. */
+export interface Input {
+  /** The path as given or found. A shape in memory goes by its place in the list: `#0`, `#1`. */
+  file: string;
+  /** The folders between the one that was searched and the file. */
+  folders: string[];
+  shape?: Shape;
+  /** The label or id that the user gave; it beats one that the file states. */
+  label?: string;
+  /** Why this input cannot be used, when that is known before it is read. */
+  error?: Failure['error'];
+}
+
+export interface FindOptions {
+  /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
+  include?: string | string[];
+  /** Which file names to take from a folder; 3D files by default. */
+  accepts?: (name: string) => boolean;
+}
+
+/** Lists the files under `sources`, in an order that does not depend on the file system. */
+export async function findInputs(sources: Sources, { include, accepts = isShapeFile }: FindOptions = {}) {
+  const included = await globTest([include ?? []].flat());
+  return [sources].flat().flatMap((source, place): Input[] => {
+    if (typeof source !== 'string') return [{ file: `#${place}`, folders: [], shape: source }];
+    if (!isFolder(source)) return [{ file: source, folders: [] }];
+    const found = [...walk(source, [], [])].filter(
+      ({ file, folders, error }) => error || (accepts(basename(file)) && included(folders, file)),
+    );
+    if (found.length > 0) return found;
+    const cause = include?.length ? `no 3D file in this folder matches ${include}.` : 'this folder holds no 3D files.';
+    return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
+  });
+}
+
+export const refuse = (input: Input, cause: ShapeprintError): Input => ({ ...input, ...failure(input.file, cause) });
+
+async function globTest(globs: string[]): Promise<(folders: string[], file: string) => boolean> {
+  if (globs.length === 0) return () => true;
+  if (globs.includes('')) throw new ShapeprintError('bad-option', '--include needs a glob, such as "*.stl".');
+  const { default: picomatch } = await import('picomatch');
+  const matches = picomatch(globs, { nocase: true, dot: true });
+  return (folders, file) =>
+    [basename(file), [...folders, basename(file)].join('/'), file].some((path) => matches(path));
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    // The reader reports a missing or forbidden file.
+    return false;
+  }
+}
+
+/** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
+const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
+
+function* walk(folder: string, folders: string[], ancestors: string[]): Generator<Input> {
+  try {
+    const real = realpathSync.native(folder);
+    if (ancestors.includes(real)) return;
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !isHidden(name));
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const file = folder.endsWith(sep) ? folder + entry.name : folder + sep + entry.name;
+      const isLink = entry.isSymbolicLink();
+      if (isLink ? isFolder(file) : entry.isDirectory()) {
+        yield* walk(file, [...folders, entry.name], [...ancestors, real]);
+      } else if (isLink || entry.isFile()) yield { file, folders };
+    }
+  } catch (thrown) {
+    yield refuse({ file: folder, folders }, new ShapeprintError('unreadable', systemCause(thrown)));
+  }
+}

@@ -1,0 +1,107 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ShapeprintError } from '../errors.js';
+import { type Batch, type Reply, startTask, type Task } from './task.js';
+
+/** Work that this thread can finish sooner than new threads could start and warm up. */
+const SMALL_JOB_MS = 400;
+
+/** Quick items travel in batches of about this much work, so that messages cost little beside it. */
+const BATCH_MS = 20;
+const MAX_BATCH = 32;
+
+/** Batches under way for each thread: enough to keep all busy behind a slow item, few enough to bound memory. */
+const BATCHES_AHEAD = 8;
+
+export interface Progress {
+  /** What is being done, in a word or two. */
+  stage: string;
+  done: number;
+  total: number;
+}
+
+export interface RunOptions {
+  /** All cores by default. It never changes an answer. */
+  threads?: number;
+  /** Stops the work, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Hears of things that do not stop the work. */
+  onWarning?: (message: string) => void;
+}
+
+/** Runs a task over `items` and yields its results in order: in this thread while the job looks small, else in a pool. */
+export async function* mapInOrder<Item, Result>(
+  task: Task,
+  items: Item[],
+  { threads = availableParallelism(), signal, onProgress }: RunOptions = {},
+): AsyncGenerator<Result> {
+  if (!(Number.isInteger(threads) && threads > 0)) {
+    throw new ShapeprintError('bad-option', `threads must be a whole number above 0, not ${threads}.`);
+  }
+  let done = 0;
+  const advance = (): void => onProgress?.({ stage: task.stage, done: ++done, total: items.length });
+  const work = await startTask<Item, Result>(task);
+  let spentMs = 0;
+  const worthThreads = (): boolean =>
+    threads > 1 && items.length - done > 1 && (spentMs / done) * (items.length - done) > SMALL_JOB_MS;
+  try {
+    while (done < items.length && !worthThreads()) {
+      if (signal) await nextTurn();
+      signal?.throwIfAborted();
+      const started = performance.now();
+      const result = await work(items[done]);
+      spentMs += performance.now() - started;
+      advance();
+      yield result;
+    }
+  } finally {
+    await work.close?.();
+  }
+  if (done === items.length) return;
+  for await (const result of mapInThreads<Item, Result>(task, items.slice(done), threads, signal)) {
+    advance();
+    yield result;
+  }
+}
+
+async function* mapInThreads<Item, Result>(
+  task: Task,
+  items: Item[],
+  threads: number,
+  signal?: AbortSignal,
+): AsyncGenerator<Result> {
+  const { Piscina } = await import('piscina');
+  const size = Math.min(threads, items.length);
+  const pool = new Piscina<Batch, Reply<Result>>({
+    filename: new URL('./task.js', import.meta.url).href,
+    name: 'runBatch',
+    minThreads: size,
+    maxThreads: size,
+    workerData: task,
+    // Flags such as --input-type describe the caller's entry point, and would stop a worker from starting.
+    execArgv: [],
+    recordTiming: false,
+  });
+  const stop = (): void => void pool.destroy();
+  signal?.addEventListener('abort', stop);
+  const pending: Promise<Reply<Result>>[] = [];
+  let [sent, batchSize] = [0, 1];
+  try {
+    while (sent < items.length || pending.length > 0) {
+      signal?.throwIfAborted();
+      for (; sent < items.length && pending.length < BATCHES_AHEAD * size; sent += batchSize) {
+        pending.push(pool.run({ items: items.slice(sent, sent + batchSize) }).catch((crash: Error) => ({ crash })));
+      }
+      const reply = await (pending.shift() as Promise<Reply<Result>>);
+      signal?.throwIfAborted();
+      if ('crash' in reply) throw reply.crash;
+      if ('error' in reply) throw new ShapeprintError(reply.error.code, reply.error.message);
+      batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / reply.msEach));
+      yield* reply.results;
+    }
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    await pool.destroy();
+  }
+}

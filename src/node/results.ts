@@ -1,0 +1,45 @@
+import { type ErrorCode, ShapeprintError } from '../errors.js';
+
+/** What a bad file gives in place of its result. */
+export interface Failure {
+  file: string;
+  error: { code: ErrorCode; message: string };
+}
+
+export const isFailure = (result: object): result is Failure => 'error' in result;
+
+/** Reports what was thrown against `file`, which the message then names. */
+export function failure(file: string, thrown: unknown): Failure {
+  const cause = thrown instanceof Error ? thrown.message : String(thrown);
+  const code = thrown instanceof ShapeprintError ? thrown.code : 'internal';
+  return { file, error: { code, message: cause.startsWith(`${file}: `) ? cause : `${file}: ${cause}` } };
+}
+
+/** For work that cannot go on without this result. */
+export function orThrow<T extends object>(result: T | Failure): T {
+  if (isFailure(result)) throw new ShapeprintError(result.error.code, result.error.message);
+  return result;
+}
+
+/**
+ * Results in input order. `await` gives them all as an array; `for await` gives each as it is ready, and keeps none.
+ * The work starts when either asks.
+ */
+export interface Results<T> extends AsyncIterable<T>, PromiseLike<T[]> {}
+
+export function results<T>(stream: AsyncIterable<T>): Results<T> {
+  let collected: Promise<T[]> | undefined;
+  const collect = async (): Promise<T[]> => {
+    const all: T[] = [];
+    for await (const result of stream) all.push(result);
+    return all;
+  };
+  return {
+    [Symbol.asyncIterator]: () => stream[Symbol.asyncIterator](),
+    // biome-ignore lint/suspicious/noThenProperty: being awaitable is the point
+    then(onDone, onError) {
+      collected ??= collect();
+      return collected.then(onDone, onError);
+    },
+  };
+}
