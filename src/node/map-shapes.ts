@@ -1,4 +1,5 @@
 import { ShapeprintError } from '../errors.js';
+import type { ShapeFile } from '../formats/index.js';
 import { METRES_PER_UNIT, type Shape, type Unit } from '../geometry/shape.js';
 import type { FindOptions, Input } from './inputs.js';
 import { mapInOrder, type RunOptions } from './pool.js';
@@ -18,6 +19,8 @@ export interface ShapeOptions extends RunOptions, Pick<FindOptions, 'include'> {
 export interface Loaded {
   shape: Shape;
   input: Input;
+  /** The file's format, or `memory`. */
+  format: string;
 }
 
 export type ShapeWork<Fields> = Work<Loaded, Fields>;
@@ -37,14 +40,15 @@ export async function* mapShapes<Fields extends object>(
 
 export async function readAndRun({ task, unit }: { task: Task; unit?: Unit }): Promise<Work<Input, object[]>> {
   const work = await startTask<Loaded, object>(task);
-  const run = async (input: Input): Promise<object[]> => {
+  return async (input) => {
     const { file } = input;
     if (input.error) return [{ file, error: input.error }];
     const results: object[] = [];
     try {
-      for (const shape of await loadShapes(input, unit)) {
+      const { format, shapes } = await loadShapes(input, unit);
+      for (const shape of shapes) {
         try {
-          results.push({ file, ...(await work({ shape, input })) });
+          results.push({ file, ...(await work({ shape, input, format })) });
         } catch (thrown) {
           results.push(failure(file, thrown));
         }
@@ -54,19 +58,18 @@ export async function readAndRun({ task, unit }: { task: Task; unit?: Unit }): P
     }
     return results;
   };
-  return Object.assign(run, { close: work.close });
 }
 
 /** The shapes that an input holds, in `unit` where they state none. */
-export async function loadShapes({ file, shape }: Input, unit?: Unit): Promise<Shape[]> {
-  const shapes = shape ? [checked(shape)] : await readShapes(file);
-  return shapes.map((each) => {
-    const stated = each.unit ?? unit;
-    if (stated && !Object.hasOwn(METRES_PER_UNIT, stated)) {
-      throw new ShapeprintError('bad-option', `the unit must be one of ${Object.keys(METRES_PER_UNIT).join(', ')}.`);
-    }
-    return stated ? { ...each, unit: stated } : each;
-  });
+export async function loadShapes({ file, shape }: Input, unit?: Unit): Promise<ShapeFile> {
+  const { format, shapes } = shape ? { format: 'memory', shapes: [checked(shape)] } : await readShapes(file);
+  return { format, shapes: shapes.map((each) => withUnit(each, each.unit ?? unit)) };
+}
+
+function withUnit(shape: Shape, unit?: Unit): Shape {
+  if (!unit) return shape;
+  if (Object.hasOwn(METRES_PER_UNIT, unit)) return { ...shape, unit };
+  throw new ShapeprintError('bad-option', `the unit must be one of ${Object.keys(METRES_PER_UNIT).join(', ')}.`);
 }
 
 /** Readers promise a sound shape; a caller's arrays are checked here. */

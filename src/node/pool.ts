@@ -45,18 +45,14 @@ export async function* mapInOrder<Item, Result>(
   let spentMs = 0;
   const worthThreads = (): boolean =>
     threads > 1 && items.length - done > 1 && (spentMs / done) * (items.length - done) > SMALL_JOB_MS;
-  try {
-    while (done < items.length && !worthThreads()) {
-      if (signal) await nextTurn();
-      signal?.throwIfAborted();
-      const started = performance.now();
-      const result = await work(items[done]);
-      spentMs += performance.now() - started;
-      advance();
-      yield result;
-    }
-  } finally {
-    await work.close?.();
+  while (done < items.length && !worthThreads()) {
+    if (signal) await nextTurn();
+    signal?.throwIfAborted();
+    const started = performance.now();
+    const result = await work(items[done]);
+    spentMs += performance.now() - started;
+    advance();
+    yield result;
   }
   if (done === items.length) return;
   for await (const result of mapInThreads<Item, Result>(task, items.slice(done), threads, signal)) {

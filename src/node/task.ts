@@ -14,11 +14,7 @@ export interface Task {
 }
 
 /** Handles one item. Each thread makes its own once, so it can hold a loaded model or an open gallery. */
-export interface Work<Item, Result> {
-  (item: Item): Result | Promise<Result>;
-  /** Called in the calling thread only; what a worker holds ends with the worker. */
-  close?: () => void | Promise<void>;
-}
+export type Work<Item, Result> = (item: Item) => Result | Promise<Result>;
 
 export interface Batch {
   items: unknown[];
