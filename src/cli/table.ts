@@ -24,7 +24,7 @@ export function formatCell(cell: Cell): string {
 
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
-/** A table that is printed while it grows. Both methods return the text that is ready. */
+/** A table that is printed while it grows. Each public method returns the text that is ready. */
 export class Table<Result> {
   private held: string[][] = [];
   private widths?: number[];
@@ -33,8 +33,17 @@ export class Table<Result> {
   constructor(private readonly columns: Columns<Result>) {}
 
   add(result: Result): string {
-    this.held.push(Object.values(this.columns).map((cellOf) => formatCell(cellOf(result))));
+    this.hold(result);
     return this.widths || performance.now() - this.startedAt > HOLD_MS ? this.flush() : '';
+  }
+
+  whole(results: Result[]): string {
+    for (const result of results) this.hold(result);
+    return this.flush();
+  }
+
+  private hold(result: Result): void {
+    this.held.push(Object.values(this.columns).map((cellOf) => formatCell(cellOf(result))));
   }
 
   flush(): string {

@@ -21,8 +21,10 @@ export async function readLabelList(path: string): Promise<(file: string) => str
   if (table.badQuoteRow) throw fault(`row ${table.badQuoteRow} has a quote that is not closed properly.`);
 
   const labels = new Map<string, string>();
-  for (const { file, label, row } of table.rows) {
+  for (const { file, label, row, overflows } of table.rows) {
     if (!file || !label) continue;
+    if (overflows)
+      throw fault(`row ${row} has more cells than the header. Put quotes around text with a separator in it.`);
     const key = pathKey(dirname(path), file.replaceAll('\\', '/'));
     const earlier = labels.get(key) ?? label;
     if (earlier !== label) throw fault(`row ${row} calls ${file} "${label}", and an earlier row "${earlier}".`);
@@ -33,13 +35,25 @@ export async function readLabelList(path: string): Promise<(file: string) => str
 
 /** The rows below the header, if there is one when the text is split at `delimiter`. A title may stand above it. */
 function findTable(text: string, delimiter: string) {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n', transform: (cell) => cell.trim() });
+  const quotesFirst = text.replace(new RegExp(`([${delimiter}]) +"(?!")`, 'g'), '$1"');
+  const { data, errors } = Papa.parse<string[]>(quotesFirst, {
+    delimiter,
+    newline: '\n',
+    transform: (cell) => cell.trim(),
+  });
   const column = (cells: string[], name: string): number => cells.findIndex((cell) => cell.toLowerCase() === name);
   const header = data.findIndex((cells) => column(cells, 'file') >= 0 && column(cells, 'label') >= 0);
   if (header < 0) return undefined;
   const [file, label] = [column(data[header], 'file'), column(data[header], 'label')];
   return {
-    rows: data.map((cells, i) => ({ file: cells[file], label: cells[label], row: i + 1 })).slice(header + 1),
+    rows: data
+      .map((cells, i) => ({
+        file: cells[file],
+        label: cells[label],
+        row: i + 1,
+        overflows: cells.slice(data[header].length).some(Boolean),
+      }))
+      .slice(header + 1),
     badQuoteRow: errors.length > 0 ? (errors[0].row ?? 0) + 1 : undefined,
   };
 }

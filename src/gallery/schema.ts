@@ -1,0 +1,64 @@
+import type { Kysely } from 'kysely';
+
+/** Raise this when the tables change in a way that an older release would misread. */
+export const FORMAT_VERSION = 1;
+
+/** A driver takes any byte array, and may give back a bare buffer. */
+export type Bytes = Uint8Array | ArrayBuffer;
+
+export const asBytes = (bytes: Bytes): Uint8Array => (bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes));
+
+/** Only `surfaces` and `scans` hold what the user gave. `signatures`, `fields` and the template are caches of it. */
+export interface Tables {
+  /** One row, which also marks the database as a gallery. */
+  shapeprint: {
+    format: number;
+    /** The version of the matcher that made the caches. */
+    method: number;
+    /** Rises with every change, so that a reader knows when to look again. */
+    revision: number;
+    /** Set by `calibrate`. */
+    threshold: number | null;
+  };
+  /** `key` is a digest of the enrolled shape. */
+  surfaces: { key: string; surface: Bytes };
+  scans: { id: string; key: string };
+  /** Apart from the surfaces, so that reading them all is quick. */
+  signatures: { key: string; signature: Bytes };
+  fields: { key: string; field: Bytes };
+  /** What a gallery has at most one of, such as its template. `source` says what it was made from. */
+  attachments: { name: string; source: string; content: Bytes };
+}
+
+export type Database = Kysely<Tables>;
+
+export async function createTables(db: Database, method: number): Promise<void> {
+  const table = (name: keyof Tables) => db.schema.createTable(name);
+  const perSurface = (name: 'signatures' | 'fields', column: string) =>
+    table(name)
+      .addColumn('key', 'text', (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
+      .addColumn(column, 'bytea', (bytes) => bytes.notNull());
+  const steps = [
+    table('shapeprint')
+      .addColumn('format', 'integer', (column) => column.notNull())
+      .addColumn('method', 'integer', (column) => column.notNull())
+      .addColumn('revision', 'integer', (column) => column.notNull())
+      .addColumn('threshold', 'double precision'),
+    table('surfaces')
+      .addColumn('key', 'text', (column) => column.primaryKey())
+      .addColumn('surface', 'bytea', (column) => column.notNull()),
+    table('scans')
+      .addColumn('id', 'text', (column) => column.notNull())
+      .addColumn('key', 'text', (column) => column.notNull().references('surfaces.key'))
+      .addPrimaryKeyConstraint('scans_once', ['id', 'key']),
+    db.schema.createIndex('scans_by_key').on('scans').column('key'),
+    perSurface('signatures', 'signature'),
+    perSurface('fields', 'field'),
+    table('attachments')
+      .addColumn('name', 'text', (column) => column.primaryKey())
+      .addColumn('source', 'text', (column) => column.notNull())
+      .addColumn('content', 'bytea', (column) => column.notNull()),
+    db.insertInto('shapeprint').values({ format: FORMAT_VERSION, method, revision: 0 }),
+  ];
+  for (const step of steps) await step.execute();
+}

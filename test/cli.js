@@ -1,0 +1,27 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+
+/** Runs the CLI in `cwd`. `lines` holds its JSON lines, if it was given --json. */
+export function shapeprint(args, cwd) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], { cwd, encoding: 'utf8' });
+  const lines = args.includes('--json') ? stdout.split('\n').filter(Boolean) : [];
+  return { status, stdout, stderr, lines: lines.map((line) => JSON.parse(line)) };
+}
+
+const scratch = mkdtempSync(join(tmpdir(), 'shapeprint-test-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+/** A new folder that holds `files`, given as contents by relative path. It is removed when the tests end. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(scratch, 'case-'));
+  for (const [path, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), contents);
+  }
+  return folder;
+}
