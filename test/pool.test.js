@@ -36,7 +36,7 @@ test('one thread, or a job of two items, starts no worker', async () => {
 test('an abort rejects with its reason, without waiting for busy workers', async () => {
   const stop = new AbortController();
   const onProgress = ({ done }) => done === 2 && setTimeout(() => stop.abort(new Error('enough')));
-  const job = mapInOrder(task('wait'), [200, 1, 1e6, 1e6], { threads: 2, signal: stop.signal, onProgress });
+  const job = mapInOrder(task('wait'), [200, 1, 20_000, 20_000], { threads: 2, signal: stop.signal, onProgress });
   await assert.rejects(async () => results(job), /enough/);
 });
 

@@ -40,7 +40,10 @@ export async function* mapInOrder<Item, Result>(
     throw new ShapeprintError('bad-option', `threads must be a whole number above 0, not ${threads}.`);
   }
   let done = 0;
-  const advance = (): void => onProgress?.({ stage: task.stage, done: ++done, total: items.length });
+  const advance = (): void => {
+    done++;
+    onProgress?.({ stage: task.stage, done, total: items.length });
+  };
   const work = await startTask<Item, Result>(task);
   let spentMs = 0;
   const worthThreads = (): boolean =>
@@ -79,7 +82,8 @@ async function* mapInThreads<Item, Result>(
     execArgv: [],
     recordTiming: false,
   });
-  const stop = (): void => void pool.destroy();
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => (stopped ??= pool.destroy());
   signal?.addEventListener('abort', stop);
   const pending: Promise<Reply<Result>>[] = [];
   let [sent, batchSize] = [0, 1];
@@ -98,6 +102,6 @@ async function* mapInThreads<Item, Result>(
     }
   } finally {
     signal?.removeEventListener('abort', stop);
-    await pool.destroy();
+    await stop();
   }
 }
