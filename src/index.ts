@@ -1,5 +1,8 @@
 export { type ErrorCode, ShapeprintError } from './errors.js';
+export type { Identity } from './gallery/gallery.js';
 export type { Shape, Unit } from './geometry/shape.js';
+export { type Augmented, type AugmentOptions, augment } from './node/augment.js';
+export { type GalleryOptions, gallery } from './node/gallery.js';
 export type { Source, Sources } from './node/inputs.js';
 export type { LabelOptions } from './node/labels.js';
 export type { ShapeOptions } from './node/map-shapes.js';

@@ -18,6 +18,9 @@ export function wilsonInterval(hits: number, total: number): Interval {
   return [hits === 0 ? 0 : centre - half, hits === total ? 1 : centre + half];
 }
 
+/** How many trials without a hit bring the top of that interval down to `share`. */
+export const trialsToBound = (share: number): number => Math.ceil(Z_95 ** 2 * (1 / share - 1));
+
 /** A share from 0 to 1, NaN where it is undefined, and the number of trials that it rests on. */
 export interface Rate {
   value: number;

@@ -15,8 +15,8 @@ export interface Tables {
     format: number;
     /** The version of the matcher that made the caches. */
     method: number;
-    /** Rises with every change, so that a reader knows when to look again. */
-    revision: number;
+    /** New with every change, so that a reader knows when to look again. */
+    revision: string;
     /** Set by `calibrate`. */
     threshold: number | null;
   };
@@ -42,7 +42,7 @@ export async function createTables(db: Database, method: number): Promise<void> 
     table('shapeprint')
       .addColumn('format', 'integer', (column) => column.notNull())
       .addColumn('method', 'integer', (column) => column.notNull())
-      .addColumn('revision', 'integer', (column) => column.notNull())
+      .addColumn('revision', 'text', (column) => column.notNull())
       .addColumn('threshold', 'double precision'),
     table('surfaces')
       .addColumn('key', 'text', (column) => column.primaryKey())
@@ -58,7 +58,7 @@ export async function createTables(db: Database, method: number): Promise<void> 
       .addColumn('name', 'text', (column) => column.primaryKey())
       .addColumn('source', 'text', (column) => column.notNull())
       .addColumn('content', 'bytea', (column) => column.notNull()),
-    db.insertInto('shapeprint').values({ format: FORMAT_VERSION, method, revision: 0 }),
+    db.insertInto('shapeprint').values({ format: FORMAT_VERSION, method, revision: '' }),
   ];
   for (const step of steps) await step.execute();
 }

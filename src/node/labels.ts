@@ -33,10 +33,10 @@ export function labelOf(input: Input, shape?: Pick<Shape, 'label'>): string {
     throw new ShapeprintError('bad-option', 'a shape in memory has no name: set its label, or give an id.');
   }
   // macOS spells accented file names in decomposed form; keyboards and other systems do not.
-  return (stated ?? input.folders.findLast((folder) => !asSplit(folder)) ?? stem(input.file)).normalize();
+  return (stated ?? input.folders.findLast((folder) => !asSplit(folder)) ?? stemOf(input.file)).normalize();
 }
 
-function stem(file: string): string {
+export function stemOf(file: string): string {
   const name = basename(file).replace(/\.gz$/i, '');
   return basename(name, extname(name));
 }
@@ -45,7 +45,7 @@ const asSplit = (name: string): Split | undefined =>
   (['train', 'test'] as const).find((split) => split === name.toLowerCase());
 
 /** HDF5 data sets have no folders, and name their sides as in `ply_data_train0.h5`. */
-const splitOf = ({ folders, file }: Input): Split | undefined =>
+export const splitOf = ({ folders, file }: Input): Split | undefined =>
   folders.map(asSplit).findLast(Boolean) ?? asSplit(/(train|test)\d*\.(?:h5|hdf5)$/i.exec(file)?.[1] ?? '');
 
 function selectSplit(inputs: Input[], split: Split): Input[] {

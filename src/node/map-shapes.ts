@@ -3,7 +3,7 @@ import type { ShapeFile } from '../formats/index.js';
 import { METRES_PER_UNIT, type Shape, type Unit } from '../geometry/shape.js';
 import type { FindOptions, Input } from './inputs.js';
 import { mapInOrder, type RunOptions } from './pool.js';
-import { readShapes } from './read.js';
+import { readShape, readShapes } from './read.js';
 import { type Failure, failure } from './results.js';
 import { startTask, type Task, type Work } from './task.js';
 
@@ -42,7 +42,6 @@ export async function readAndRun({ task, unit }: { task: Task; unit?: Unit }): P
   const work = await startTask<Loaded, object>(task);
   return async (input) => {
     const { file } = input;
-    if (input.error) return [{ file, error: input.error }];
     const results: object[] = [];
     try {
       const { format, shapes } = await loadShapes(input, unit);
@@ -61,12 +60,20 @@ export async function readAndRun({ task, unit }: { task: Task; unit?: Unit }): P
 }
 
 /** The shapes that an input holds, in `unit` where they state none. */
-export async function loadShapes({ file, shape }: Input, unit?: Unit): Promise<ShapeFile> {
+export async function loadShapes({ file, shape, error }: Input, unit?: Unit): Promise<ShapeFile> {
+  if (error) throw new ShapeprintError(error.code, error.message);
   const { format, shapes } = shape ? { format: 'memory', shapes: [checked(shape)] } : await readShapes(file);
-  return { format, shapes: shapes.map((each) => withUnit(each, each.unit ?? unit)) };
+  return { format, shapes: shapes.map((each) => withUnit(each, unit)) };
 }
 
-function withUnit(shape: Shape, unit?: Unit): Shape {
+/** The one shape that an input holds. */
+export async function loadShape({ file, shape, error }: Input, unit?: Unit): Promise<Shape> {
+  if (error) throw new ShapeprintError(error.code, error.message);
+  return withUnit(shape ? checked(shape) : await readShape(file), unit);
+}
+
+function withUnit(shape: Shape, fallback?: Unit): Shape {
+  const unit = shape.unit ?? fallback;
   if (!unit) return shape;
   if (Object.hasOwn(METRES_PER_UNIT, unit)) return { ...shape, unit };
   throw new ShapeprintError('bad-option', `the unit must be one of ${Object.keys(METRES_PER_UNIT).join(', ')}.`);

@@ -1,0 +1,31 @@
+import { Command } from 'commander';
+import { command, galleryOption } from '../options.js';
+
+const list = command('list', 'List the enrolled identities', 'gallery list --gallery parts.db')
+  .addOption(galleryOption())
+  .action(async (options) => {
+    const { printResults } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    await printResults(await gallery.list(options), options, { id: ({ id }) => id, scans: ({ scans }) => scans });
+  });
+
+const remove = command('remove', 'Erase identities and all their scans', 'gallery remove 3001 --gallery parts.db')
+  .argument('[id...]', 'the identities to erase')
+  .option('--id <id>', 'the same, as an option')
+  .addOption(galleryOption())
+  .action(async (given: string[], options, self: Command) => {
+    const ids = [...given, ...(options.id === undefined ? [] : [options.id])];
+    if (ids.length === 0) self.error("error: missing required argument 'id'");
+    const { printResults } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    await printResults(await gallery.remove(ids, options), options, {
+      removed: ({ id }) => id,
+      scans: ({ scans }) => scans,
+    });
+  });
+
+export default new Command('gallery')
+  .description('List or remove what is enrolled')
+  .addHelpText('after', '\nExample:\n  shapeprint gallery list\n  shapeprint gallery remove 3001')
+  .addCommand(list)
+  .addCommand(remove);

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { ShapeprintError } from '../errors.js';
+import { asBytes, type Database, type Tables } from './schema.js';
+
+export interface Identity {
+  id: string;
+  scans: number;
+}
+
+/** What is stored of a shape. */
+export interface Stored {
+  surface: Uint8Array;
+  signature: Uint8Array;
+}
+
+/** Stored identities. The queries are plain SQL that any of Kysely's databases runs. */
+export class Gallery {
+  constructor(
+    /** What messages call it. */
+    readonly name: string,
+    readonly db: Database,
+  ) {}
+
+  /** Runs `work` as one transaction, which is on disk when this resolves. Writers take turns at the marker row. */
+  change<T>(work: (db: Database) => Promise<T>): Promise<T> {
+    return this.db.transaction().execute(async (db) => {
+      await db.updateTable('shapeprint').set({ revision: randomUUID() }).execute();
+      return work(db);
+    });
+  }
+
+  state(): Promise<Tables['shapeprint']> {
+    return this.db.selectFrom('shapeprint').selectAll().executeTakeFirstOrThrow();
+  }
+
+  async setThreshold(threshold: number | null): Promise<void> {
+    await this.change((db) => db.updateTable('shapeprint').set({ threshold }).execute());
+  }
+
+  async identities(): Promise<Identity[]> {
+    const rows = await this.db
+      .selectFrom('scans')
+      .select(({ fn }) => ['id', fn.countAll().as('scans')])
+      .groupBy('id')
+      .orderBy('id')
+      .execute();
+    return rows.map(({ id, scans }) => ({ id, scans: Number(scans) }));
+  }
+
+  /** The ids that a shape is enrolled under. */
+  async idsOf(key: string): Promise<string[]> {
+    const rows = await this.db.selectFrom('scans').select('id').where('key', '=', key).orderBy('id').execute();
+    return rows.map(({ id }) => id);
+  }
+
+  /** The scans of an id, which must be enrolled. */
+  async keysOf(id: string, db = this.db): Promise<string[]> {
+    const rows = await db.selectFrom('scans').select('key').where('id', '=', id).orderBy('key').execute();
+    if (rows.length === 0) throw new ShapeprintError('unknown-id', `${this.name}: "${id}" is not enrolled.`);
+    return rows.map(({ key }) => key);
+  }
+
+  async surface(key: string): Promise<Uint8Array> {
+    const row = await this.db.selectFrom('surfaces').select('surface').where('key', '=', key).executeTakeFirst();
+    if (row) return asBytes(row.surface);
+    throw new ShapeprintError('bad-gallery', `${this.name}: a scan was removed while it was in use. Try again.`);
+  }
+
+  /** Enrolls a shape under `id`, unless it is already. `stored` may be left out if another id has the same shape. */
+  add(id: string, key: string, stored?: Stored): Promise<void> {
+    return this.change(async (db) => {
+      const insert = <Name extends 'surfaces' | 'signatures' | 'scans'>(table: Name) =>
+        db.insertInto(table).onConflict((conflict) => conflict.doNothing());
+      if (stored) {
+        await insert('surfaces').values({ key, surface: stored.surface }).execute();
+        await insert('signatures').values({ key, signature: stored.signature }).execute();
+      }
+      await insert('scans').values({ id, key }).execute();
+    });
+  }
+
+  /** Erases identities with all that was derived from their scans: all of them, or none if one is not enrolled. */
+  remove(ids: string[]): Promise<Identity[]> {
+    return this.change(async (db) => {
+      const removed: Identity[] = [];
+      for (const id of new Set(ids)) {
+        const keys = await this.keysOf(id, db);
+        await db.deleteFrom('scans').where('id', '=', id).execute();
+        for (const key of keys) await eraseIfUnused(db, key);
+        removed.push({ id, scans: keys.length });
+      }
+      return removed;
+    });
+  }
+}
+
+async function eraseIfUnused(db: Database, key: string): Promise<void> {
+  if (await db.selectFrom('scans').select('id').where('key', '=', key).executeTakeFirst()) return;
+  await db.deleteFrom('surfaces').where('key', '=', key).execute();
+  const shaped = await db.deleteFrom('attachments').where('source', 'like', `%${key}%`).executeTakeFirst();
+  // Every field is measured on the template, and so carries a trace of the scans that shaped it.
+  if (shaped.numDeletedRows > 0) await db.deleteFrom('fields').execute();
+}

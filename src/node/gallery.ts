@@ -1,0 +1,27 @@
+import type { Gallery, Identity } from '../gallery/gallery.js';
+
+export const DEFAULT_GALLERY = 'shapeprint.db';
+
+export interface GalleryOptions {
+  /** The gallery's file; `shapeprint.db` by default. */
+  gallery?: string;
+}
+
+/** The database code loads on first use: it takes longer to load than two scans take to compare. */
+export const galleries = () => import('../gallery/open.js');
+
+export const openGallery = async ({ gallery = DEFAULT_GALLERY }: GalleryOptions): Promise<Gallery> =>
+  (await galleries()).openGallery(gallery);
+
+export const gallery = {
+  /** The enrolled identities, in order of id. */
+  async list(options: GalleryOptions = {}): Promise<Identity[]> {
+    return (await openGallery(options)).identities();
+  },
+
+  /** Erases identities, and returns what they were. If one of them is not enrolled, none is removed. */
+  async remove(ids: string | string[], options: GalleryOptions = {}): Promise<Identity[]> {
+    const opened = await openGallery(options);
+    return opened.remove([ids].flat().map((id) => id.normalize()));
+  },
+};

@@ -1,0 +1,17 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { ShapeprintError } from '../errors.js';
+
+const canonical = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+/** Refuses to write any of `outputs` over a file that the command reads, or two of them to one path. */
+export function checkOutputs(outputs: string[], inputs: string[]): void {
+  const read = new Set(inputs.map(canonical));
+  const written = new Set<string>();
+  for (const output of outputs) {
+    const path = canonical(output);
+    if (read.has(path)) throw new ShapeprintError('bad-option', `${output}: this is an input. Write somewhere else.`);
+    if (written.has(path)) throw new ShapeprintError('bad-option', `${output}: two inputs would both be written here.`);
+    written.add(path);
+  }
+}
