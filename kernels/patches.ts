@@ -100,22 +100,25 @@ export function fitPatches(
   offsets: usize,
   roughness: usize,
   radii: usize,
+  sizes: usize,
 ): void {
   for (let i = 0; i < count; i++) {
     const point = load3(queries, i);
     let square = radius * radius;
-    if (radius === 0 || gatherMoments(tree, point, square) < f32(minPoints)) {
+    let size: f32 = radius > 0 ? gatherMoments(tree, point, square) : 0;
+    if (size < f32(minPoints)) {
       searchNearest(tree, point, minPoints, Infinity);
       let farthest = minPoints - 1;
       while (farthest > 0 && foundIndex(farthest) < 0) farthest--;
       square = foundSquare(farthest) * 1.0001 + 1e-30;
-      gatherMoments(tree, point, square);
+      size = gatherMoments(tree, point, square);
     }
     const normal = weakestDirection();
     store3(normals, i, normal);
     store3(offsets, i, times(v128.load(moments), sqrt(square)));
     store<f32>(roughness + 4 * i, sqrt(f32x4.extract_lane(normal, 3) * square));
     store<f32>(radii + 4 * i, sqrt(square));
+    store<f32>(sizes + 4 * i, size);
   }
 }
 

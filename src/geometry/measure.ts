@@ -59,7 +59,44 @@ export function surfaceArea(positions: Positions, triangles: Uint32Array): numbe
   return area;
 }
 
+/** The dot product of the triples at `i` of `a` and `j` of `b`. */
+export const dotAt = (a: Float32Array, i: number, b: Float32Array, j = i): number =>
+  a[3 * i] * b[3 * j] + a[3 * i + 1] * b[3 * j + 1] + a[3 * i + 2] * b[3 * j + 2];
+
 /** The value that a `share` of `values` do not exceed; 0 when there are none. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  return Float32Array.from(values).sort()[Math.round(share * (values.length - 1))] ?? 0;
+  return new Float32Array(values).sort()[Math.round(share * (values.length - 1))] ?? 0;
+}
+
+/** A centre that stray points cannot drag away: the median of a few hundred points along each axis. */
+export function middleOf(points: Positions): Vector {
+  const count = Math.min(points.length / 3, 501);
+  const along = (k: number): Float64Array =>
+    new Float64Array(count).map((_, i) => points[3 * Math.floor((i * points.length) / 3 / count) + k]);
+  return [0, 1, 2].map((k) => along(k).sort()[count >> 1]) as Vector;
+}
+
+/** The exact centre of a mesh's surface, and the surface's root mean square distance from it. */
+export function meshMoments(positions: Positions, triangles: Uint32Array): { origin: Vector; radius: number } {
+  const vectors = areaVectors(positions, triangles);
+  const corner = positions.subarray(3 * triangles[0]);
+  const sums = new Float64Array(3);
+  let area = 0;
+  let squares = 0;
+  for (let t = 0; t < triangles.length; t += 3) {
+    const weight = lengthAt(vectors, t / 3);
+    area += weight;
+    for (let k = 0; k < 3; k++) {
+      const a = positions[3 * triangles[t] + k] - corner[k];
+      const b = positions[3 * triangles[t + 1] + k] - corner[k];
+      const c = positions[3 * triangles[t + 2] + k] - corner[k];
+      sums[k] += (weight * (a + b + c)) / 3;
+      squares += (weight * (a * a + b * b + c * c + (a + b + c) ** 2)) / 12;
+    }
+  }
+  const mean = sums.map((sum) => sum / area);
+  return {
+    origin: [corner[0] + mean[0], corner[1] + mean[1], corner[2] + mean[2]],
+    radius: Math.sqrt(squares / area - lengthAt(mean, 0) ** 2),
+  };
 }

@@ -10,6 +10,8 @@ export interface Patches {
   /** The root mean square distance of the patch from its plane. */
   roughness: Float32Array;
   radii: Float32Array;
+  /** How many points the patch holds. */
+  sizes: Float32Array;
 }
 
 export interface PatchOptions {
@@ -24,8 +26,8 @@ export function fitPatches(
   { radius = 0, minPoints = 10 }: PatchOptions = {},
 ): Patches {
   const count = queries.length / 3;
-  const [normals, offsets, roughness, radii] = [3, 3, 1, 1].map((width) => new Float32Array(width * count));
-  const outputs = [normals, offsets, roughness, radii].map(output);
+  const [normals, offsets, roughness, radii, sizes] = [3, 3, 1, 1, 1].map((width) => new Float32Array(width * count));
+  const outputs = [normals, offsets, roughness, radii, sizes].map(output);
   runKernel('fitPatches', tree.nodes, queries, count, radius, minPoints, ...outputs);
-  return { normals, offsets, roughness, radii };
+  return { normals, offsets, roughness, radii, sizes };
 }

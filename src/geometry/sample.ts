@@ -76,3 +76,23 @@ export function gatherPoints(
   }
   return gathered;
 }
+
+export function gatherValues(values: ArrayLike<number>, indices: ArrayLike<number>): Float32Array {
+  const gathered = new Float32Array(indices.length);
+  for (let i = 0; i < indices.length; i++) gathered[i] = values[indices[i]];
+  return gathered;
+}
+
+/** The indices below `total` that pass a test. */
+export function indicesWhere(total: number, passes: (index: number) => boolean): Uint32Array {
+  const indices = new Uint32Array(total);
+  let count = 0;
+  for (let i = 0; i < total; i++) if (passes(i)) indices[count++] = i;
+  return indices.slice(0, count);
+}
+
+/** At most `count` indices at even steps below `total`. Over points in spatial order they spread evenly in space. */
+export function evenIndices(total: number, count: number): Uint32Array {
+  const kept = Math.min(total, count);
+  return new Uint32Array(kept).map((_, i) => ((i + 0.5) * total) / kept);
+}

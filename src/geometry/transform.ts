@@ -40,9 +40,12 @@ export function compose(...transforms: Transform[]): Transform {
   });
 }
 
+/** The factor by which a rotation or reflection with a uniform scale changes lengths. */
+export const scaleOf = (t: Transform): number => Math.hypot(t[0], t[1], t[2]);
+
 /** The inverse of a rotation or reflection with a uniform scale and a shift. */
 export function invert(t: Transform): Transform {
-  const shrink = 1 / (t[0] ** 2 + t[1] ** 2 + t[2] ** 2);
+  const shrink = 1 / scaleOf(t) ** 2;
   const turnBack = ontoAxes([0, 1, 2].map((k) => [t[k] * shrink, t[4 + k] * shrink, t[8 + k] * shrink]));
   return compose(turnBack, translation([-t[3], -t[7], -t[11]]));
 }

@@ -1,0 +1,70 @@
+import { dotAt, lengthAt, quantile } from './measure.js';
+import { nearest, type Tree } from './neighbours.js';
+import { fitPatches, type Patches } from './normals.js';
+import { evenIndices, gatherPoints } from './sample.js';
+
+/** How finely and how cleanly a cloud samples its surface, in the cloud's own units. */
+export interface Grain {
+  area: number;
+  /** The standard deviation of the points across the surface. */
+  noise: number;
+  /** The smallest radius at which a patch shows the surface rather than the noise. */
+  patchRadius: number;
+  /** The root mean square distance of the points from their centre. */
+  size: number;
+}
+
+const SEED_POINTS = 256;
+const PATCH_POINTS = 14;
+/** A patch must be this many times as wide as the noise, or it cuts off the noise's tails. */
+const PATCH_PER_NOISE = 5;
+/** As a share of the size. Roughness over wider patches is the shape itself, which must not pass for noise. */
+const MAX_NOISE_PATCH = 0.1;
+/**
+ * Noise is read from the flattest patches, since edges and curves add to the others, and scaled by how much such a
+ * share understates it. The second reading serves where thin walls put two faces in most patches.
+ */
+const NOISE_READINGS = [
+  { share: 0.3, factor: 1.25 },
+  { share: 0.04, factor: 2.6 },
+];
+
+/** Measures a cloud that is roughly centred on the origin. */
+export function measureGrain(tree: Tree): Grain {
+  const count = tree.points.length / 3;
+  const seeds = gatherPoints(tree.points, evenIndices(count, SEED_POINTS));
+  const size = quantile(
+    Float32Array.from({ length: seeds.length / 3 }, (_, i) => lengthAt(seeds, i)),
+    0.6,
+  );
+  const { distances } = nearest(tree, seeds, PATCH_POINTS);
+  const farthest = distances.filter((_, i) => i % PATCH_POINTS === PATCH_POINTS - 1);
+  let patchRadius = quantile(farthest, 0.5);
+  for (;;) {
+    const patches = fitPatches(tree, seeds, { radius: patchRadius });
+    const noise = Math.min(...NOISE_READINGS.map(({ share, factor }) => factor * quantile(patches.roughness, share)));
+    const wider = 1.25 * patchRadius;
+    if (patchRadius >= PATCH_PER_NOISE * noise || wider > MAX_NOISE_PATCH * size || wider === 0) {
+      const areas = patches.radii.map(
+        (radius, i) => (Math.PI * Math.min(radius, 3 * patchRadius) ** 2) / patches.sizes[i],
+      );
+      const area = (count * areas.reduce((sum, each) => sum + each)) / areas.length;
+      const isTooSparse = patchRadius > 1.5 * MAX_NOISE_PATCH * size;
+      return { area, noise: isTooSparse ? 0 : noise, patchRadius, size };
+    }
+    patchRadius = wider;
+  }
+}
+
+/** The fewest points in a patch that `isStray` judges. */
+export const MIN_PATCH_POINTS = 8;
+
+/** Whether a point belongs to no surface, going by the patch round it. The test knows no direction. */
+export function isStray({ normals, offsets, roughness, radii }: Patches, i: number, grain: Grain): boolean {
+  const height = Math.abs(dotAt(offsets, i, normals));
+  const standsOff = height > 3.5 * Math.max(grain.noise, 0.02 * radii[i]) && height > 2.3 * roughness[i];
+  if (radii[i] <= 1.5 * grain.patchRadius) return standsOff;
+  const hasAllNeighboursToOneSide = lengthAt(offsets, i) > 0.68 * radii[i];
+  const isInDust = radii[i] > 3 * grain.patchRadius && roughness[i] > 0.08 * radii[i];
+  return standsOff || hasAllNeighboursToOneSide || isInDust;
+}

@@ -1,0 +1,50 @@
+import { inPlace, runKernel, scratch, withResident } from '../kernels/runtime.js';
+import { lengthAt } from './measure.js';
+import { cross, normalised, type Vector } from './transform.js';
+
+/** Points about the origin that cover a surface evenly, with unit normals of either sign. */
+export interface Discs {
+  points: Float32Array;
+  normals: Float32Array;
+  spacing: number;
+}
+
+const MAX_IMAGE_WIDTH = 400;
+/** In spacings: a sample this far in front of another's plane hides it. */
+const CLEARANCE = 0.7;
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+
+/** Lines of sight spread over a hemisphere. With their opposites they fill a 32-bit mask's positive range. */
+export const SIGHT_LINES: Vector[] = Array.from({ length: 15 }, (_, i) => {
+  const height = (i + 0.5) / 15;
+  const ring = Math.sqrt(1 - height ** 2);
+  return [ring * Math.cos(i * GOLDEN_ANGLE), ring * Math.sin(i * GOLDEN_ANGLE), height];
+});
+
+/** For each sample, bit 2k says that it is seen from line k, and bit 2k + 1 that it is seen from the opposite side. */
+export function visibility({ points, normals, spacing }: Discs, lines: Vector[] = SIGHT_LINES): Uint32Array {
+  const masks = new Uint32Array(points.length / 3);
+  let reach = 0;
+  for (let i = 0; i < masks.length; i++) reach = Math.max(reach, lengthAt(points, i));
+  const pixel = Math.max(spacing, (2 * reach) / MAX_IMAGE_WIDTH);
+  const width = Math.ceil((2 * reach) / pixel) + 4;
+  withResident([points, normals], () =>
+    lines.forEach((line, k) => {
+      const across = normalised(cross(line, Math.abs(line[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
+      const axes = Float32Array.of(...[...across, ...cross(line, across)].map((part) => part / pixel), ...line);
+      const image = scratch(16 * width * width);
+      const clearance = CLEARANCE * pixel;
+      runKernel('markVisible', points, normals, masks.length, axes, width, clearance, 2 * k, image, inPlace(masks));
+    }),
+  );
+  return masks;
+}
+
+export function countBits(mask: number): number {
+  const pairs = mask - ((mask >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** The lines, as their even bits, along which a sample is seen from both sides: nothing else lies on them. */
+export const seenFromBothSides = (mask: number): number => mask & (mask >>> 1) & 0x55555555;

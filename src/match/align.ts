@@ -1,0 +1,170 @@
+import { dotAt } from '../geometry/measure.js';
+import { randomIndices, seededRandom } from '../geometry/random.js';
+import { evenIndices, gatherPoints } from '../geometry/sample.js';
+import { compose, IDENTITY, type Transform } from '../geometry/transform.js';
+import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
+import { boxStarts, nearSymmetries } from './starts.js';
+import type { Surface } from './surface.js';
+import { anchorsOf, lookupOf, perSurface, reliableDiscs, treeOf } from './target.js';
+
+/** Two surfaces to lay on each other. */
+export interface Pair {
+  probe: Surface;
+  reference: Surface;
+  /** The probe's radius in units of the reference's. */
+  ratio: number;
+}
+
+export interface Pose {
+  /** The rigid motion that follows scaling the probe by the pair's ratio. */
+  motion: Transform;
+  /** About the share of the probe that it lays on the reference. */
+  score: number;
+}
+
+/** One round of robust alignment. Tolerances are in radii of the smaller surface. */
+interface Round {
+  discs: number;
+  steps: number;
+  wide: number;
+  narrow: number;
+  /** How many distinct poses go on. */
+  keep: number;
+  /** Finds true nearest neighbours, rather than the grid's. */
+  exact?: boolean;
+}
+
+const SCREEN: Round = { discs: 40, steps: 0, wide: 0.06, narrow: 0.06, keep: 12 };
+const ROUGH: Round = { discs: 80, steps: 6, wide: 0.15, narrow: 0.04, keep: 8 };
+const CLOSE: Round = { discs: 320, steps: 6, wide: 0.06, narrow: 0.02, keep: 4 };
+const TIGHT: Round = { discs: 500, steps: 3, wide: 0.03, narrow: 0.012, keep: 1, exact: true };
+const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1, exact: true };
+
+/** A pose whose rough score is within this of the best may yet be the right one. */
+const CONTENDING = 0.04;
+const PAIRS_DRAWN = 192;
+const TRIALS_PER_PAIR = 150;
+/** In hundredths: how far the cosines of two pairs that look alike may differ. */
+const COSINE_MARGIN = 17;
+/** Poses whose matrices differ by less than this are the same pose. */
+const SAME_POSE = 0.06;
+
+/** The probe's discs in an order of which every start is a fair sample, and pairs of them that pin a pose down. */
+const sketchOf = perSurface((surface) => {
+  const random = seededRandom();
+  const reliable = reliableDiscs(surface);
+  const spread = evenIndices(reliable.length, FINAL.discs);
+  const discs = randomIndices(spread.length, spread.length, random).map((i) => reliable[spread[i]]);
+  const [points, normals] = [surface.points, surface.normals].map((triples) => gatherPoints(triples, discs));
+  const pool = Math.min(discs.length, CLOSE.discs);
+  const drawPair = (): { ends: number[]; grip: number } => {
+    const [i, j] = [Math.floor(random() * pool), Math.floor(random() * pool)];
+    const length = Math.sqrt(
+      Math.abs(dotAt(points, i, points) + dotAt(points, j, points) - 2 * dotAt(points, i, points, j)),
+    );
+    return { ends: [i, j], grip: Math.min(length, 1.5) * (1.4 - Math.abs(dotAt(normals, i, normals, j))) };
+  };
+  const bestOfThree = (): number[] => [drawPair(), drawPair(), drawPair()].sort((a, b) => b.grip - a.grip)[0].ends;
+  return { discs, pairs: Uint32Array.from(Array.from({ length: PAIRS_DRAWN }, bestOfThree).flat()) };
+});
+
+function scaledDiscs({ probe, ratio }: Pair, discs: Uint32Array): Float32Array[] {
+  const points = gatherPoints(probe.points, discs);
+  for (let i = 0; i < points.length; i++) points[i] *= ratio;
+  return [points, gatherPoints(probe.normals, discs)];
+}
+
+/** Runs `work` with the reference in the kernels' memory, as the target of alignment. */
+function aimed<T>(reference: Surface, exact: boolean, work: () => T): T {
+  const arrays = [reference.points, reference.normals, lookupOf(reference)];
+  const tree = exact ? [treeOf(reference).nodes] : [];
+  return withResident([...arrays, ...tree], () => {
+    runKernel('aimAt', ...arrays, tree[0] ?? 0, 1.3 * reference.spacing);
+    return work();
+  });
+}
+
+function isSamePose(a: Transform, b: Transform): boolean {
+  for (let i = 0; i < 12; i++) if (Math.abs(a[i] - b[i]) > (i % 4 === 3 ? SAME_POSE / 3 : SAME_POSE)) return false;
+  return true;
+}
+
+const splitMotions = (flat: Float32Array): Transform[] =>
+  Array.from({ length: flat.length / 12 }, (_, i) => flat.subarray(12 * i, 12 * i + 12));
+
+function runRound(pair: Pair, starts: Transform[], round: Round, order = sketchOf(pair.probe).discs): Pose[] {
+  const discs = order.subarray(0, round.discs);
+  const motions = new Float32Array(12 * starts.length);
+  for (const [i, start] of starts.entries()) motions.set(start, 12 * i);
+  const scores = new Float32Array(starts.length);
+  const noise = Math.hypot(pair.probe.noise * pair.ratio, pair.reference.noise);
+  const [wide, narrow] = [round.wide, round.narrow].map((radii) => Math.max(radii * Math.min(1, pair.ratio), noise));
+  const source = [...scaledDiscs(pair, discs), discs.length];
+  aimed(pair.reference, round.exact ?? false, () =>
+    runKernel('refinePoses', ...source, inPlace(motions), starts.length, round.steps, wide, narrow, output(scores)),
+  );
+  const ranked = splitMotions(motions)
+    .map((motion, i) => ({ motion, score: scores[i] }))
+    .sort((a, b) => b.score - a.score);
+  const kept: Pose[] = [];
+  for (const pose of ranked) {
+    if (kept.length === round.keep) break;
+    if (!kept.some(({ motion }) => isSamePose(motion, pose.motion))) kept.push(pose);
+  }
+  return kept;
+}
+
+const motionsOf = (poses: Pose[]): Transform[] => poses.map(({ motion }) => motion);
+
+/** For each of `count` pairs of the probe's discs, the best pose that lays it on a like pair of the reference's. */
+function pairStarts(pair: Pair, count: number): Transform[] {
+  const { discs, pairs } = sketchOf(pair.probe);
+  const anchors = anchorsOf(pair.reference);
+  const motions = new Float32Array(12 * count).map((_, i) => IDENTITY[i % 12]);
+  const margins = Math.ceil(25 * anchors.spacing) + 0x01010100 * COSINE_MARGIN;
+  const source = [...scaledDiscs(pair, discs.subarray(0, CLOSE.discs)), Math.min(48, discs.length), pairs, count];
+  const target = [anchors.points, anchors.normals, anchors.points.length / 3, anchors.pairs];
+  const tolerance = SCREEN.narrow * Math.min(1, pair.ratio);
+  runKernel('proposePoses', ...source, ...target, margins, TRIALS_PER_PAIR, tolerance, inPlace(motions));
+  return splitMotions(motions);
+}
+
+/** How hard a search tries, as the number of pairs that it draws. */
+export const EFFORT = { boxesOnly: 0, quick: 24, careful: 64, exhaustive: PAIRS_DRAWN } as const;
+
+/** Finds the few best poses of the probe on the reference, from no prior pose. */
+export function searchPoses(pair: Pair, effort: number): Pose[] {
+  return aimed(pair.reference, false, () => {
+    const byBoxes = runRound(pair, [IDENTITY, ...boxStarts(pair.probe, pair.reference, pair.ratio)], SCREEN);
+    const starts = [...(effort ? pairStarts(pair, effort) : []), ...motionsOf(byBoxes)];
+    const rough = runRound(pair, starts, { ...ROUGH, keep: ROUGH.keep + effort / 8 });
+    return runRound(pair, motionsOf(rough), CLOSE);
+  });
+}
+
+/** Picks the best of several poses that are nearly right, and settles it. */
+export function settlePose(pair: Pair, poses: Pose[]): Pose {
+  const contenders = poses.filter(({ score }) => score >= poses[0].score - CONTENDING);
+  return aimed(pair.reference, true, () => {
+    const chosen = contenders.length > 1 ? runRound(pair, motionsOf(contenders), TIGHT) : contenders;
+    return runRound(pair, motionsOf(chosen), FINAL)[0];
+  });
+}
+
+/** Another pose, a near-symmetry away from `motion`, if one places the `misfits` among the probe's discs better. */
+export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose | undefined {
+  const { discs } = sketchOf(pair.probe);
+  const shuffled = randomIndices(misfits.length, CLOSE.discs, seededRandom()).map((i) => misfits[i]);
+  const order = new Uint32Array(CLOSE.discs).map((_, i) =>
+    i % 3 ? discs[i % discs.length] : shuffled[(i / 3) % shuffled.length],
+  );
+  const starts = nearSymmetries(pair.reference).map((symmetry) => compose(symmetry, motion));
+  return aimed(pair.reference, false, () => {
+    const screened = runRound(pair, starts, { ...SCREEN, discs: ROUGH.discs, keep: 32 }, order);
+    const rough = runRound(pair, [motion, ...motionsOf(screened)], { ...ROUGH, wide: 0.08, keep: 16 }, order);
+    const close = runRound(pair, motionsOf(rough), { ...CLOSE, keep: 8 }, order);
+    const [pose] = runRound(pair, motionsOf(close), { ...TIGHT, steps: 2 }, order);
+    const [before] = runRound(pair, [motion], { ...TIGHT, steps: 0 }, order);
+    return pose.score > before.score + CONTENDING ? pose : undefined;
+  });
+}

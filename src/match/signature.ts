@@ -1,0 +1,69 @@
+import { treeInOrder } from '../geometry/neighbours.js';
+import { fitPatches } from '../geometry/normals.js';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
+import { visibility } from '../geometry/visibility.js';
+import { inPlace, runKernel } from '../kernels/runtime.js';
+import type { Surface } from './surface.js';
+
+// A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
+// Any view of an object draws its pairs from that distribution, so one likelihood ranks whole and partial scans.
+
+const SAMPLES = 700;
+/** In radii. Normals are blurred alike on meshes and scans, or a scan would resemble every rounded part. */
+const NORMAL_RADIUS = 0.07;
+const ROWS = 28;
+const ROWS_PER_OCTAVE = 6;
+const COLUMNS = 75;
+/** In radii. The ends of a thin rod are 3.5 radii apart. */
+const LONGEST = 4.2;
+/** The probability given to a kind of pair that was never seen, so that clutter costs little. */
+const FLOOR = 2e-5;
+const LEVELS_PER_NAT = 24;
+/** The radius as a float64, and the unit. */
+const HEADER_BYTES = 9;
+const UNITS = Object.keys(METRES_PER_UNIT) as Unit[];
+
+export type Size = Pick<Surface, 'radius' | 'unit'>;
+
+export function pairHistogram(surface: Surface): Float32Array {
+  const masks = visibility(surface);
+  const seen = indicesWhere(masks.length, (i) => masks[i] !== 0);
+  const chosen = evenIndices(seen.length, SAMPLES).map((i) => seen[i]);
+  const histogram = new Float32Array(ROWS * COLUMNS);
+  const points = gatherPoints(surface.points, chosen);
+  const { normals } = fitPatches(treeInOrder(gatherPoints(surface.points, seen)), points, { radius: NORMAL_RADIUS });
+  const samples = [points, normals, chosen.map((i) => masks[i]), chosen.length];
+  runKernel('countPairs', ...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
+  const total = histogram.reduce((sum, count) => sum + count) || 1;
+  return histogram.map((count) => count / total);
+}
+
+/** The 2 kB that a gallery keeps in memory of each surface, to draw up a shortlist from. */
+export function signatureOf(surface: Surface): Uint8Array {
+  const signature = new Uint8Array(HEADER_BYTES + ROWS * COLUMNS);
+  new DataView(signature.buffer).setFloat64(0, surface.radius, true);
+  signature[8] = surface.unit ? 1 + UNITS.indexOf(surface.unit) : 0;
+  const levels = pairHistogram(surface).map((share) => Math.min(255, 0.5 + LEVELS_PER_NAT * Math.log1p(share / FLOOR)));
+  signature.set(levels, HEADER_BYTES);
+  return signature;
+}
+
+export const sizeOf = (signature: Uint8Array): Size => ({
+  radius: new DataView(signature.buffer, signature.byteOffset).getFloat64(0, true),
+  unit: UNITS[signature[8] - 1],
+});
+
+/** The mean log-likelihood, above the floor, of a probe's pairs when its radius is `ratio` times the signature's. */
+export function likelihood(histogram: Float32Array, signature: Uint8Array, ratio: number): number {
+  const shift = -ROWS_PER_OCTAVE * Math.log2(ratio);
+  const whole = Math.floor(shift);
+  const atShift = (rows: number): number => {
+    const offset = rows * COLUMNS;
+    const end = Math.min(histogram.length, histogram.length - offset);
+    let sum = 0;
+    for (let i = Math.max(0, -offset); i < end; i++) sum += histogram[i] * signature[HEADER_BYTES + i + offset];
+    return sum;
+  };
+  return ((whole + 1 - shift) * atShift(whole) + (shift - whole) * atShift(whole + 1)) / LEVELS_PER_NAT;
+}

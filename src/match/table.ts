@@ -1,0 +1,119 @@
+import { keepPoints } from '../geometry/clean.js';
+import { principalFrame } from '../geometry/frames.js';
+import { centroid, dotAt, quantile } from '../geometry/measure.js';
+import { evenIndices, gatherPoints, indicesWhere, MIN_POINTS } from '../geometry/sample.js';
+import type { Shape } from '../geometry/shape.js';
+import { compose, invert, movePoints, ontoAxes, scaling, type Transform, translation } from '../geometry/transform.js';
+import { gatherDiscs } from './deviation.js';
+import { prepareSurface, type Surface, type SurfaceOptions, toUnitSize } from './surface.js';
+
+/** A scan to be recognised, as each surface that it might be: without its table first, if it seems to have one. */
+export type Probe = Surface[];
+
+const SAMPLES = 1500;
+const PLANES_TRIED = 40;
+/** A table holds at least this share of the scan. */
+const MIN_SHARE = 0.12;
+/** At least this share of the rest stands on one side of it. */
+const ONE_SIDED = 0.9;
+const OUTLINE_SIDES = 8;
+
+/**
+ * The share of a table that must lie outside the outline of what stands on it. A flat part with a boss on it looks
+ * much the same, so a probe, which is tried both ways, needs less than a scan that is stored without its table.
+ */
+const OVERHANG = { possible: 0.25, certain: 0.7 };
+/** Nor is a table certain unless what stands on it is this tall for its width. */
+const MIN_STATURE = 0.3;
+
+interface Table {
+  /** From the surface's coordinates to ones in which z is the height over the table. */
+  level: Transform;
+  thickness: number;
+  isCertain: boolean;
+}
+
+function findTable(surface: Surface): Table | undefined {
+  if (!surface.open) return undefined;
+  const { points, normals } = gatherDiscs(surface, evenIndices(surface.cover.length, SAMPLES));
+  const count = points.length / 3;
+  const thickness = Math.max(3 * surface.noise, 0.004);
+  const planeThrough = (seed: number): Uint32Array => {
+    const offset = dotAt(points, seed, normals);
+    const isOn = (i: number): boolean => Math.abs(dotAt(points, i, normals, seed) - offset) < 3 * thickness;
+    return indicesWhere(count, (i) => isOn(i) && Math.abs(dotAt(normals, i, normals, seed)) > 0.9);
+  };
+  let plane = Array.from(evenIndices(count, PLANES_TRIED), planeThrough).reduce((a, b) =>
+    b.length > a.length ? b : a,
+  );
+  let level = levelling(gatherPoints(points, plane));
+  let levelled = movePoints(points, level);
+  for (const width of [2, 1, 1]) {
+    plane = indicesWhere(count, (i) => Math.abs(levelled[3 * i + 2]) < width * thickness);
+    if (plane.length < MIN_SHARE * count) return undefined;
+    level = levelling(gatherPoints(points, plane));
+    levelled = movePoints(points, level);
+  }
+  const [above, below] = [1, -1].map((side) =>
+    indicesWhere(count, (i) => side * levelled[3 * i + 2] > 1.5 * thickness),
+  );
+  const object = above.length > below.length ? above : below;
+  if (object.length < Math.max(ONE_SIDED * (above.length + below.length), 0.01 * count)) return undefined;
+
+  const { outside, width } = outline(levelled, object, plane);
+  if (outside < OVERHANG.possible) return undefined;
+  const stature =
+    quantile(
+      Array.from(object, (i) => Math.abs(levelled[3 * i + 2])),
+      0.98,
+    ) / width;
+  const isCertain = outside >= OVERHANG.certain && stature >= MIN_STATURE;
+  return { level: compose(scaling(1, 1, object === above ? 1 : -1), level), thickness, isCertain };
+}
+
+const levelling = (points: Float32Array): Transform =>
+  compose(ontoAxes(principalFrame(points)), invert(translation(centroid(points))));
+
+/** Seen from above: the object's greatest width, and the share of the plane outside the object's convex outline. */
+function outline(points: Float32Array, object: Uint32Array, plane: Uint32Array): { outside: number; width: number } {
+  let inside = plane;
+  let width = 0;
+  for (let side = 0; side < OUTLINE_SIDES; side++) {
+    const angle = (Math.PI * side) / OUTLINE_SIDES;
+    const along = (i: number): number => Math.cos(angle) * points[3 * i] + Math.sin(angle) * points[3 * i + 1];
+    const [low, high] = [0.005, 0.995].map((share) => quantile(Array.from(object, along), share));
+    inside = inside.filter((i) => along(i) >= low && along(i) <= high);
+    width = Math.max(width, high - low);
+  }
+  return { outside: 1 - inside.length / plane.length, width };
+}
+
+function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): Shape {
+  const [a, b, c, d] = Array.from(compose(level, toUnitSize(surface))).slice(8);
+  const { positions } = shape;
+  const lifted = keepPoints(
+    shape,
+    (i) => a * positions[3 * i] + b * positions[3 * i + 1] + c * positions[3 * i + 2] + d > 1.3 * thickness,
+  );
+  return lifted.positions.length >= 3 * 4 * MIN_POINTS ? lifted : shape;
+}
+
+/** The shape without the table that it stands on; the same shape unless it certainly has one. */
+export function removeTable(shape: Shape, surface: Surface = prepareSurface(shape)): Shape {
+  const table = findTable(surface);
+  return table?.isCertain ? liftOff(shape, surface, table) : shape;
+}
+
+/** The surface to store or to compare against. */
+export function prepareReference(shape: Shape, options?: SurfaceOptions): Surface {
+  const surface = prepareSurface(shape, options);
+  const object = removeTable(shape, surface);
+  return object === shape ? surface : prepareSurface(object, options);
+}
+
+export function prepareProbe(shape: Shape, options?: SurfaceOptions): Probe {
+  const surface = prepareSurface(shape, options);
+  const table = findTable(surface);
+  const object = table ? liftOff(shape, surface, table) : shape;
+  return object === shape ? [surface] : [prepareSurface(object, options), surface];
+}

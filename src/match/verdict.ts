@@ -1,0 +1,109 @@
+import { indicesWhere } from '../geometry/sample.js';
+import { mendPose, type Pair, type Pose, settlePose } from './align.js';
+import { CLUTTER, CONFLICTS, type Evidence, FITS, gatherEvidence, UNSEEN } from './evidence.js';
+
+// Each kind of evidence against a match adds to a cost. A cost of 1, from any mix of kinds, is the default limit.
+
+export const DEFAULT_THRESHOLD = 0.5;
+
+export const scoreOf = (cost: number): number => 1 / (1 + cost);
+
+/** In radii: the general gap that costs 1. Two scans of one soft object stay below it, and look-alikes do not. */
+const GENERAL_GAP = 0.0115;
+/** The share of the noise that is left in a cleaned surface's general gap. */
+const NOISE_LEFT = 0.42;
+/** In radii. However noisy a scan is, no more than this is put down to its noise. */
+const MAX_NOISE = 0.025;
+/** The share of a rigid probe in conflict that costs about 0.7; a stud on a large plate is twice this. */
+const CONFLICT_SHARE = 0.0012;
+const CLUTTER_SHARE = 0.5;
+/** With less of the probe on the reference, or more of the reference missing, too little has been compared. */
+const MIN_OVERLAP = 0.35;
+const MAX_MISSING = 0.85;
+/** What a scan that stops short of the reference's outline costs. Scans are often cropped, so it never decides alone. */
+const CROP_COST = 0.4;
+
+export interface Verdict extends Evidence {
+  cost: number;
+}
+
+/** The gap that would give the same Cauchy loss if every disc had it: it heeds the best-fitting parts most. */
+function generalGap({ gaps, states, noise }: Evidence): number {
+  const width = Math.hypot(0.008, noise);
+  let [closeness, count] = [1e-3, 1e-2];
+  for (let i = 0; i < gaps.length; i++) {
+    if (states[i] === UNSEEN || states[i] === CLUTTER) continue;
+    closeness += 1 / (1 + (gaps[i] / width) ** 2);
+    count++;
+  }
+  return width * Math.sqrt(count / closeness - 1);
+}
+
+/** From 1 for a rigid object, down to 0 for one whose scans differ all over, where a local difference says little. */
+export function rigidity({ pair, drift, noise }: Evidence): number {
+  return pair.reference.open ? 1 / (1 + (drift / Math.max(0.25 * noise, 0.0008)) ** 4) : 1;
+}
+
+export function costsOf(evidence: Evidence): Record<string, number> {
+  const { shares, missing, buried, noise, pair } = evidence;
+  const excused = NOISE_LEFT * Math.min(noise, MAX_NOISE);
+  const gap = generalGap(evidence);
+  const conflict = shares[CONFLICTS] + Math.max(0, Math.min(buried, missing) - 0.02);
+  return {
+    general: (Math.max(0, gap ** 2 - excused ** 2) + 0.02 * gap ** 2) / GENERAL_GAP ** 2,
+    local: rigidity(evidence) * Math.log1p(conflict / CONFLICT_SHARE),
+    clutter: (shares[CLUTTER] / CLUTTER_SHARE) ** 2 + (pair.reference.open ? 0 : 2 * shares[CLUTTER]),
+    overlap: (MIN_OVERLAP / Math.max(shares[FITS], 0.05)) ** 4 - MIN_OVERLAP ** 4,
+    missing: (missing / MAX_MISSING) ** 6 + (pair.reference.open ? 0 : CROP_COST * (1 - Math.exp(-missing / 0.06))),
+  };
+}
+
+function weigh(pair: Pair, { motion }: Pose): Verdict {
+  const evidence = gatherEvidence(pair, motion);
+  return { ...evidence, cost: Object.values(costsOf(evidence)).reduce((sum, cost) => sum + cost) };
+}
+
+/** Settles the best of some rough poses and weighs what is left. */
+export const judge = (pair: Pair, poses: Pose[]): Verdict => weigh(pair, settlePose(pair, poses));
+
+/** Whether a verdict fits nearly everywhere, but not quite: its pose may be a near-symmetry away from the right one. */
+export const isNearMiss = (verdict: Verdict): boolean =>
+  verdict.shares[FITS] > 0.7 &&
+  verdict.shares[CONFLICTS] + verdict.shares[CLUTTER] > CONFLICT_SHARE / 4 &&
+  rigidity(verdict) > 0.5;
+
+/** The better of a verdict and the one from a pose that also places its misfits. */
+export function mend(verdict: Verdict): Verdict {
+  const { pair, motion, states } = verdict;
+  const misfits = indicesWhere(states.length, (i) => states[i] === CONFLICTS || states[i] === CLUTTER);
+  const mended = mendPose(pair, motion, misfits);
+  return mended ? best([verdict, judge(pair, [mended])]) : verdict;
+}
+
+export const best = <T extends { cost: number }>(verdicts: T[]): T =>
+  verdicts.reduce((a, b) => (b.cost < a.cost ? b : a));
+
+/**
+ * Looks only at the discs on which rival verdicts of one probe disagree, where even gaps within the noise limit
+ * add up to evidence, and adds to the cost of each verdict that those discs tell against.
+ */
+export function contrast<T extends Verdict>(rivals: T[]): T[] {
+  const losses = rivals.map(({ gaps, states, noise, pair }) => {
+    const width = Math.max(1.5 * noise, 0.002);
+    return gaps.map((gap, i) =>
+      states[i] === UNSEEN && pair.reference.open ? Number.NaN : 1 - 1 / (1 + (gap / width) ** 2),
+    );
+  });
+  const shareAgainst = (own: Float32Array, other: Float32Array): number => {
+    let [against, inFavour] = [0, 0];
+    for (let i = 0; i < own.length; i++) {
+      if (own[i] - other[i] > 0.4) against++;
+      else if (other[i] - own[i] > 0.4) inFavour++;
+    }
+    return Math.max(0, against - 2 * inFavour - 3) / own.length;
+  };
+  return rivals.map((verdict, i) => {
+    const share = Math.max(...losses.map((other) => shareAgainst(losses[i], other)));
+    return { ...verdict, cost: verdict.cost + 0.3 * rigidity(verdict) * Math.log1p(share / CONFLICT_SHARE) };
+  });
+}
