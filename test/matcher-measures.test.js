@@ -10,7 +10,7 @@ const near = (actual, expected, margin = 1e-9) =>
   assert.ok(Math.abs(actual - expected) <= margin, `${actual} is not ${expected}`);
 const idsUpTo = (count) => Array.from({ length: count }, (_, i) => `id${i}`);
 const share = (values, holds) => values.filter(holds).length / values.length;
-const measure = (trials, ids) => measureMatcher(trials, ids, THRESHOLD, seededRandom());
+const measure = (trials, ids) => measureMatcher(trials, ids, { threshold: THRESHOLD, top: 20 });
 
 function trial(truth, ids, scoreOf) {
   const candidates = ids.map((id) => ({ id, score: scoreOf(id), mirrored: false })).sort((a, b) => b.score - a.score);

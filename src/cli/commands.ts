@@ -2,6 +2,13 @@ import type { Command } from 'commander';
 
 /** Every command, in the order of the help. Each file imports its work inside its action, so that help is quick. */
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
+  enroll: () => import('./commands/enroll.js'),
+  identify: () => import('./commands/identify.js'),
+  verify: () => import('./commands/verify.js'),
   gallery: () => import('./commands/gallery.js'),
+  evaluate: () => import('./commands/evaluate.js'),
+  calibrate: () => import('./commands/calibrate.js'),
+  clean: () => import('./commands/clean.js'),
   augment: () => import('./commands/augment.js'),
+  demo: () => import('./commands/demo.js'),
 };

@@ -3,8 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { ShapeprintError } from '../errors.js';
 import { COMMANDS } from './commands.js';
-
-const EXIT_ERROR = 2;
+import { EXIT_ERROR } from './exit.js';
 
 const { description, version } = createRequire(import.meta.url)('../../package.json');
 const program = new Command('shapeprint')
@@ -21,7 +20,7 @@ function throwInsteadOfExit(command: Command): void {
   command.exitOverride().commands.forEach(throwInsteadOfExit);
 }
 
-// A reader that has seen enough, such as `head`, closes the pipe. The work is then unfinished, but nothing went wrong.
+// A reader that has seen enough, such as `head`, closes the pipe. That ends the work, and needs no message.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') process.stderr.write(`The results cannot be written: ${error.message}\n`);
   process.exit(EXIT_ERROR);

@@ -1,10 +1,8 @@
 import { once } from 'node:events';
 import { type Failure, isFailure } from '../node/results.js';
+import { EXIT_ERROR } from './exit.js';
 import { clearProgress, showProgress } from './progress.js';
 import { type Cell, type Columns, formatCell, plainText, Table } from './table.js';
-
-export const EXIT_NO_MATCH = 1;
-export const EXIT_ERROR = 2;
 
 export interface PrintOptions {
   json?: boolean;
@@ -27,6 +25,12 @@ export async function printText(text: string): Promise<void> {
 const jsonLine = (result: object): string =>
   `${JSON.stringify(result, (_, value) => (ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value))}\n`;
 
+/** Names bad files on stderr, and makes the exit status say that there were some. */
+export function printFailures(failures: Failure[]): void {
+  for (const { error } of failures) warn(error.message);
+  if (failures.length > 0) process.exitCode = EXIT_ERROR;
+}
+
 /** Prints each result as it comes. A bad file is named on stderr and sets the exit status; the others go on. */
 export async function printResults<Result extends object>(
   results: AsyncIterable<Result | Failure> | Iterable<Result | Failure>,
@@ -36,10 +40,7 @@ export async function printResults<Result extends object>(
   const table = new Table(columns);
   try {
     for await (const result of results) {
-      if (isFailure(result)) {
-        process.exitCode = EXIT_ERROR;
-        warn(result.error.message);
-      }
+      if (isFailure(result)) printFailures([result]);
       if (json) await printText(jsonLine(result));
       else if (!isFailure(result)) await printText(table.add(result));
     }

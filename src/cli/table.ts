@@ -3,7 +3,7 @@ export type Cell = string | number | boolean | null | undefined;
 /** Each column's heading, and how to fill it from a result. */
 export type Columns<Result> = Record<string, (result: Result) => Cell>;
 
-/** Rows wait this long at most for others, so that the columns are sized on many and slow work still shows. */
+/** The first rows wait about this long for others, so that the columns are sized on many and slow work still shows. */
 const HOLD_MS = 1000;
 const SIGNIFICANT_DIGITS = 4;
 
@@ -28,13 +28,14 @@ export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`
 export class Table<Result> {
   private held: string[][] = [];
   private widths?: number[];
-  private readonly startedAt = performance.now();
+  private firstRowAt?: number;
 
   constructor(private readonly columns: Columns<Result>) {}
 
   add(result: Result): string {
     this.hold(result);
-    return this.widths || performance.now() - this.startedAt > HOLD_MS ? this.flush() : '';
+    this.firstRowAt ??= performance.now();
+    return this.widths || performance.now() - this.firstRowAt > HOLD_MS ? this.flush() : '';
   }
 
   whole(results: Result[]): string {

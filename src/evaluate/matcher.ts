@@ -1,10 +1,8 @@
-import type { Random } from '../geometry/random.js';
+import { seededRandom } from '../geometry/random.js';
 import { ErrorCurve } from './error-curve.js';
 import { bootstrapIdentities, type Estimate, type Interval, type Rate, rate } from './intervals.js';
 import { type Pairs, pairUp, type Trial } from './trials.js';
 
-/** The CMC curve runs to this rank, or to the size of the gallery. */
-export const LAST_RANK = 20;
 const ROC_FARS = [1e-5, 1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 const THRESHOLDS = Array.from({ length: 51 }, (_, i) => i / 50);
 
@@ -45,18 +43,25 @@ export interface MatcherMeasures extends Record<Measure, number | null> {
   byThreshold: { threshold: number; far: Estimate; frr: Estimate }[];
 }
 
-export function measureMatcher(trials: Trial[], ids: string[], threshold: number, random: Random): MatcherMeasures {
+export interface Protocol {
+  threshold: number;
+  /** How many candidates each probe was given, and so the last rank of the CMC curve. */
+  top: number;
+  seed?: number;
+}
+
+export function measureMatcher(trials: Trial[], ids: string[], { threshold, top, seed }: Protocol): MatcherMeasures {
   const pairs = pairUp(trials, ids);
   const { genuine, impostors } = new ErrorCurve(pairs);
   const fars = ROC_FARS.filter((far) => far * impostors >= 1);
-  const ranks = Array.from({ length: Math.min(LAST_RANK, ids.length) }, (_, i) => i + 1);
+  const ranks = Array.from({ length: Math.min(top, ids.length) }, (_, i) => i + 1);
   const estimates = bootstrapIdentities(
     pairs.identities,
     (weights) => ({
       ...probeRates(trials, pairs, ranks, weights),
       ...pairRates(new ErrorCurve(pairs, weights), threshold, fars),
     }),
-    random,
+    seededRandom(seed),
   );
   const each = <Key extends keyof Estimate>(key: Key) =>
     Object.fromEntries(MEASURES.map((name) => [name, estimates[name][key]])) as Record<Measure, Estimate[Key]>;

@@ -22,10 +22,10 @@ export class Gallery {
   ) {}
 
   /** Runs `work` as one transaction, which is on disk when this resolves. Writers take turns at the marker row. */
-  change<T>(work: (db: Database) => Promise<T>): Promise<T> {
+  change<T>(work: (within: Gallery) => Promise<T>): Promise<T> {
     return this.db.transaction().execute(async (db) => {
       await db.updateTable('shapeprint').set({ revision: randomUUID() }).execute();
-      return work(db);
+      return work(new Gallery(this.name, db));
     });
   }
 
@@ -34,7 +34,7 @@ export class Gallery {
   }
 
   async setThreshold(threshold: number | null): Promise<void> {
-    await this.change((db) => db.updateTable('shapeprint').set({ threshold }).execute());
+    await this.change(({ db }) => db.updateTable('shapeprint').set({ threshold }).execute());
   }
 
   async identities(): Promise<Identity[]> {
@@ -54,8 +54,8 @@ export class Gallery {
   }
 
   /** The scans of an id, which must be enrolled. */
-  async keysOf(id: string, db = this.db): Promise<string[]> {
-    const rows = await db.selectFrom('scans').select('key').where('id', '=', id).orderBy('key').execute();
+  async keysOf(id: string): Promise<string[]> {
+    const rows = await this.db.selectFrom('scans').select('key').where('id', '=', id).orderBy('key').execute();
     if (rows.length === 0) throw new ShapeprintError('unknown-id', `${this.name}: "${id}" is not enrolled.`);
     return rows.map(({ key }) => key);
   }
@@ -68,7 +68,7 @@ export class Gallery {
 
   /** Enrolls a shape under `id`, unless it is already. `stored` may be left out if another id has the same shape. */
   add(id: string, key: string, stored?: Stored): Promise<void> {
-    return this.change(async (db) => {
+    return this.change(async ({ db }) => {
       const insert = <Name extends 'surfaces' | 'signatures' | 'scans'>(table: Name) =>
         db.insertInto(table).onConflict((conflict) => conflict.doNothing());
       if (stored) {
@@ -81,10 +81,11 @@ export class Gallery {
 
   /** Erases identities with all that was derived from their scans: all of them, or none if one is not enrolled. */
   remove(ids: string[]): Promise<Identity[]> {
-    return this.change(async (db) => {
+    return this.change(async (within) => {
+      const { db } = within;
       const removed: Identity[] = [];
       for (const id of new Set(ids)) {
-        const keys = await this.keysOf(id, db);
+        const keys = await within.keysOf(id);
         await db.deleteFrom('scans').where('id', '=', id).execute();
         for (const key of keys) await eraseIfUnused(db, key);
         removed.push({ id, scans: keys.length });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../match/version.js';
+import { upgradeCaches } from './caches.js';
 import { Gallery } from './gallery.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
 import { connect, connectToMemory, createFile, hasMarkerTable, isBlank, keepPrivate, notAGallery } from './sqlite.js';
@@ -48,5 +49,7 @@ async function accept(path: string, db: Database): Promise<Gallery> {
   if (about.format > FORMAT_VERSION || about.method > METHOD_VERSION) {
     throw new ShapeprintError('bad-gallery', `${path}: a newer shapeprint made this gallery. Upgrade to open it.`);
   }
-  return new Gallery(path, db);
+  const gallery = new Gallery(path, db);
+  if (about.method < METHOD_VERSION) await upgradeCaches(gallery);
+  return gallery;
 }

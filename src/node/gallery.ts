@@ -1,4 +1,5 @@
 import type { Gallery, Identity } from '../gallery/gallery.js';
+import type { Search } from '../gallery/search.js';
 
 export const DEFAULT_GALLERY = 'shapeprint.db';
 
@@ -12,6 +13,11 @@ export const galleries = () => import('../gallery/open.js');
 
 export const openGallery = async ({ gallery = DEFAULT_GALLERY }: GalleryOptions): Promise<Gallery> =>
   (await galleries()).openGallery(gallery);
+
+export async function openSearch(options: GalleryOptions): Promise<Search> {
+  const { searchOf } = await import('../gallery/search.js');
+  return searchOf(await openGallery(options));
+}
 
 export const gallery = {
   /** The enrolled identities, in order of id. */

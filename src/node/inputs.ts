@@ -34,8 +34,7 @@ export interface FindOptions {
 export async function findInputs(sources: Sources, { include, accepts = isShapeFile }: FindOptions = {}) {
   const included = await globTest([include ?? []].flat());
   return [sources].flat().flatMap((source, place): Input[] => {
-    if (typeof source !== 'string') return [{ file: `#${place}`, folders: [], shape: source }];
-    if (!isFolder(source)) return [{ file: source, folders: [] }];
+    if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
     const found = [...walk(source, [], [])].filter(
       ({ file, folders, error }) => error || (accepts(basename(file)) && included(folders, file)),
     );
@@ -44,6 +43,10 @@ export async function findInputs(sources: Sources, { include, accepts = isShapeF
     return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
   });
 }
+
+/** A file or a shape that was given directly, at `place` in a list. */
+export const asInput = (source: Source, place: number): Input =>
+  typeof source === 'string' ? { file: source, folders: [] } : { file: `#${place}`, folders: [], shape: source };
 
 export const refuse = (input: Input, cause: ShapeprintError): Input => ({ ...input, ...failure(input.file, cause) });
 

@@ -1,0 +1,12 @@
+import { command } from '../options.js';
+
+export default command('demo', 'Enroll generated look-alike parts and identify simulated scans of them', 'demo')
+  .argument('[folder]', 'where to leave the files', 'demo')
+  .action(async (folder: string, options) => {
+    const { printResults, reporting, warn } = await import('../output.js');
+    const { identifyColumns } = await import('../fits.js');
+    const { demo, ENROLLED_PARTS, SCANNED_PARTS } = await import('../../node/demo.js');
+    warn(`Enrolling ${ENROLLED_PARTS} look-alike parts, generated in ${folder}/parts, in ${folder}/gallery.db.`);
+    warn(`Identifying noisy simulated scans, in arbitrary poses, of ${SCANNED_PARTS} of them and of one stranger.`);
+    await printResults(await demo(folder, reporting(options)), options, identifyColumns());
+  });

@@ -1,0 +1,15 @@
+import { galleryOption, labelledCommand } from '../options.js';
+
+export default labelledCommand('enroll', 'Add scans or models to a gallery', 'enroll parts/ --gallery parts.db')
+  .argument('<path...>', 'files or folders; a file is named after its folder, or else its stem')
+  .addOption(galleryOption())
+  .option('--id <id>', 'enroll every file under this id')
+  .action(async (paths: string[], options) => {
+    const { printResults, reporting } = await import('../output.js');
+    const { enroll } = await import('../../node/enroll.js');
+    await printResults(enroll(paths, reporting(options)), options, {
+      file: ({ file }) => file,
+      id: ({ id }) => id,
+      status: ({ added }) => (added ? 'added' : 'already enrolled'),
+    });
+  });

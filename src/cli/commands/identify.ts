@@ -1,0 +1,16 @@
+import { count, galleryOption, shapeCommand } from '../options.js';
+
+export default shapeCommand(
+  'identify',
+  'Find which enrolled object a scan shows',
+  'identify scan.ply --gallery parts.db',
+)
+  .argument('<path...>', 'files or folders')
+  .addOption(galleryOption())
+  .option('--top <n>', 'candidates to list (default: 5)', count)
+  .action(async (paths: string[], options) => {
+    const { printResults, reporting } = await import('../output.js');
+    const { identifyColumns } = await import('../fits.js');
+    const { identify } = await import('../../node/identify.js');
+    await printResults(identify(paths, reporting(options)), options, identifyColumns(options.top));
+  });

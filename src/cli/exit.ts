@@ -1,0 +1,2 @@
+export const EXIT_NO_MATCH = 1;
+export const EXIT_ERROR = 2;

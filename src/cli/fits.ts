@@ -1,0 +1,33 @@
+import type { Identification } from '../match/identify.js';
+import type { Identified } from '../node/identify.js';
+import { type Columns, percent } from './table.js';
+
+type Scaled = Pick<Identification, 'guessedScale'> & { hint?: { id?: string; scale: number } };
+
+const times = (scale: number): string => (scale < 1 ? `1/${Number((1 / scale).toPrecision(4))}` : String(scale));
+
+/** What a person should know about a result beyond its numbers. */
+export function remarks({ guessedScale, hint }: Scaled, mirrored = false): string {
+  return [
+    mirrored && 'fits only as a mirror image',
+    guessedScale && `units differ: scaled by ${times(guessedScale)}`,
+    hint &&
+      `would match${hint.id === undefined ? '' : ` ${hint.id}`} if scaled by ${times(hint.scale)}; check the units`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+/** A table has room for the best candidate, and for the others only by name and score. */
+export const identifyColumns = (listed = 2): Columns<Identified> => ({
+  file: ({ file }) => file,
+  id: ({ id, ambiguous }) => id ?? (ambiguous ? '(ambiguous)' : '(unknown)'),
+  rms: ({ candidates }) => candidates[0]?.rms.toPrecision(2),
+  overlap: ({ candidates }) => candidates[0] && percent(candidates[0].overlap),
+  'best scores': ({ candidates }) =>
+    candidates
+      .slice(0, listed)
+      .map(({ id, score }) => `${id} ${score.toFixed(2)}`)
+      .join(', '),
+  '': (result) => remarks(result, result.candidates[0]?.mirrored),
+});

@@ -1,0 +1,23 @@
+import { gaussian, type Random } from '../geometry/random.js';
+import { sampleShape } from '../geometry/sample.js';
+import type { Shape } from '../geometry/shape.js';
+import { compose, movePoints, randomRotation, translation, type Vector } from '../geometry/transform.js';
+
+const POINTS = 20_000;
+
+/** In millimetres, as of a desktop scanner. */
+const NOISE = 0.05;
+const SPIKE = 2;
+const SPIKE_SHARE = 0.005;
+const SHIFT = 100;
+
+/** A simulated scan of all sides of a mesh in millimetres: noisy, with a few spikes, in an arbitrary pose. */
+export function simulateScan(mesh: Shape, random: Random): Shape {
+  const { points } = sampleShape(mesh, POINTS, random);
+  for (let i = 0; i < points.length; i += 3) {
+    const error = random() < SPIKE_SHARE ? SPIKE : NOISE;
+    for (let k = 0; k < 3; k++) points[i + k] += error * gaussian(random);
+  }
+  const shift = [0, 1, 2].map(() => SHIFT * gaussian(random)) as Vector;
+  return { positions: movePoints(points, compose(translation(shift), randomRotation(random))) };
+}

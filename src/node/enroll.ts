@@ -1,0 +1,67 @@
+import { ShapeprintError } from '../errors.js';
+import type { Gallery, Stored } from '../gallery/gallery.js';
+import { keyOf } from '../gallery/key.js';
+import { decodeSurface, encodeSurface } from '../match/codec.js';
+import { signatureOf } from '../match/signature.js';
+import { prepareReference } from '../match/table.js';
+import { DEFAULT_GALLERY, type GalleryOptions, galleries } from './gallery.js';
+import type { Sources } from './inputs.js';
+import { findLabelled, type LabelOptions, labelOf } from './labels.js';
+import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
+import { type Failure, isFailure, type Results, results } from './results.js';
+
+export interface EnrollOptions extends ShapeOptions, LabelOptions, GalleryOptions {}
+
+export interface Enrolled {
+  file: string;
+  id: string;
+  /** False if this shape was enrolled under this id before. */
+  added: boolean;
+}
+
+interface Prepared {
+  id: string;
+  key: string;
+  /** Left out when the gallery has the shape already. */
+  stored?: Stored;
+}
+
+/**
+ * Adds shapes to a gallery, which is made if there is none. A shape is on disk by the time its result is given.
+ *
+ * @example await enroll('parts/', { gallery: 'parts.db' });
+ */
+export function enroll(sources: Sources, options: EnrollOptions = {}): Results<Enrolled | Failure> {
+  async function* run() {
+    const { gallery: path = DEFAULT_GALLERY, seed, onWarning } = options;
+    const task = { module: import.meta.url, name: 'prepareTask', config: { path, seed }, stage: 'enrolling' };
+    let gallery: Gallery | undefined;
+    for await (const prepared of mapShapes<Prepared>(task, await findLabelled(sources, options), options)) {
+      if (isFailure(prepared)) {
+        yield prepared;
+        continue;
+      }
+      const { file, id, key, stored } = prepared;
+      gallery ??= await (await galleries()).createGallery(path);
+      const holders = await gallery.idsOf(key);
+      const added = !holders.includes(id);
+      if (added) await gallery.add(id, key, stored);
+      if (added && holders.length > 0) {
+        onWarning?.(`${file}: this shape is also enrolled as "${holders[0]}", so its scans will be ambiguous.`);
+      }
+      yield { file, id, added };
+    }
+  }
+  return results(run());
+}
+
+export async function prepareTask({ path, seed }: { path: string; seed?: number }): Promise<ShapeWork<Prepared>> {
+  const gallery = await (await galleries()).openGalleryIfAny(path);
+  return async ({ shape, input }) => {
+    const [id, key] = [labelOf(input, shape), keyOf(shape)];
+    if (/\p{Cc}/u.test(id)) throw new ShapeprintError('bad-option', 'an id cannot hold control characters.');
+    if ((await gallery.idsOf(key)).length > 0) return { id, key };
+    const surface = encodeSurface(prepareReference(shape, { seed }));
+    return { id, key, stored: { surface, signature: signatureOf(decodeSurface(surface)) } };
+  };
+}

@@ -1,0 +1,50 @@
+import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
+import { matchScore, type Trial } from '../evaluate/trials.js';
+import { csvRow } from './csv.js';
+import { DEFAULT_GALLERY, gallery } from './gallery.js';
+import type { Sources } from './inputs.js';
+import { findLabelled, type LabelOptions } from './labels.js';
+import { checkOutputs } from './outputs.js';
+import type { Failure } from './results.js';
+import { runTrials, type TrialOptions } from './trials.js';
+import { writeAtomically } from './write.js';
+
+/** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
+const DEFAULT_TOP = 10;
+
+export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions {
+  /** A CSV file to write, with the score of every pair that was compared. */
+  scores?: string;
+}
+
+export interface MatcherEvaluation extends MatcherMeasures {
+  /** The probes that could not be used, and are in no measure. */
+  failures: Failure[];
+}
+
+/** Measures how well a gallery recognises labelled probes. One whose id is not enrolled is a stranger. */
+export async function evaluateMatcher(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
+  const { scores, labels, seed, top = DEFAULT_TOP, onWarning } = options;
+  const ids = (await gallery.list(options)).map(({ id }) => id);
+  const inputs = await findLabelled(sources, options, 'test');
+  if (scores !== undefined) {
+    const read = [options.gallery ?? DEFAULT_GALLERY, ...(labels ? [labels] : []), ...inputs.map(({ file }) => file)];
+    checkOutputs([scores], read);
+  }
+  const { trials, failures } = await runTrials(inputs, { ...options, top });
+  const measures = measureMatcher(trials, ids, { threshold: trials[0].threshold, top, seed });
+  if (measures.genuinePairs === 0) {
+    onWarning?.(`No probe has an enrolled id (the first is "${trials[0].truth}"), so all count as strangers.`);
+  }
+  if (scores !== undefined) await writeAtomically(scores, scoreRows(trials));
+  return { ...measures, failures };
+}
+
+function* scoreRows(trials: Trial[]): Generator<string> {
+  yield csvRow(['file', 'truth', 'id', 'genuine', 'rank', 'score']);
+  for (const { file, truth, candidates } of trials) {
+    yield candidates
+      .map((each, i) => csvRow([file, truth, each.id, Number(each.id === truth), i + 1, matchScore(each)]))
+      .join('');
+  }
+}

@@ -1,0 +1,67 @@
+import { ShapeprintError } from '../errors.js';
+import type { Trial } from '../evaluate/trials.js';
+import { keyOf } from '../gallery/key.js';
+import { DEFAULT_SEED, seededRandom } from '../geometry/random.js';
+import { moveShape, randomRotation } from '../geometry/transform.js';
+import type { Identification } from '../match/identify.js';
+import { openGallery } from './gallery.js';
+import { type IdentifyOptions, identifyTask } from './identify.js';
+import type { Input } from './inputs.js';
+import { labelOf } from './labels.js';
+import { mapShapes, type ShapeWork } from './map-shapes.js';
+import { type Failure, isFailure, orThrow } from './results.js';
+
+export interface TrialOptions extends IdentifyOptions {
+  /** Turns each probe by a random rotation of its own first. */
+  rotate?: boolean;
+}
+
+type Outcome = Omit<Trial, 'file'> & Pick<Identification, 'threshold'>;
+
+export interface Trials {
+  trials: (Trial & Outcome)[];
+  /** The probes that could not be used. */
+  failures: Failure[];
+}
+
+/** Identifies labelled probes. One that is itself enrolled would flatter every measure, and stops the run. */
+export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
+  const { gallery, seed, top, rotate } = options;
+  const config = { gallery, seed, top, rotate };
+  const task = { module: import.meta.url, name: 'trialTask', config, stage: 'identifying' };
+  const { trials, failures }: Trials = { trials: [], failures: [] };
+  for await (const result of mapShapes<Outcome>(task, inputs, options)) {
+    if (!isFailure(result)) trials.push(result);
+    else if (['bad-gallery', 'enrolled-probe'].includes(result.error.code)) orThrow(result);
+    else failures.push(result);
+  }
+  if (trials.length === 0) {
+    throw new ShapeprintError('bad-data-set', failures[0]?.error.message ?? 'no probes were given.');
+  }
+  return { trials, failures };
+}
+
+export async function trialTask(options: TrialOptions): Promise<ShapeWork<Outcome>> {
+  const [gallery, identify] = [await openGallery(options), await identifyTask(options)];
+  return async (loaded) => {
+    const { shape, input } = loaded;
+    const key = keyOf(shape);
+    const [holder] = await gallery.idsOf(key);
+    if (holder !== undefined) {
+      throw new ShapeprintError(
+        'enrolled-probe',
+        `this very scan is enrolled, as "${holder}". Probes must be new scans.`,
+      );
+    }
+    const random = seededRandom((options.seed ?? DEFAULT_SEED) ^ Number.parseInt(key.slice(0, 8), 16));
+    const posed = options.rotate ? moveShape(shape, randomRotation(random)) : shape;
+    const { id, ambiguous, threshold, candidates } = await identify({ ...loaded, shape: posed });
+    return {
+      truth: labelOf(input, shape),
+      named: id,
+      ambiguous,
+      threshold,
+      candidates: candidates.map(({ id, score, mirrored }) => ({ id, score, mirrored })),
+    };
+  };
+}
