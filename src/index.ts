@@ -1,5 +1,6 @@
 export { type ErrorCode, ShapeprintError } from './errors.js';
 export type { Calibration } from './evaluate/calibrate.js';
+export { type ParseOptions, parseShapes, type ShapeFile } from './formats/index.js';
 export type { Identity } from './gallery/gallery.js';
 export type { Shape, Unit } from './geometry/shape.js';
 export type { Fit } from './match/fit.js';
@@ -13,9 +14,11 @@ export { evaluate } from './node/evaluate.js';
 export type { MatcherEvaluation, MatcherEvaluationOptions } from './node/evaluate-matcher.js';
 export { type GalleryOptions, gallery } from './node/gallery.js';
 export { type Identified, type IdentifyOptions, identify } from './node/identify.js';
+export { type Info, info } from './node/info.js';
 export type { Source, Sources } from './node/inputs.js';
 export type { LabelOptions } from './node/labels.js';
 export type { ShapeOptions } from './node/map-shapes.js';
 export type { Progress } from './node/pool.js';
+export { readShape, readShapes } from './node/read.js';
 export { type Failure, isFailure, type Results } from './node/results.js';
 export { type Verified, type VerifyOptions, verify } from './node/verify.js';

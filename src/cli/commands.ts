@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 
 /** Every command, in the order of the help. Each file imports its work inside its action, so that help is quick. */
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
+  info: () => import('./commands/info.js'),
   enroll: () => import('./commands/enroll.js'),
   identify: () => import('./commands/identify.js'),
   verify: () => import('./commands/verify.js'),

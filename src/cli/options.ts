@@ -1,17 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { unitNamed } from '../formats/units.js';
 import type { Unit } from '../geometry/shape.js';
 
-const UNIT_SPELLINGS: Record<Unit, RegExp> = {
-  micron: /^([uµμ]m|microns?|micromet(er|re)s?)$/i,
-  millimeter: /^(mm|millimet(er|re)s?)$/i,
-  centimeter: /^(cm|centimet(er|re)s?)$/i,
-  meter: /^(m|met(er|re)s?)$/i,
-  inch: /^(in|inch(es)?)$/i,
-  foot: /^(ft|foot|feet)$/i,
-};
-
 function lengthUnit(text: string): Unit {
-  const unit = (Object.keys(UNIT_SPELLINGS) as Unit[]).find((name) => UNIT_SPELLINGS[name].test(text));
+  const unit = unitNamed(text);
   if (!unit) throw new InvalidArgumentError('Use um, mm, cm, m, in or ft.');
   return unit;
 }

@@ -3,7 +3,7 @@ import type { Shape } from '../geometry/shape.js';
 import { checkLimit } from './limits.js';
 import { unsupported } from './parsing/faults.js';
 import { dropNonFinite } from './parsing/finite.js';
-import { memorySource, type Source } from './source.js';
+import { decodeText, memorySource, type ReadBeside, readStart, type Source } from './source.js';
 
 export interface ShapeFile {
   format: string;
@@ -11,43 +11,112 @@ export interface ShapeFile {
   shapes: Shape[];
 }
 
+export interface ParseOptions {
+  /** Gives a glTF file its buffers and a data set its class names. Without it, nothing else is read. */
+  readBeside?: ReadBeside;
+}
+
 interface Reader {
-  read(source: Source): Shape[] | Promise<Shape[]>;
+  read(source: Source, readBeside: ReadBeside): Shape[] | Promise<Shape[]>;
+  /** For a format that holds other things too: whether this file is meant to be a shape. */
+  holdsShapes?(source: Source): boolean | Promise<boolean>;
 }
 
 interface Format {
   name: string;
   extensions: string[];
   load(): Promise<Reader>;
-  reader?: Reader;
+  /** In a folder: whether its files are taken without a look (the default), after one, or never. */
+  taken?: 'by content' | 'never';
 }
 
 const FORMATS: Format[] = [
   { name: 'ply', extensions: ['ply'], load: () => import('./ply.js') },
   { name: 'stl', extensions: ['stl'], load: () => import('./stl.js') },
   { name: 'obj', extensions: ['obj'], load: () => import('./obj.js') },
-  { name: 'off', extensions: ['off'], load: () => import('./off.js') },
+  { name: 'off', extensions: ['off', 'coff', 'noff'], load: () => import('./off.js') },
   { name: 'pcd', extensions: ['pcd'], load: () => import('./pcd.js') },
+  { name: 'text', extensions: ['xyz', 'xyzn', 'xyzrgb', 'pts'], load: () => import('./table/index.js') },
+  {
+    name: 'text',
+    extensions: ['csv', 'tsv', 'txt', 'asc'],
+    load: () => import('./table/index.js'),
+    taken: 'by content',
+  },
+  { name: 'npy', extensions: ['npy'], load: () => import('./npy.js'), taken: 'by content' },
+  { name: 'npy', extensions: ['npz'], load: () => import('./npz.js'), taken: 'by content' },
+  { name: 'hdf5', extensions: ['h5', 'hdf5'], load: () => import('./hdf5.js'), taken: 'by content' },
+  { name: 'las', extensions: ['las', 'laz'], load: () => import('./las.js') },
+  { name: 'gltf', extensions: ['gltf', 'glb'], load: () => import('./gltf/index.js') },
+  { name: '3mf', extensions: ['3mf'], load: () => import('./3mf.js') },
+  { name: 'step', extensions: ['step', 'stp'], load: () => import('./step.js') },
+  { name: 'bnt', extensions: ['bnt'], load: () => import('./bnt.js') },
+  { name: 'abs', extensions: ['abs'], load: () => import('./abs.js') },
+  { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.js'), taken: 'never' },
 ];
+
+/** `import()` of a loaded module still costs more than reading a small file. */
+const readers = new Map<Format, Reader>();
+
+async function readerOf(format: Format): Promise<Reader> {
+  const reader = readers.get(format) ?? (await format.load());
+  readers.set(format, reader);
+  return reader;
+}
 
 function formatOf(name: string): Format | undefined {
   const extension = /\.(\w+)$/.exec(name.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';
   return FORMATS.find(({ extensions }) => extensions.includes(extension));
 }
 
+const LFS_POINTER = 'version https://git-lfs';
+
+/** The file's own bytes, out of their gzip wrapping if they have one: browsers unpack files and keep the name. */
+async function unwrap(source: Source): Promise<Source> {
+  checkLimit('fileBytes', source.size, 'bytes');
+  const start = readStart(source, LFS_POINTER.length);
+  const gzipped = start.length >= 4 && start[0] === 0x1f && start[1] === 0x8b && start[2] === 8;
+  const content = gzipped ? await (await import('./parsing/gzip.js')).gunzip(source) : source;
+  if (content.size === 0) throw new ShapeprintError('empty-file', 'the file is empty.');
+  if (decodeText(start) === LFS_POINTER)
+    throw unsupported('it is a Git LFS pointer, not the file. Run "git lfs pull".');
+  return content;
+}
+
 /** Whether a file's name is that of a format that can be read. */
 export const isShapeFile = (name: string): boolean => formatOf(name) !== undefined;
 
-/** Reads the shapes of a file, in the format that the extension of `name` gives. */
-export async function parseShapes(content: Uint8Array | Source, name: string): Promise<ShapeFile> {
+/**
+ * Whether a file that was found in a folder is meant to be a shape. Where other files share its extension, `open`
+ * is called for a look inside. A damaged file counts, so that reading it reports the damage.
+ */
+export async function isMeantAsShape(
+  name: string,
+  open: (look: (source: Source) => Promise<boolean>) => Promise<boolean>,
+): Promise<boolean> {
+  const format = formatOf(name);
+  if (format?.taken !== 'by content') return format !== undefined && format.taken !== 'never';
   try {
-    const source = content instanceof Uint8Array ? memorySource(content) : content;
+    return await open(async (source) => (await (await readerOf(format)).holdsShapes?.(await unwrap(source))) ?? true);
+  } catch (error) {
+    if (!(error instanceof ShapeprintError)) throw error;
+    // An empty text file may be anything, and one with very wide rows is something else.
+    return !(format.name === 'text' && (error.code === 'empty-file' || error.code === 'unsupported'));
+  }
+}
+
+/** Reads the shapes of a file, in the format that the extension of `name` gives. */
+export async function parseShapes(
+  content: Uint8Array | Source,
+  name: string,
+  { readBeside = () => undefined }: ParseOptions = {},
+): Promise<ShapeFile> {
+  try {
     const format = formatOf(name);
     if (!format) throw unsupported('its extension is not that of a 3D format that can be read.');
-    if (source.size === 0) throw new ShapeprintError('empty-file', 'the file is empty.');
-    checkLimit('fileBytes', source.size, 'bytes');
-    format.reader ??= await format.load();
-    const shapes = (await format.reader.read(source)).map(dropNonFinite);
+    const source = await unwrap(content instanceof Uint8Array ? memorySource(content) : content);
+    const reader = await readerOf(format);
+    const shapes = (await reader.read(source, readBeside)).map(dropNonFinite);
     if (shapes.length === 0 || shapes.some(({ positions }) => positions.length === 0)) {
       throw new ShapeprintError('too-few-points', 'it holds no valid points.');
     }

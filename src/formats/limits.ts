@@ -6,6 +6,8 @@ export const LIMITS = {
   fileBytes: 16 * 2 ** 30,
   /** What is held in memory at once: a file that is read whole, or the contents of a compressed one. */
   unpackedBytes: 2 * 2 ** 30 - 1,
+  /** XML, JSON and STEP, which are parsed as one string. */
+  documentBytes: 500 * 2 ** 20,
   points: 100_000_000,
   triangles: 100_000_000,
   /** Splitting a concave face takes up to quadratic time. */
@@ -28,3 +30,19 @@ export function checkLimit(limit: keyof typeof LIMITS, count: number, what: stri
     `it has ${formatCount(count)} ${what}, and the limit is ${formatCount(LIMITS[limit])}.`,
   );
 }
+
+/** Real scans pack by less than 30 to 1. Small contents are let through whatever their ratio. */
+const SUSPICIOUS = { ratio: 200, bytes: 64 * 2 ** 20 };
+
+/** Refuses contents that are too large, or that swell as only a made-up file does. */
+export function checkUnpacked(unpacked: number, packed: number): void {
+  checkLimit('unpackedBytes', unpacked, 'bytes when unpacked');
+  if (unpacked <= Math.max(SUSPICIOUS.bytes, SUSPICIOUS.ratio * packed)) return;
+  throw new ShapeprintError(
+    'too-large',
+    `it unpacks to more than ${SUSPICIOUS.ratio} times its size, which is the limit. Unpack it first if it is sound.`,
+  );
+}
+
+/** In a folder, a table of no more rows than this is taken for a pose or a camera matrix, not for a shape. */
+export const POSE_ROWS = 4;

@@ -55,6 +55,7 @@ function readCompressed(source: Source, start: number, count: number, allFields:
   if (unpackedBytes !== count * bytesOf(fields) || unpackedBytes > BEST_LZF_RATIO * packed.length) {
     throw malformed('the size of its compressed data does not agree with its header.');
   }
+  checkLimit('points', count);
   checkLimit('unpackedBytes', unpackedBytes, 'bytes when unpacked');
   const places = axes.map((axis) => fields.indexOf(axis));
   const unpacked = new Uint8Array(count * bytesOf(fields.slice(0, Math.max(...places) + 1)));

@@ -7,6 +7,7 @@ import { readHeader } from './parsing/header.js';
 import { readFaceRows, readRows } from './parsing/rows.js';
 import { Scanner } from './parsing/scanner.js';
 import { decodeText, readStart, type Source } from './source.js';
+import { unitNamed } from './units.js';
 
 interface Property {
   name: string;
@@ -262,5 +263,6 @@ export function read(source: Source): Shape[] {
     else if (element.name === 'tristrips') readStrips(body, element, faces);
     else readRecords(body, element, 0);
   }
-  return [faces.finish(positions)];
+  const unit = lines.find(([keyword, subject]) => keyword === 'comment' && /^units?:?$/.test(subject));
+  return [{ ...faces.finish(positions), unit: unit && unitNamed(unit.slice(2).join(' ')) }];
 }

@@ -35,3 +35,6 @@ export const decodeText = (bytes: Uint8Array): string => utf8.decode(bytes);
 /** The start of the source, or all of a shorter one. */
 export const readStart = (source: Source, length: number): Uint8Array =>
   readBytes(source, 0, Math.min(length, source.size));
+
+/** Gives a file that lies in the folder of the one being read, or below it; undefined if there is none. */
+export type ReadBeside = (relativePath: string) => Uint8Array | undefined;

@@ -6,6 +6,7 @@ export const METRES_PER_UNIT = {
   meter: 1,
   inch: 0.0254,
   foot: 0.3048,
+  'US survey foot': 1200 / 3937,
 } as const;
 
 export type Unit = keyof typeof METRES_PER_UNIT;

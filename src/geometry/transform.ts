@@ -53,7 +53,7 @@ export function invert(t: Transform): Transform {
 /** The same map without its shift, as it acts on directions. */
 export const linearPart = (t: Transform): Transform => Array.from(t, (value, i) => (i % 4 === 3 ? 0 : value));
 
-function quaternionRotation(quaternion: number[]): Transform {
+export function quaternionRotation(quaternion: number[]): Transform {
   const length = Math.hypot(...quaternion);
   const [w, x, y, z] = quaternion.map((part) => part / length);
   return ontoAxes([

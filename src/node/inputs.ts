@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { ShapeprintError } from '../errors.js';
-import { isShapeFile } from '../formats/index.js';
 import type { Shape } from '../geometry/shape.js';
+import { holdsShapes } from './read.js';
 import { type Failure, failure } from './results.js';
 import { systemCause } from './system-errors.js';
 
@@ -19,6 +19,8 @@ export interface Input {
   shape?: Shape;
   /** The label or id that the user gave; it beats one that the file states. */
   label?: string;
+  /** The side of a data set that a list puts it on. */
+  listedIn?: 'train' | 'test';
   /** Why this input cannot be used, when that is known before it is read. */
   error?: Failure['error'];
 }
@@ -26,22 +28,26 @@ export interface Input {
 export interface FindOptions {
   /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
   include?: string | string[];
-  /** Which file names to take from a folder; 3D files by default. */
-  accepts?: (name: string) => boolean;
+  /** Which files to take from a folder; 3D files by default. */
+  accepts?: (path: string) => boolean | Promise<boolean>;
 }
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
-export async function findInputs(sources: Sources, { include, accepts = isShapeFile }: FindOptions = {}) {
+export async function findInputs(sources: Sources, { include, accepts = holdsShapes }: FindOptions = {}) {
   const included = await globTest([include ?? []].flat());
-  return [sources].flat().flatMap((source, place): Input[] => {
+  const search = async (source: Source, place: number): Promise<Input[]> => {
     if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
-    const found = [...walk(source, [], [])].filter(
-      ({ file, folders, error }) => error || (accepts(basename(file)) && included(folders, file)),
-    );
+    const found: Input[] = [];
+    for (const input of walk(source, [], [])) {
+      if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
+    }
     if (found.length > 0) return found;
     const cause = include?.length ? `no 3D file in this folder matches ${include}.` : 'this folder holds no 3D files.';
     return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
-  });
+  };
+  const found: Input[][] = [];
+  for (const [place, source] of [sources].flat().entries()) found.push(await search(source, place));
+  return found.flat();
 }
 
 /** A file or a shape that was given directly, at `place` in a list. */

@@ -1,9 +1,10 @@
-import { basename, extname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { ShapeprintError } from '../errors.js';
 import type { Shape } from '../geometry/shape.js';
 import { type FindOptions, findInputs, type Input, refuse, type Sources } from './inputs.js';
+import { readSplitLists, type Split } from './split-lists.js';
 
-export type Split = 'train' | 'test';
+export type { Split };
 
 /** Ways to name files other than by their folder or stem. Give at most one. */
 export interface LabelOptions {
@@ -18,7 +19,7 @@ export interface LabelOptions {
 /** Finds files and applies the user's labels. With `split`, keeps that side of a data set that has sides. */
 export async function findLabelled(sources: Sources, options: FindOptions & LabelOptions, split?: Split) {
   const labelFor = await labeller(options);
-  const found = await findInputs(sources, options);
+  const found = await withLists(await findInputs(sources, options));
   return (split ? selectSplit(found, split) : found).map((input): Input => {
     if (input.error || !labelFor) return input;
     const label = labelFor.find(input.file);
@@ -45,8 +46,21 @@ const asSplit = (name: string): Split | undefined =>
   (['train', 'test'] as const).find((split) => split === name.toLowerCase());
 
 /** HDF5 data sets have no folders, and name their sides as in `ply_data_train0.h5`. */
-export const splitOf = ({ folders, file }: Input): Split | undefined =>
-  folders.map(asSplit).findLast(Boolean) ?? asSplit(/(train|test)\d*\.(?:h5|hdf5)$/i.exec(file)?.[1] ?? '');
+const HDF5_SIDE = /(?<![a-z])(train|test)(?:ing)?(?![a-z]).*\.(?:h5|hdf5)(?:\.gz)?$/i;
+
+export const splitOf = ({ folders, file, listedIn }: Input): Split | undefined =>
+  folders.map(asSplit).findLast(Boolean) ?? asSplit(HDF5_SIDE.exec(basename(file))?.[1] ?? '') ?? listedIn;
+
+/** Marks the files that a train or test list beside their class's folder names. */
+async function withLists(inputs: Input[]): Promise<Input[]> {
+  const rootOf = ({ file, folders, error }: Input) => (folders.length > 0 && !error ? dirname(dirname(file)) : '');
+  const lists = new Map<string, Map<string, Split>>();
+  for (const root of new Set(inputs.map(rootOf))) if (root) lists.set(root, await readSplitLists(root));
+  return inputs.map((input) => {
+    const listedIn = lists.get(rootOf(input))?.get(stemOf(input.file));
+    return listedIn ? { ...input, listedIn } : input;
+  });
+}
 
 function selectSplit(inputs: Input[], split: Split): Input[] {
   const named = inputs.filter((input) => splitOf(input) === split);

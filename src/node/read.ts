@@ -1,20 +1,23 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { ShapeprintError } from '../errors.js';
-import { parseShapes, type ShapeFile } from '../formats/index.js';
-import type { Source } from '../formats/source.js';
+import { isMeantAsShape, parseShapes, type ShapeFile } from '../formats/index.js';
+import { quote } from '../formats/parsing/faults.js';
+import { readBytes, type Source } from '../formats/source.js';
 import type { Shape } from '../geometry/shape.js';
+import { systemCause } from './system-errors.js';
 
 /** The most that one system call is asked for. */
 const READ_BYTES = 2 ** 30;
 
-function openFile(path: string): number {
+function openFile(path: string, shownAs: string): number {
   try {
     // Without O_NONBLOCK, opening a named pipe would wait for ever.
     return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT') throw new ShapeprintError('not-found', `${path}: there is no such file.`);
-    throw new ShapeprintError('unreadable', `${path}: the file cannot be opened (${code}).`);
+    if (code === 'ENOENT') throw new ShapeprintError('not-found', `${shownAs}: there is no such file.`);
+    throw new ShapeprintError('unreadable', `${shownAs}: ${systemCause(error)}`);
   }
 }
 
@@ -30,19 +33,51 @@ function fileSource(descriptor: number, size: number): Source {
 }
 
 /** Reads are synchronous: parsing holds the thread anyway, and a trip to the I/O pool costs more than a small file. */
+function openSource(path: string, shownAs = path): { descriptor: number; source: Source } {
+  const descriptor = openFile(path, shownAs);
+  const stats = fstatSync(descriptor);
+  if (stats.isFile()) return { descriptor, source: fileSource(descriptor, stats.size) };
+  closeSync(descriptor);
+  throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+}
+
 async function withFile<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
-  const descriptor = openFile(path);
+  const { descriptor, source } = openSource(path);
   try {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw new ShapeprintError('unreadable', `${path}: this is not a file.`);
-    return await use(fileSource(descriptor, stats.size));
+    return await use(source);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function isWithin(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
+}
+
+/** Reads a file that `path` refers to. Links are followed first, so that none leads out of the folder. */
+function readBeside(path: string, name: string): Uint8Array | undefined {
+  const wanted = join(dirname(path), name);
+  if (!existsSync(wanted)) return undefined;
+  const real = realpathSync(wanted);
+  // A cache may hold both files as links into one store.
+  if (!isWithin(realpathSync(dirname(path)), real) && dirname(real) !== dirname(realpathSync(path))) {
+    throw new ShapeprintError('unsupported', `${quote(name)} links to a file outside its folder, and is not loaded.`);
+  }
+  const { descriptor, source } = openSource(real, quote(name));
+  try {
+    return readBytes(source);
   } finally {
     closeSync(descriptor);
   }
 }
 
 /** Reads all shapes of a file. */
-export const readShapes = (path: string): Promise<ShapeFile> => withFile(path, (source) => parseShapes(source, path));
+export const readShapes = (path: string): Promise<ShapeFile> =>
+  withFile(path, (source) => parseShapes(source, path, { readBeside: (name) => readBeside(path, name) }));
+
+/** Whether a file that was found in a folder is a 3D file, sound or damaged, and not a README or a list. */
+export const holdsShapes = (path: string): Promise<boolean> => isMeantAsShape(path, (look) => withFile(path, look));
 
 /** Reads a file that holds exactly one shape. */
 export async function readShape(path: string): Promise<Shape> {

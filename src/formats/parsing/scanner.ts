@@ -10,7 +10,6 @@ const CR = 13;
 const SPACE = 32;
 const HASH = 35;
 const PLUS = 43;
-const COMMA = 44;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
@@ -47,8 +46,8 @@ export class Scanner {
   private filled = 0;
   /** Where the window starts in the source. */
   private start: number;
-  /** A second decimal mark. */
-  decimalMark = COMMA;
+  /** The mark that `tryNumber` accepts. */
+  decimalMark = POINT;
   /** What `tryNumber` last read. */
   value = 0.5;
 
@@ -174,7 +173,7 @@ export class Scanner {
     for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
     let digits = at - first;
     let exponent = 0;
-    if (byte === POINT || byte === this.decimalMark) {
+    if (byte === this.decimalMark) {
       const mark = at;
       for (byte = bytes[++at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
       exponent = mark + 1 - at;

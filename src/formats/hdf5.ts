@@ -1,0 +1,59 @@
+import type { Dataset } from 'h5wasm';
+import type { Shape } from '../geometry/shape.js';
+import { checkUnpacked } from './limits.js';
+import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.js';
+import { NUMBER_TYPES } from './parsing/binary.js';
+import { decoder, optionalPackage } from './parsing/decoders.js';
+import { unsupported } from './parsing/faults.js';
+import { memorySource, type ReadBeside, readBytes, type Source } from './source.js';
+
+/** HDF5's classes of type. */
+const [INTEGER, FLOAT] = [0, 1];
+/** Deflate, shuffle, Fletcher-32, SZIP, N-bit and scale-offset; the others are plug-ins. */
+const LAST_BUILT_IN_FILTER = 6;
+/** In the library's own file system, which is in memory: a link in the file cannot reach the real one. */
+const PATH = '/input.h5';
+
+const withLibrary = decoder('HDF5 data', async () => {
+  const library = await optionalPackage('h5wasm', () => import('h5wasm'));
+  const module = await library.ready;
+  module.activate_throwing_error_handler();
+  return { library, files: module.FS };
+});
+
+function describe(dataset: Dataset, fileBytes: number): NumberArray[] {
+  const { type: kind, signed, size, shape, total_size: count } = dataset.metadata;
+  const type = NUMBER_TYPES[`${kind === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`];
+  if ((kind !== INTEGER && kind !== FLOAT) || !type || !shape) return [];
+  const source = () => {
+    checkUnpacked(count * size, fileBytes);
+    const plugIn = dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
+    if (plugIn)
+      throw unsupported(`it is compressed with the HDF5 plug-in ${plugIn.id}. Save it with gzip compression.`);
+    const { buffer, byteOffset, byteLength } = dataset.value as Uint8Array;
+    return memorySource(new Uint8Array(buffer, byteOffset, byteLength));
+  };
+  const name = dataset.path.slice(dataset.path.lastIndexOf('/') + 1);
+  return [{ name, shape, type, littleEndian: true, strides: stridesOf(shape, size), offset: 0, source }];
+}
+
+function withArrays<T>(source: Source, use: (arrays: NumberArray[]) => T): Promise<T> {
+  return withLibrary(({ library, files }) => {
+    files.writeFile(PATH, readBytes(source));
+    let file: InstanceType<typeof library.File> | undefined;
+    try {
+      const root = new library.File(PATH, 'r');
+      file = root;
+      const members = root.paths().map((path) => root.get(path));
+      return use(members.flatMap((member) => (member instanceof library.Dataset ? describe(member, source.size) : [])));
+    } finally {
+      file?.close();
+      files.unlink(PATH);
+    }
+  });
+}
+
+export const read = (source: Source, readBeside: ReadBeside): Promise<Shape[]> =>
+  withArrays(source, (arrays) => readArrays(arrays, readBeside));
+
+export const holdsShapes = (source: Source): Promise<boolean> => withArrays(source, arraysHoldShapes);

@@ -1,0 +1,152 @@
+import type { LazPerf } from 'laz-perf';
+import type { Positions, Shape, Unit } from '../geometry/shape.js';
+import { checkLimit, checkUnpacked } from './limits.js';
+import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
+import { decoder } from './parsing/decoders.js';
+import { cutShort, malformed, unsupported } from './parsing/faults.js';
+import { decodeText, readBytes, readStart, type Source, viewOf } from './source.js';
+import { unitOfLength } from './units.js';
+
+/** Places in the public header block (ASPRS LAS 1.4). */
+const AT = {
+  minorVersion: 25,
+  headerSize: 94,
+  pointData: 96,
+  records: 100,
+  pointFormat: 104,
+  pointBytes: 105,
+  legacyCount: 107,
+  scales: 131,
+  offsets: 155,
+  firstExtendedRecord: 235,
+  extendedRecords: 243,
+  count: 247,
+};
+const HEADER_BYTES = { old: 227, extended: 375 };
+const RECORD_HEADER_BYTES = { plain: 54, extended: 60 };
+const COMPRESSED = 0xc0;
+/** Those with wave packets, which the decoder lacks. */
+const WAVEFORM_FORMATS = [4, 5, 9, 10];
+
+const [WKT_RECORD, GEOTIFF_RECORD] = [2112, 34735];
+const LINEAR_UNITS_KEY = 3076;
+const EPSG_UNITS: Record<number, Unit> = { 9001: 'meter', 9002: 'foot', 9003: 'US survey foot' };
+
+/** The decoder's start-up adds handlers that would make every stray error of the host program fatal. */
+const PROCESS_EVENTS = ['uncaughtException', 'unhandledRejection'];
+
+type Heap = { HEAPU8: Uint8Array; _malloc(bytes: number): number; _free(pointer: number): void };
+
+const withLazPerf = decoder('LAZ data', async () => {
+  const { createLazPerf } = await import('laz-perf');
+  const host: NodeJS.EventEmitter | undefined = globalThis.process;
+  const before = PROCESS_EVENTS.map((event) => host?.listenerCount(event));
+  const starting = createLazPerf({ print() {}, printErr() {} });
+  PROCESS_EVENTS.forEach((event, i) => {
+    for (const added of host?.listeners(event).slice(before[i]) ?? []) host?.off(event, added as () => void);
+  });
+  return (await starting) as LazPerf & Heap;
+});
+
+function decompress(source: Source, start: number, count: number, pointBytes: number): Promise<Positions> {
+  // The points start with the place of the table that follows them.
+  if (Number(viewOf(readBytes(source, start, 8)).getBigInt64(0, true)) + 8 > source.size) {
+    throw cutShort('its compressed points end early');
+  }
+  checkLimit('points', count);
+  checkLimit('unpackedBytes', source.size, 'bytes to read at once');
+  checkUnpacked(12 * count, source.size);
+  return withLazPerf((laz) => {
+    const file = laz._malloc(source.size + pointBytes + 4);
+    const point = 4 * Math.ceil((file + source.size) / 4);
+    source.copyTo(laz.HEAPU8.subarray(file, file + source.size), 0);
+    const reader = new laz.LASZip();
+    reader.open(file, source.size);
+    const positions = new Float64Array(3 * count);
+    let record = new Int32Array(0);
+    for (let i = 0; i < positions.length; i += 3) {
+      reader.getPoint(point);
+      // A view becomes empty when the decoder's memory grows.
+      if (record.length === 0) record = new Int32Array(laz.HEAPU8.buffer as ArrayBuffer, point, 3);
+      for (let k = 0; k < 3; k++) positions[i + k] = record[k];
+    }
+    reader.delete();
+    laz._free(file);
+    return positions;
+  });
+}
+
+/** The records that describe the coordinate system, by their number. */
+function* projectionRecords(source: Source, first: number, count: number, headerBytes: number) {
+  for (let i = 0, at = first; i < count && at + headerBytes <= source.size; i++) {
+    checkLimit('parts', i + 1, 'or more records');
+    const header = readBytes(source, at, headerBytes);
+    const view = viewOf(header);
+    const length =
+      headerBytes === RECORD_HEADER_BYTES.plain ? view.getUint16(20, true) : Number(view.getBigUint64(20, true));
+    if (decodeText(header.subarray(2, 17)) === 'LASF_Projection') {
+      yield [view.getUint16(18, true), readBytes(source, at + headerBytes, length)] as const;
+    }
+    at += headerBytes + length;
+  }
+}
+
+/** The first length unit is that of x and y: a height system comes after the projection. */
+function wktUnit(wkt: string): Unit | undefined {
+  const start = wkt.search(/\b(PROJCS|PROJCRS|LOCAL_CS|ENGCRS|GEOCCS)\[/);
+  if (start < 0) return undefined;
+  // In WKT 2, the ellipsoid and the projection's parameters have units of their own in front of the axes.
+  const axes = wkt.slice(Math.max(start, wkt.search(/\bCS\[/)));
+  const lengths = Array.from(axes.matchAll(/UNIT\["[^"]*",\s*([\d.]+)/g), ([, metres]) => unitOfLength(Number(metres)));
+  return lengths.find(Boolean);
+}
+
+function geoTiffUnit(keys: Uint8Array): Unit | undefined {
+  const view = viewOf(keys);
+  for (let at = 8; at + 8 <= keys.length; at += 8) {
+    if (view.getUint16(at, true) === LINEAR_UNITS_KEY) return EPSG_UNITS[view.getUint16(at + 6, true)];
+  }
+  return undefined;
+}
+
+function readUnit(source: Source, header: DataView, extended: boolean): Unit | undefined {
+  const { plain, extended: long } = RECORD_HEADER_BYTES;
+  const records = new Map([
+    ...projectionRecords(source, header.getUint16(AT.headerSize, true), header.getUint32(AT.records, true), plain),
+    ...(extended
+      ? projectionRecords(
+          source,
+          Number(header.getBigUint64(AT.firstExtendedRecord, true)),
+          header.getUint32(AT.extendedRecords, true),
+          long,
+        )
+      : []),
+  ]);
+  const [wkt, keys] = [records.get(WKT_RECORD), records.get(GEOTIFF_RECORD)];
+  return (wkt && wktUnit(decodeText(wkt))) ?? (keys && geoTiffUnit(keys));
+}
+
+export async function read(source: Source): Promise<Shape[]> {
+  if (decodeText(readStart(source, 4)) !== 'LASF')
+    throw malformed('it does not start with "LASF", as a LAS file does.');
+  const extended = readBytes(source, AT.minorVersion, 1)[0] >= 4;
+  const header = viewOf(readBytes(source, 0, extended ? HEADER_BYTES.extended : HEADER_BYTES.old));
+  const count = (extended && Number(header.getBigUint64(AT.count, true))) || header.getUint32(AT.legacyCount, true);
+  const start = header.getUint32(AT.pointData, true);
+  const stride = header.getUint16(AT.pointBytes, true);
+  const format = header.getUint8(AT.pointFormat);
+  if (stride < 20) throw malformed(`its header gives a point ${stride} bytes, too few for any point format.`);
+  if (format & COMPRESSED && WAVEFORM_FORMATS.includes(format & ~COMPRESSED)) {
+    throw unsupported('its points are compressed with waveforms. Unpack it to LAS first.');
+  }
+
+  const columns = [0, 4, 8].map((offset) => ({ type: NUMBER_TYPES.i4, offset: start + offset, stride }));
+  const positions =
+    format & COMPRESSED ? await decompress(source, start, count, stride) : readColumns(source, count, columns);
+  for (let k = 0; k < 3; k++) {
+    const scale = header.getFloat64(AT.scales + 8 * k, true);
+    const offset = header.getFloat64(AT.offsets + 8 * k, true);
+    for (let i = k; i < positions.length; i += 3) positions[i] = positions[i] * scale + offset;
+  }
+  return [{ positions, unit: readUnit(source, header, extended) }];
+}

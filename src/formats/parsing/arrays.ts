@@ -1,0 +1,129 @@
+import type { Positions, Shape } from '../../geometry/shape.js';
+import { checkLimit, POSE_ROWS } from '../limits.js';
+import { decodeText, type ReadBeside, readBytes, type Source, viewOf } from '../source.js';
+import { NUMBER_TYPES, type NumberType, readColumns } from './binary.js';
+import { FaceList } from './faces.js';
+import { malformed, quote, unsupported } from './faults.js';
+
+/** Position, normal, colour and a few more. Wider rows are features, not points. */
+const MOST_COLUMNS = 12;
+
+/** In order of preference. */
+const POINT_NAMES = [/^(points?|xyz|vertices|verts|pos|positions?|coords?|coordinates)$/i, /^(pcd?|.*clouds?|data)$/i];
+const OTHER_NAMES = /normal|colou?r|rgb|face|triangle|label|feature/i;
+
+/** An array of a NumPy or HDF5 file. */
+export interface NumberArray {
+  name: string;
+  shape: number[];
+  type: NumberType;
+  littleEndian: boolean;
+  /** The bytes from one value to the next, along each axis. */
+  strides: number[];
+  /** Where the first value is. */
+  offset: number;
+  source(): Source;
+  /** For an array of records: its fields x, y and z. */
+  fields?: { type: NumberType; offset: number }[];
+}
+
+export function stridesOf(shape: number[], itemBytes: number, columnMajor = false): number[] {
+  const inner = (axis: number) => (columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1));
+  return shape.map((_, axis) => inner(axis).reduce((bytes, length) => bytes * length, itemBytes));
+}
+
+/** Which axes run over the points and over their coordinates, if the array is N×3, 3×N or a batch of those. */
+function pointAxes({ shape, type, fields }: NumberArray): [number, number] | undefined {
+  if (fields) return [0, 1];
+  const last = shape.length - 1;
+  // Three axes of bytes are a picture.
+  if (last < 1 || last > 2 || (last === 2 && type === NUMBER_TYPES.u1)) return undefined;
+  if (shape[last] >= 3 && shape[last] <= MOST_COLUMNS) return [last - 1, last];
+  return shape[last - 1] === 3 && shape[last] > MOST_COLUMNS ? [last, last - 1] : undefined;
+}
+
+function readClouds(array: NumberArray): Positions[] {
+  const { shape, strides, type, fields, littleEndian } = array;
+  const [along, across] = pointAxes(array) as [number, number];
+  const clouds = shape.length === 3 ? shape[0] : 1;
+  checkLimit('parts', clouds, 'shapes');
+  checkLimit('points', clouds * shape[along]);
+  const source = array.source();
+  return Array.from({ length: clouds }, (_, cloud) => {
+    const columns = [0, 1, 2].map((k) => ({
+      type: fields?.[k].type ?? type,
+      offset: array.offset + cloud * strides[0] + (fields?.[k].offset ?? k * strides[across]),
+      stride: strides[along],
+    }));
+    return readColumns(source, shape[along], columns, littleEndian);
+  });
+}
+
+/** Gives the value at a row and column of a small array. */
+function valuesOf({ source, offset, strides, type, littleEndian, shape }: NumberArray) {
+  const bytes = shape.reduce((product, length) => product * length, type.bytes);
+  const view = viewOf(readBytes(source(), offset, bytes));
+  return (row: number, column = 0) => type.get(view, row * strides[0] + column * (strides[1] ?? 0), littleEndian);
+}
+
+const named = (arrays: NumberArray[], pattern: RegExp) => arrays.filter(({ name }) => pattern.test(name));
+
+function pointArrays(arrays: NumberArray[]): NumberArray[] {
+  const possible = arrays.filter(pointAxes);
+  const preferred = POINT_NAMES.map((pattern) => named(possible, pattern)).find(({ length }) => length > 0);
+  return preferred ?? possible.filter(({ name }) => !OTHER_NAMES.test(name));
+}
+
+/** Whether the arrays are points, and not labels, features or a pose. */
+export const arraysHoldShapes = (arrays: NumberArray[]): boolean =>
+  pointArrays(arrays).some((array) => array.shape[(pointAxes(array) as number[])[0]] > POSE_ROWS);
+
+function withFaces(positions: Positions, array: NumberArray): Shape {
+  const [count, corners] = array.shape;
+  checkLimit('triangles', count * (corners - 2));
+  const valueAt = valuesOf(array);
+  const faces = new FaceList(count);
+  for (let face = 0; face < count; face++) {
+    for (let corner = 0; corner < corners; corner++) faces.addCorner(valueAt(face, corner));
+    faces.endFace();
+  }
+  return faces.finish(positions);
+}
+
+function withLabels(clouds: Positions[], array: NumberArray, classNames?: string[]): Shape[] {
+  const valueAt = valuesOf(array);
+  return clouds.map((positions, i) => {
+    const label = classNames ? classNames[valueAt(i)] : String(valueAt(i));
+    if (!label) throw malformed(`it has the label ${valueAt(i)}, which has no line in the shape_names.txt beside it.`);
+    return { positions, label };
+  });
+}
+
+/** Finds the points among a file's arrays, and the faces or class numbers that go with them. */
+export function readArrays(arrays: NumberArray[], readBeside: ReadBeside): Shape[] {
+  const found = pointArrays(arrays);
+  if (found.length !== 1) {
+    const listed = (found.length > 0 ? found : arrays).slice(0, 5);
+    const held = listed.map(({ name, shape }) => `${name && `${quote(name)} `}(${shape.join('×')})`).join(', ');
+    if (found.length > 1) throw unsupported(`any of its arrays ${held} could be the points. Name one "points".`);
+    throw unsupported(`it holds no N×3 array of points${held && `, only ${held}`}.`);
+  }
+  const clouds = readClouds(found[0]);
+  if (found[0].shape.length < 3) {
+    const faces = named(arrays, /^(faces|triangles)$/i).find(({ shape }) => shape.length === 2 && shape[1] >= 3);
+    return [faces ? withFaces(clouds[0], faces) : { positions: clouds[0] }];
+  }
+  const labels = named(arrays, /^labels?$/i).find(
+    ({ shape }) => shape[0] === clouds.length && shape.slice(1).every((length) => length === 1),
+  );
+  if (!labels) return clouds.map((positions) => ({ positions }));
+  const names = readBeside('shape_names.txt');
+  return withLabels(
+    clouds,
+    labels,
+    names &&
+      decodeText(names)
+        .trim()
+        .split(/\s*[\r\n]\s*/),
+  );
+}
