@@ -1,4 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { shared } from '../test/shared.js';
 
@@ -33,4 +36,14 @@ export async function timed(work) {
   const started = performance.now();
   const result = await work();
   return { result, seconds: (performance.now() - started) / 1000 };
+}
+
+/** Runs `work` with an empty folder, which is removed afterwards. */
+export async function inScratchFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), 'shapeprint-bench-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

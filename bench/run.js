@@ -1,9 +1,10 @@
 // Times shapeprint beside the programs in ../shared/peers, one after the other, and prints the ratios.
 // Usage: PEERS=<Python environment> npm run bench [row names]
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { basename } from 'node:path';
 import { Table } from '../dist/cli/table.js';
+import { inScratchFolder } from './programs.js';
 
 // A row is a file in rows/. Its default export takes an empty folder and returns one or more
 // { job, ours, peer, target, note }: both times in seconds, and the ratio that is aimed for.
@@ -31,14 +32,11 @@ const table = new Table({
 const measured = [];
 for (const name of chosen) {
   console.error(`Timing ${name}`);
-  const folder = mkdtempSync(join(tmpdir(), 'shapeprint-bench-'));
   try {
-    measured.push(await (await import(`./rows/${name}.js`)).default(folder));
+    measured.push(await inScratchFolder((await import(`./rows/${name}.js`)).default));
   } catch (error) {
     console.error(error);
     process.exitCode = 2;
-  } finally {
-    rmSync(folder, { recursive: true });
   }
 }
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);

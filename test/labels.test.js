@@ -50,6 +50,8 @@ test('a data set gives its own sides, in either nesting, and never one for the o
     assert.deepEqual([await labels(folder, {}, 'train'), await labels(folder, {}, 'test')], [['bed'], ['cup']]);
   }
   assert.deepEqual(await labels(folderOf('bed/1.off', 'cup/2.off'), {}, 'test'), ['bed', 'cup']);
+  const several = [folderOf('bed/train/1.off', 'bed/test/2.off'), folderOf('cup/3.off'), 'missing'];
+  assert.deepEqual(await labels(several, {}, 'test'), ['bed', 'cup', 'missing']);
   await assert.rejects(labels(folderOf('bed/train/1.off'), {}, 'test'), /train files only/);
 });
 

@@ -27,16 +27,20 @@ test('a long job moves to threads, which keep their state and return results in 
   );
 });
 
-test('one thread, or a job of two items, starts no worker', async () => {
+test('one thread, or a small job, starts no worker', async () => {
   const one = await results(mapInOrder(task('wait'), LONG_JOB.slice(0, 20), { threads: 1 }));
-  const two = await results(mapInOrder(task('wait'), [450, 1], { threads: 4 }));
+  const two = await results(mapInOrder(task('wait'), [300, 1, 1], { threads: 4 }));
   assert.ok([...one, ...two].every(({ threadId }) => threadId === 0));
 });
 
 test('an abort rejects with its reason, without waiting for busy workers', async () => {
   const stop = new AbortController();
   const onProgress = ({ done }) => done === 2 && setTimeout(() => stop.abort(new Error('enough')));
-  const job = mapInOrder(task('wait'), [200, 1, 20_000, 20_000], { threads: 2, signal: stop.signal, onProgress });
+  const job = mapInOrder(task('wait'), [400, 1, ...Array(10).fill(20_000)], {
+    threads: 2,
+    signal: stop.signal,
+    onProgress,
+  });
   await assert.rejects(async () => results(job), /enough/);
 });
 

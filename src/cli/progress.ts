@@ -11,12 +11,14 @@ const ERASE_LINE = '\r\x1b[K';
 
 let stageStart = { stage: '', ms: 0, done: 0 };
 let dueMs = process.stderr.isTTY ? QUIET_MS : LOG_MS;
+let lastDone = 0;
 let drawn = false;
 
 /** Draws from the caller's turn, because long synchronous work leaves no turn for a timer. */
 export function showProgress({ stage, done, total }: Progress): void {
   const ms = performance.now();
-  if (stage !== stageStart.stage || done < stageStart.done) stageStart = { stage, ms, done };
+  if (stage !== stageStart.stage || done <= lastDone) stageStart = { stage, ms, done };
+  lastDone = done;
   if (done >= total) clearProgress();
   if (done >= total || ms < dueMs) return;
   const secondsLeft = (((ms - stageStart.ms) / (done - stageStart.done)) * (total - done)) / 1000;

@@ -4,6 +4,7 @@ import { encodePly } from '../formats/encode.js';
 import { type Random, randomIndices, seededRandom } from '../geometry/random.js';
 import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
 import type { Positions, Shape } from '../geometry/shape.js';
+import { checkCounts } from './counts.js';
 import { type Input, refuse, type Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf, splitOf, stemOf } from './labels.js';
 import { loadShape, type ShapeOptions } from './map-shapes.js';
@@ -44,6 +45,7 @@ interface Job {
 /** Writes random subsets of each scan's points to `out/[train|test/]<id>/`. A scan's subsets stay on its side. */
 export function augment(sources: Sources, options: AugmentOptions): Results<Augmented | Failure> {
   async function* run() {
+    checkCounts({ subsamples: options.subsamples, points: options.points });
     const inputs = await findLabelled(sources, options);
     const jobs = plan(inputs, options);
     checkOutputs(

@@ -19,7 +19,7 @@ export interface CleanOptions extends ShapeOptions {
   /** A `.ply` file for one input, or a folder. */
   out: string;
   /** Flattens spikes along z with a sliding window this many points wide, in place of the pose-free filter. */
-  window?: number;
+  window?: 3 | 5 | 7;
   /** With `window`: how far a point may stand out, in the file's units. By default the scan decides. */
   spike?: number;
   /** Leaves the table that the object stands on. */

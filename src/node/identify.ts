@@ -1,5 +1,6 @@
 import { type Identification, identifyProbe } from '../match/identify.js';
 import { prepareProbe } from '../match/table.js';
+import { checkCounts } from './counts.js';
 import { type GalleryOptions, openSearch } from './gallery.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
@@ -34,6 +35,7 @@ export function identify(sources: Sources, options: IdentifyOptions = {}): Resul
 }
 
 export async function identifyTask({ gallery, seed, top }: IdentifyOptions): Promise<ShapeWork<Identification>> {
+  checkCounts({ top });
   const search = await openSearch({ gallery });
   const index = await search.index();
   return ({ shape }) => identifyProbe(prepareProbe(shape, { seed }), index, { top, threshold: search.threshold });

@@ -33,7 +33,11 @@ export interface FindOptions {
 }
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
-export async function findInputs(sources: Sources, { include, accepts = holdsShapes }: FindOptions = {}) {
+export const findInputs = async (sources: Sources, options?: FindOptions): Promise<Input[]> =>
+  (await findEach(sources, options)).flat();
+
+/** The same, in one list for each source. */
+export async function findEach(sources: Sources, { include, accepts = holdsShapes }: FindOptions = {}) {
   const included = await globTest([include ?? []].flat());
   const search = async (source: Source, place: number): Promise<Input[]> => {
     if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
@@ -47,7 +51,7 @@ export async function findInputs(sources: Sources, { include, accepts = holdsSha
   };
   const found: Input[][] = [];
   for (const [place, source] of [sources].flat().entries()) found.push(await search(source, place));
-  return found.flat();
+  return found;
 }
 
 /** A file or a shape that was given directly, at `place` in a list. */

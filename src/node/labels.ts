@@ -1,7 +1,7 @@
 import { basename, dirname, extname } from 'node:path';
 import { ShapeprintError } from '../errors.js';
 import type { Shape } from '../geometry/shape.js';
-import { type FindOptions, findInputs, type Input, refuse, type Sources } from './inputs.js';
+import { type FindOptions, findEach, type Input, refuse, type Sources } from './inputs.js';
 import { readSplitLists, type Split } from './split-lists.js';
 
 export type { Split };
@@ -19,12 +19,14 @@ export interface LabelOptions {
 /** Finds files and applies the user's labels. With `split`, keeps that side of a data set that has sides. */
 export async function findLabelled(sources: Sources, options: FindOptions & LabelOptions, split?: Split) {
   const labelFor = await labeller(options);
-  const found = await withLists(await findInputs(sources, options));
-  return (split ? selectSplit(found, split) : found).map((input): Input => {
-    if (input.error || !labelFor) return input;
-    const label = labelFor.find(input.file);
-    return label ? { ...input, label } : refuse(input, new ShapeprintError('bad-data-set', labelFor.whenMissing));
-  });
+  const found = await Promise.all((await findEach(sources, options)).map(withLists));
+  return found
+    .flatMap((inputs) => (split ? selectSplit(inputs, split) : inputs))
+    .map((input): Input => {
+      if (input.error || !labelFor) return input;
+      const label = labelFor.find(input.file);
+      return label ? { ...input, label } : refuse(input, new ShapeprintError('bad-data-set', labelFor.whenMissing));
+    });
 }
 
 /** A shape's label or id: the user's, else the file's own, else its folder, else its stem. */
@@ -63,9 +65,9 @@ async function withLists(inputs: Input[]): Promise<Input[]> {
 }
 
 function selectSplit(inputs: Input[], split: Split): Input[] {
-  const named = inputs.filter((input) => splitOf(input) === split);
-  const kept = named.length > 0 ? named : inputs.filter((input) => !splitOf(input));
-  if (kept.length > 0 || inputs.length === 0) return kept;
+  const side = inputs.some((input) => splitOf(input) === split) ? split : undefined;
+  const kept = inputs.filter((input) => splitOf(input) === side || (input.error && !splitOf(input)));
+  if (kept.length > 0) return kept;
   const other = split === 'train' ? 'test' : 'train';
   throw new ShapeprintError(
     'bad-data-set',

@@ -1,10 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ShapeprintError } from '../errors.js';
+import { checkCounts } from './counts.js';
 import { type Batch, type Reply, startTask, type Task } from './task.js';
 
 /** Work that this thread can finish sooner than new threads could start and warm up. */
-const SMALL_JOB_MS = 400;
+const SMALL_JOB_MS = 800;
+
+/** A first item runs on cold code, and takes about this many times as long as the next. */
+const COLD_SLOWDOWN = 4;
 
 /** Quick items travel in batches of about this much work, so that messages cost little beside it. */
 const BATCH_MS = 20;
@@ -36,9 +40,7 @@ export async function* mapInOrder<Item, Result>(
   items: Item[],
   { threads = availableParallelism(), signal, onProgress }: RunOptions = {},
 ): AsyncGenerator<Result> {
-  if (!(Number.isInteger(threads) && threads > 0)) {
-    throw new ShapeprintError('bad-option', `threads must be a whole number above 0, not ${threads}.`);
-  }
+  checkCounts({ threads });
   let done = 0;
   const advance = (): void => {
     done++;
@@ -53,7 +55,7 @@ export async function* mapInOrder<Item, Result>(
     signal?.throwIfAborted();
     const started = performance.now();
     const result = await work(items[done]);
-    spentMs += performance.now() - started;
+    spentMs += (performance.now() - started) / (done === 0 ? COLD_SLOWDOWN : 1);
     advance();
     yield result;
   }

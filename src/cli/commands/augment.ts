@@ -2,7 +2,7 @@ import { count, labelledCommand, numberThat } from '../options.js';
 
 export default labelledCommand(
   'augment',
-  "Write random subsets of each scan's points, for training",
+  "write random subsets of each scan's points, for training",
   'augment faces/ --out subsets/ --type 1',
 )
   .argument('<path...>', 'files or folders')

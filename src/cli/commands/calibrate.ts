@@ -3,7 +3,7 @@ import { galleryOption, labelledCommand, positive } from '../options.js';
 
 export default labelledCommand(
   'calibrate',
-  "Set a gallery's threshold from labelled scans",
+  "set a gallery's threshold from labelled scans",
   'calibrate scans/ --far 0.001 --gallery parts.db',
 )
   .argument('[path...]', 'labelled scans that are not enrolled')

@@ -2,7 +2,7 @@ import { numberThat, positive, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'clean',
-  'Write scans without their stray points and their table',
+  'write scans without their stray points and their table',
   'clean scan.ply --out clean.ply',
   'clean range-scans/ --out cleaned/ --window 5',
 )

@@ -1,6 +1,6 @@
 import { command } from '../options.js';
 
-export default command('demo', 'Enroll generated look-alike parts and identify simulated scans of them', 'demo')
+export default command('demo', 'enroll generated look-alike parts and identify simulated scans of them', 'demo')
   .argument('[folder]', 'where to leave the files', 'demo')
   .action(async (folder: string, options) => {
     const { printResults, reporting, warn } = await import('../output.js');

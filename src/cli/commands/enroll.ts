@@ -1,6 +1,6 @@
 import { galleryOption, labelledCommand } from '../options.js';
 
-export default labelledCommand('enroll', 'Add scans or models to a gallery', 'enroll parts/ --gallery parts.db')
+export default labelledCommand('enroll', 'add scans or models to a gallery', 'enroll parts/ --gallery parts.db')
   .argument('<path...>', 'files or folders; a file is named after its folder, or else its stem')
   .addOption(galleryOption())
   .option('--id <id>', 'enroll every file under this id')

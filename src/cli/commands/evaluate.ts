@@ -2,7 +2,7 @@ import { count, labelledCommand } from '../options.js';
 
 export default labelledCommand(
   'evaluate',
-  'Measure a gallery or a classifier on labelled shapes',
+  'measure a gallery or a classifier on labelled shapes',
   'evaluate probes/ --gallery parts.db --scores scores.csv',
 )
   .argument('<dir...>', 'labelled shapes; only the test folders, where there are any')

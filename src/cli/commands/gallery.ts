@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { command, galleryOption } from '../options.js';
 
-const list = command('list', 'List the enrolled identities', 'gallery list --gallery parts.db')
+const list = command('list', 'list the enrolled identities', 'gallery list --gallery parts.db')
   .addOption(galleryOption())
   .action(async (options) => {
     const { printResults } = await import('../output.js');
@@ -9,7 +9,7 @@ const list = command('list', 'List the enrolled identities', 'gallery list --gal
     await printResults(await gallery.list(options), options, { id: ({ id }) => id, scans: ({ scans }) => scans });
   });
 
-const remove = command('remove', 'Erase identities and all their scans', 'gallery remove 3001 --gallery parts.db')
+const remove = command('remove', 'erase identities and all their scans', 'gallery remove 3001 --gallery parts.db')
   .argument('[id...]', 'the identities to erase')
   .option('--id <id>', 'the same, as an option')
   .addOption(galleryOption())
@@ -25,7 +25,7 @@ const remove = command('remove', 'Erase identities and all their scans', 'galler
   });
 
 export default new Command('gallery')
-  .description('List or remove what is enrolled')
+  .description('list or remove what is enrolled')
   .addHelpText('after', '\nExample:\n  shapeprint gallery list\n  shapeprint gallery remove 3001')
   .addCommand(list)
   .addCommand(remove);

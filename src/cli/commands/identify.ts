@@ -2,7 +2,7 @@ import { count, galleryOption, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'identify',
-  'Find which enrolled object a scan shows',
+  'find which enrolled object a scan shows',
   'identify scan.ply --gallery parts.db',
 )
   .argument('<path...>', 'files or folders')

@@ -4,7 +4,7 @@ import { galleryOption, positive, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'verify',
-  'Say whether a scan shows a given object; exit status 1 if not',
+  'say whether a scan shows a given object; exit status 1 if not',
   'verify scan.ply model.stl --tolerance 0.5 --deviation map.ply',
   'verify scan.ply --id 3001 --gallery parts.db',
 )

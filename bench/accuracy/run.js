@@ -1,0 +1,29 @@
+// Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
+// Usage: npm run accuracy -- [faces] [parts] [bunny] [--seeds 11,12,13,14,15] [--count N]
+import { parseArgs } from 'node:util';
+import { Table } from '../../dist/cli/table.js';
+import { wilsonInterval } from '../../dist/evaluate/intervals.js';
+
+/** Five sets of faces give each figure 1,050 probes. None of these seeds was used for tuning. */
+const SEEDS = '11,12,13,14,15';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seeds: { type: 'string', default: SEEDS }, count: { type: 'string' } },
+});
+const options = { seeds: values.seeds.split(',').map(Number), size: values.count ? ['--count', values.count] : [] };
+
+const percent = (share) => `${(100 * share).toFixed(2)}%`;
+
+// A set yields { figure, hits, total } or { figure, value }, with the target as text.
+for (const set of positionals.length > 0 ? positionals : ['faces', 'parts', 'bunny']) {
+  const figures = await (await import(`./${set}.js`)).default(options);
+  const table = new Table({
+    [set]: ({ figure }) => figure,
+    measured: ({ value, hits, total }) => value ?? percent(hits / total),
+    count: ({ hits, total }) => total && `${hits} of ${total}`,
+    '95% interval': ({ hits, total }) => total && wilsonInterval(hits, total).map(percent).join(' to '),
+    target: ({ target }) => target,
+  });
+  console.log(table.whole(figures));
+}

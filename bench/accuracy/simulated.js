@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { showProgress } from '../../dist/cli/progress.js';
+import { enroll, gallery } from '../../dist/index.js';
+import { findLabelled } from '../../dist/node/labels.js';
+import { orThrow } from '../../dist/node/results.js';
+import { runTrials } from '../../dist/node/trials.js';
+import { inScratchFolder, simulate } from '../programs.js';
+
+/**
+ * For each seed: simulates a set, enrolls its gallery, and identifies each folder of `probes` as `identify` would.
+ * Returns the trials of each folder over all seeds. `alsoMeasure` sees a set's folder before it is removed.
+ */
+export async function pooledTrials(kind, probes, { seeds, size }, alsoMeasure) {
+  const pooled = Object.fromEntries(probes.map((name) => [name, []]));
+  for (const seed of seeds) {
+    await inScratchFolder(async (folder) => {
+      simulate(kind, folder, '--seed', seed, ...size, '--only', ['gallery', ...probes].join());
+      const options = { gallery: join(folder, 'gallery.db'), onProgress: showProgress };
+      (await enroll(join(folder, 'gallery'), options)).forEach(orThrow);
+      const ids = (await gallery.list(options)).map(({ id }) => id);
+      for (const name of probes) {
+        const { trials, failures } = await runTrials(await findLabelled(join(folder, name), {}), options);
+        failures.forEach(orThrow);
+        pooled[name].push(...trials.map((trial) => ({ ...trial, ids })));
+        console.error(
+          `${kind}, seed ${seed}, ${name}: ${trials.filter(inTop(1)).length} of ${trials.length} at rank 1`,
+        );
+      }
+      await alsoMeasure?.(folder);
+    });
+  }
+  return pooled;
+}
+
+export const inTop =
+  (rank) =>
+  ({ truth, candidates }) =>
+    candidates.slice(0, rank).some(({ id }) => id === truth);
+export const hasOwnName = ({ truth, named }) => named === truth;
+export const hasWrongName = ({ truth, named }) => named !== null && named !== truth;
+
+export const share = (figure, items, holds, target) => ({
+  figure,
+  hits: items.filter(holds).length,
+  total: items.length,
+  target,
+});
