@@ -22,8 +22,11 @@ const jsonLines = (text) =>
     .filter((line) => line.startsWith('{'))
     .map((line) => JSON.parse(line));
 
-/** Runs a peer through its launcher, which tunes its allocator, and returns the last JSON line that it printed. */
-export const peer = (program, ...args) => jsonLines(run('sh', [shared('peers/run'), program, ...args])).at(-1);
+/** Runs a peer through its launcher, which tunes its allocator, and returns the JSON lines that it printed. */
+export const peerLines = (program, ...args) => jsonLines(run('sh', [shared('peers/run'), program, ...args]));
+
+/** A peer's last JSON line. */
+export const peer = (program, ...args) => peerLines(program, ...args).at(-1);
 
 /** Runs the CLI in a new process and returns its JSON lines. */
 export const shapeprint = (...args) => jsonLines(run(process.execPath, [CLI, ...args, '--json']));

@@ -1,4 +1,5 @@
 import type { Positions, Shape } from '../geometry/shape.js';
+import { unpackLzf } from '../kernels/reading.js';
 import { checkLimit } from './limits.js';
 import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
 import { malformed, parseCount, quote, unsupported } from './parsing/faults.js';
@@ -15,25 +16,6 @@ interface Field {
   type: string;
   size: number;
   count: number;
-}
-
-/** Unpacks LZF until `output` is full. */
-function unpackLzf(input: Uint8Array, output: Uint8Array): void {
-  let from = 0;
-  let to = 0;
-  while (to < output.length && from < input.length) {
-    const control = input[from++];
-    if (control < 32) {
-      if (from + control >= input.length) break;
-      for (const end = to + control + 1; to < end; ) output[to++] = input[from++];
-    } else {
-      const length = 2 + (control >> 5 === 7 ? 7 + input[from++] : control >> 5);
-      let earlier = to - ((control & 31) << 8) - input[from++] - 1;
-      if (!(earlier >= 0)) break;
-      for (const end = to + length; to < end; ) output[to++] = output[earlier++];
-    }
-  }
-  if (to < output.length) throw malformed('its compressed data is damaged.');
 }
 
 function typeOf({ type, size }: Field) {
@@ -56,10 +38,10 @@ function readCompressed(source: Source, start: number, count: number, allFields:
     throw malformed('the size of its compressed data does not agree with its header.');
   }
   checkLimit('points', count);
-  checkLimit('unpackedBytes', unpackedBytes, 'bytes when unpacked');
+  checkLimit('unpackedBytes', unpackedBytes + packed.length, 'bytes to unpack');
   const places = axes.map((axis) => fields.indexOf(axis));
-  const unpacked = new Uint8Array(count * bytesOf(fields.slice(0, Math.max(...places) + 1)));
-  unpackLzf(packed, unpacked);
+  const unpacked = unpackLzf(packed, count * bytesOf(fields.slice(0, Math.max(...places) + 1)));
+  if (!unpacked) throw malformed('its compressed data is damaged.');
   const columns = axes.map((axis, k) => ({
     type: typeOf(axis),
     offset: count * bytesOf(fields.slice(0, places[k])),

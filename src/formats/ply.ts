@@ -1,12 +1,13 @@
 import type { Positions, Shape } from '../geometry/shape.js';
+import { type FaceRecord, packTriangles } from '../kernels/reading.js';
 import { checkLimit } from './limits.js';
-import { ByteWindow, NUMBER_TYPES, type NumberType, readColumns } from './parsing/binary.js';
+import { ByteWindow, NUMBER_TYPES, type NumberType, readColumns, WINDOW_BYTES } from './parsing/binary.js';
 import { FaceList } from './parsing/faces.js';
 import { endsEarly, malformed, parseCount, quote, unsupported } from './parsing/faults.js';
 import { readHeader } from './parsing/header.js';
 import { readFaceRows, readRows } from './parsing/rows.js';
 import { Scanner } from './parsing/scanner.js';
-import { decodeText, readStart, type Source } from './source.js';
+import { decodeText, readBytes, readStart, type Source } from './source.js';
 import { unitNamed } from './units.js';
 
 interface Property {
@@ -69,7 +70,7 @@ class TextBody implements Body {
   }
 
   read(): number {
-    return this.scanner.nextNumber();
+    return this.scanner.nextIndex();
   }
 
   readPlainVertices({ count }: Element, axes: number[]): Positions {
@@ -120,30 +121,36 @@ class BinaryBody implements Body {
     return readColumns(this.source, count, columns, this.littleEndian);
   }
 
-  /** Triangles with a one-byte length, four-byte indices and no other list: nearly every binary mesh. */
-  readPlainFaces({ count, properties }: Element, corners: Property, faces: FaceList): number {
-    const others = properties.filter((property) => property !== corners);
-    const plain = corners.lengthType?.bytes === 1 && (corners.type === i4 || corners.type === u4);
-    if (!plain || others.some(({ lengthType }) => lengthType)) return 0;
-    const before = bytesOf(properties.slice(0, properties.indexOf(corners)));
-    const stride = bytesOf(others) + 13;
-    const held = Math.min(count, Math.floor(this.left() / stride));
-    const { littleEndian } = this;
-    this.window ??= new ByteWindow(this.source);
-    const { window } = this;
-    const { view } = window;
-    let face = 0;
-    for (let offset = this.offset + before; face < held; face++, offset += stride) {
-      const at = window.locate(offset, 13);
-      if (view.getUint8(at) !== 3) break;
-      faces.addTriangle(
-        view.getUint32(at + 1, littleEndian),
-        view.getUint32(at + 5, littleEndian),
-        view.getUint32(at + 9, littleEndian),
-      );
+  /** The layout of the next face, if it is a triangle with one-byte list lengths and at most one other list. */
+  private nextFaceRecord(properties: Property[], corners: Property): FaceRecord | undefined {
+    const lists = properties.filter(({ lengthType }) => lengthType);
+    const plain = lists.length <= 2 && lists.every(({ lengthType }) => lengthType?.bytes === 1);
+    if (!plain || !this.littleEndian || ![u2, i4, u4].includes(corners.type)) return undefined;
+    const record = { stride: 0, cornersAt: 0, indexBytes: corners.type.bytes, otherAt: 0, otherLength: 0 };
+    for (const property of properties) {
+      const [length] = property.lengthType ? readBytes(this.source, this.offset + record.stride, 1) : [1];
+      if (property === corners) record.cornersAt = record.stride;
+      if (property === (lists.find((list) => list !== corners) ?? corners))
+        [record.otherAt, record.otherLength] = [record.stride, length];
+      record.stride += (property.lengthType ? 1 : 0) + length * property.type.bytes;
     }
-    this.offset += face * stride;
-    return face;
+    return record.stride <= WINDOW_BYTES ? record : undefined;
+  }
+
+  readPlainFaces({ count, properties }: Element, corners: Property, faces: FaceList): number {
+    const record = this.left() > 0 && this.nextFaceRecord(properties, corners);
+    if (!record) return 0;
+    const held = Math.min(count, Math.floor(this.left() / record.stride));
+    this.window ??= new ByteWindow(this.source);
+    for (let done = 0; done < held; ) {
+      const batch = Math.min(held - done, Math.floor(WINDOW_BYTES / record.stride));
+      const records = this.window.take(this.offset, batch * record.stride);
+      const added = faces.addTriangles(batch, (triangles) => packTriangles(records, record, triangles));
+      this.offset += added * record.stride;
+      done += added;
+      if (added < batch) return done;
+    }
+    return held;
   }
 }
 

@@ -1,31 +1,28 @@
 import type { Shape } from '../geometry/shape.js';
 import { checkLimit } from './limits.js';
-import { ByteWindow } from './parsing/binary.js';
+import { readRecordStarts } from './parsing/binary.js';
 import { FaceList, separateTriangles } from './parsing/faces.js';
 import { cutShort, endsEarly, malformed } from './parsing/faults.js';
 import { PointList } from './parsing/points.js';
-import { LOWER_CASE, Scanner } from './parsing/scanner.js';
-import { readStart, type Source, viewOf } from './source.js';
+import { LOWER_CASE, Scanner, stopsAt } from './parsing/scanner.js';
+import { decodeText, readStart, type Source, viewOf } from './source.js';
 
 export const HEADER_BYTES = 84;
-/** A normal and three corners in float32, then two spare bytes. */
-export const FACET_BYTES = 50;
+const [NORMAL_BYTES, CORNER_BYTES, SPARE_BYTES] = [12, 36, 2];
+export const FACET_BYTES = NORMAL_BYTES + CORNER_BYTES + SPARE_BYTES;
 /** Enough to reach past the header into the first facets. */
 const SNIFFED_BYTES = 512;
 
-const [E, F, L, S, V] = Array.from('eflsv', (character) => character.charCodeAt(0));
+const [P, S, V] = Array.from('psv', (character) => character.charCodeAt(0));
+/** Of the keywords, only "vertex" has a v, "solid" and "endsolid" an s, and "loop" and "endloop" a p. */
+const TELLING_LETTERS = stopsAt('vVsSpP');
 
 function readBinary(source: Source, count: number): Shape {
   const held = Math.floor((source.size - HEADER_BYTES) / FACET_BYTES);
   if (held < count) throw endsEarly(count, 'triangles', held);
   checkLimit('triangles', count);
   const positions = new Float32Array(9 * count);
-  const window = new ByteWindow(source);
-  const { view } = window;
-  for (let facet = 0; facet < count; facet++) {
-    const at = window.locate(HEADER_BYTES + facet * FACET_BYTES, FACET_BYTES) + 12;
-    for (let k = 0; k < 9; k++) positions[9 * facet + k] = view.getFloat32(at + 4 * k, true);
-  }
+  readRecordStarts(source, HEADER_BYTES + NORMAL_BYTES, FACET_BYTES, CORNER_BYTES, positions);
   return { positions, triangles: separateTriangles(3 * count) };
 }
 
@@ -35,28 +32,24 @@ function readText(source: Source): Shape {
   const faces = new FaceList();
   let corners = 0;
   let open = false;
-  let known = false;
-  while (scanner.nextWord()) {
+  while (scanner.skipTo(TELLING_LETTERS)) {
     const { bytes, at } = scanner;
     const letter = bytes[at] | LOWER_CASE;
-    // The keywords differ in their first letter, or in the one after "end".
-    const ended = letter === E ? bytes[at + 3] | LOWER_CASE : 0;
     scanner.skipWord();
     if (letter === V && scanner.at === at + 'vertex'.length) {
       faces.addCorner(points.count);
       points.add(scanner.nextNumber(), scanner.nextNumber(), scanner.nextNumber());
       corners++;
-    } else if (ended === L || ended === F) {
+    } else if (letter === P) {
       if (corners === 1 || corners === 2) throw scanner.fault('a facet has fewer than three corners');
       faces.endFace();
       corners = 0;
-    } else if (letter === S || ended === S) {
-      open = letter === S;
-      known = true;
+    } else if (letter === S) {
+      open = !/end\s*$/i.test(decodeText(bytes.subarray(Math.max(0, at - 4), at)));
       scanner.skipLine();
     }
   }
-  if (!known && points.count === 0) throw malformed('it is neither a text nor a binary STL file.');
+  if (points.count === 0) throw malformed('it is not a binary STL file, and has no facets as text.');
   if (open || corners > 0) throw cutShort('the file ends without "endsolid"');
   return faces.finish(points.finish());
 }

@@ -3,12 +3,14 @@ import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { ShapeprintError } from '../errors.js';
 import { isMeantAsShape, parseShapes, type ShapeFile } from '../formats/index.js';
 import { quote } from '../formats/parsing/faults.js';
-import { readBytes, type Source } from '../formats/source.js';
+import { memorySource, readBytes, type Source } from '../formats/source.js';
 import type { Shape } from '../geometry/shape.js';
 import { systemCause } from './system-errors.js';
 
 /** The most that one system call is asked for. */
 const READ_BYTES = 2 ** 30;
+/** Up to here, reading a file whole costs less than a few calls for its pieces. */
+const SMALL_FILE_BYTES = 2 ** 16;
 
 function openFile(path: string, shownAs: string): number {
   try {
@@ -29,16 +31,23 @@ function fileSource(descriptor: number, size: number): Source {
       done += length;
     }
   };
-  return { size, copyTo };
+  if (size > SMALL_FILE_BYTES) return { size, copyTo };
+  const bytes = new Uint8Array(size);
+  copyTo(bytes, 0);
+  return memorySource(bytes);
 }
 
 /** Reads are synchronous: parsing holds the thread anyway, and a trip to the I/O pool costs more than a small file. */
 function openSource(path: string, shownAs = path): { descriptor: number; source: Source } {
   const descriptor = openFile(path, shownAs);
-  const stats = fstatSync(descriptor);
-  if (stats.isFile()) return { descriptor, source: fileSource(descriptor, stats.size) };
-  closeSync(descriptor);
-  throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+    return { descriptor, source: fileSource(descriptor, stats.size) };
+  } catch (error) {
+    closeSync(descriptor);
+    throw error;
+  }
 }
 
 async function withFile<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {

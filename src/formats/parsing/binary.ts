@@ -1,4 +1,5 @@
 import type { Positions } from '../../geometry/shape.js';
+import { packRecords } from '../../kernels/reading.js';
 import { checkLimit } from '../limits.js';
 import { type Source, viewOf } from '../source.js';
 import { cutShort, endsEarly } from './faults.js';
@@ -53,11 +54,40 @@ export class ByteWindow {
     return offset - this.start;
   }
 
+  /** The `length` bytes from `offset`, good until the window next moves. */
+  take(offset: number, length: number): Uint8Array {
+    const at = this.locate(offset, length);
+    return this.bytes.subarray(at, at + length);
+  }
+
   private slideTo(offset: number, length: number): void {
     if (offset + length > this.source.size) throw cutShort('the file ends before its data does');
     this.start = offset;
     this.end = Math.min(this.source.size, offset + this.bytes.length);
     this.source.copyTo(this.bytes.subarray(0, this.end - offset), offset);
+  }
+}
+
+/** Fills `target` with the first `bytes` bytes of each of the records that start at `offset`. */
+export function readRecordStarts(
+  source: Source,
+  offset: number,
+  stride: number,
+  bytes: number,
+  target: Positions,
+): void {
+  const packed = new Uint8Array(target.buffer, target.byteOffset, target.byteLength);
+  if (stride === bytes) {
+    source.copyTo(packed, offset);
+    return;
+  }
+  const window = new ByteWindow(source);
+  const count = packed.length / bytes;
+  const batch = Math.max(1, Math.floor(WINDOW_BYTES / stride));
+  for (let first = 0; first < count; first += batch) {
+    const rows = Math.min(batch, count - first);
+    const records = window.take(offset + first * stride, (rows - 1) * stride + bytes);
+    packRecords(records, stride, bytes, packed.subarray(first * bytes, (first + rows) * bytes));
   }
 }
 
@@ -98,12 +128,12 @@ export function readColumns(source: Source, count: number, columns: Column[], li
   const narrow = columns.every(({ type }) => type === NUMBER_TYPES.f4);
   const positions = narrow ? new Float32Array(3 * count) : new Float64Array(3 * count);
   const own = narrow ? NUMBER_TYPES.f4 : NUMBER_TYPES.f8;
-  const packed = columns.every(
-    ({ type, offset, stride }, k) =>
-      type === own && stride === 3 * own.bytes && offset === columns[0].offset + k * own.bytes,
+  const [x] = columns;
+  const adjacent = columns.every(
+    ({ type, offset, stride }, k) => type === own && stride === x.stride && offset === x.offset + k * own.bytes,
   );
-  if (packed && littleEndian) {
-    source.copyTo(new Uint8Array(positions.buffer), columns[0].offset);
+  if (adjacent && littleEndian) {
+    readRecordStarts(source, x.offset, x.stride, 3 * own.bytes, positions);
     return positions;
   }
 

@@ -1,5 +1,6 @@
 import earcut from 'earcut';
 import type { Positions, Shape } from '../../geometry/shape.js';
+import { largestIndex } from '../../kernels/reading.js';
 import { checkLimit, formatCount, LIMITS } from '../limits.js';
 import { malformed } from './faults.js';
 import { trimmed } from './points.js';
@@ -43,9 +44,17 @@ export class FaceList {
     this.length = length + 3;
   }
 
+  /** Lets `fill` write up to `count` triangles in place. It returns how many it wrote. */
+  addTriangles(count: number, fill: (triangles: Uint32Array) => number): number {
+    while (this.length + 3 * count > this.indices.length) this.grow();
+    const added = fill(this.indices.subarray(this.length, this.length + 3 * count));
+    this.length += 3 * added;
+    return added;
+  }
+
   private grow(): void {
-    checkLimit('triangles', this.length / 3 + 1, 'or more triangles');
-    const wider = new Uint32Array(Math.min(2 * this.length + 3, 3 * LIMITS.triangles));
+    checkLimit('triangles', this.indices.length / 3 + 1, 'or more triangles');
+    const wider = new Uint32Array(Math.min(2 * this.indices.length + 3, 3 * LIMITS.triangles));
     wider.set(this.indices);
     this.indices = wider;
   }
@@ -65,12 +74,9 @@ export class FaceList {
 }
 
 export function checkIndices(triangles: Uint32Array, vertices: number): void {
-  for (let i = 0; i < triangles.length; i++) {
-    if (triangles[i] < vertices) continue;
-    throw malformed(
-      `a face refers to vertex ${formatCount(triangles[i] + 1)}, but there are only ${formatCount(vertices)}.`,
-    );
-  }
+  const largest = largestIndex(triangles);
+  if (largest < vertices) return;
+  throw malformed(`a face refers to vertex ${formatCount(largest + 1)}, but there are only ${formatCount(vertices)}.`);
 }
 
 /** The triangles of a mesh whose vertices are not shared. */

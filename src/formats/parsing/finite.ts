@@ -1,8 +1,10 @@
 import type { Positions, Shape } from '../../geometry/shape.js';
+import { allFinite32 } from '../../kernels/reading.js';
 
 const DROPPED = 0xffffffff;
 
 function allFinite(positions: Positions): boolean {
+  if (positions instanceof Float32Array) return allFinite32(positions);
   // Zero times a number is zero, unless the number is NaN or infinite.
   let sum = 0;
   for (let i = 0; i < positions.length; i += 3) sum += (positions[i] + positions[i + 1] + positions[i + 2]) * 0;
@@ -16,9 +18,14 @@ export function dropNonFinite(shape: Shape): Shape {
   const renumbered = triangles && new Uint32Array(positions.length / 3).fill(DROPPED);
   let length = 0;
   for (let i = 0; i < positions.length; i += 3) {
-    if (!Number.isFinite(positions[i] + positions[i + 1] + positions[i + 2])) continue;
+    const x = positions[i];
+    const y = positions[i + 1];
+    const z = positions[i + 2];
+    if ((x + y + z) * 0 !== 0) continue;
     if (renumbered) renumbered[i / 3] = length / 3;
-    for (let k = 0; k < 3; k++) positions[length++] = positions[i + k];
+    positions[length++] = x;
+    positions[length++] = y;
+    positions[length++] = z;
   }
   const finite = { ...shape, positions: positions.subarray(0, length), dropped: (positions.length - length) / 3 };
   if (!triangles || !renumbered) return finite;

@@ -33,9 +33,9 @@ export function readRows(scanner: Scanner, count: number, columns: number[]): Fl
 export function readFaceRows(scanner: Scanner, count: number, faces: FaceList): void {
   for (let face = 0; face < count; face++) {
     if (!scanner.nextWord()) throw endsEarly(count, 'faces', face);
-    const corners = scanner.number();
+    const corners = scanner.nextIndex();
     if (corners >>> 0 !== corners) throw scanner.fault(`a face has ${corners} corners`);
-    for (let i = 0; i < corners; i++) faces.addCorner(scanner.nextNumber());
+    for (let i = 0; i < corners; i++) faces.addCorner(scanner.nextIndex());
     faces.endFace();
     scanner.skipLine();
   }

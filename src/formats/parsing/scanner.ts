@@ -17,8 +17,11 @@ const LOWER_E = 101;
 /** Setting this bit turns an ASCII capital into its small letter. */
 export const LOWER_CASE = 32;
 
-/** Float64 holds every integer of this many digits, and every power of ten up to 1e22, exactly. */
-const EXACT_DIGITS = 15;
+/** Integer arithmetic is the fastest, and holds this many digits. */
+const INT32_DIGITS = 9;
+/** Longer numbers are left to the engine. Past 15 digits, ours may differ from its in float64's last bits. */
+const MOST_DIGITS = 30;
+/** Float64 holds these exactly. */
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 /** How C libraries print values that are not finite, Microsoft's included. */
@@ -31,6 +34,17 @@ export function parseNumber(text: string): number | undefined {
   if (DECIMAL.test(text)) return Number(text.replace(',', '.').replace(/d/i, 'e'));
   return NOT_FINITE.test(text) ? Number.NaN : undefined;
 }
+
+/** The digits from `start` to `end` as one integer, without their decimal mark. */
+function longMantissa(bytes: Uint8Array, start: number, end: number): number {
+  let mantissa = 0;
+  for (let at = start; at < end; at++) if (bytes[at] >= ZERO) mantissa = mantissa * 10 + (bytes[at] - ZERO);
+  return mantissa;
+}
+
+/** A table for `skipTo`. */
+export const stopsAt = (characters: string): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))));
 
 export const isLineEnd = (byte: number): boolean => byte === LF || byte === CR;
 
@@ -123,6 +137,18 @@ export class Scanner {
     return false;
   }
 
+  /** Moves to the next byte that `stops` marks; false at the end of the source. */
+  skipTo(stops: Uint8Array): boolean {
+    do {
+      const { bytes, end } = this;
+      let at = this.at;
+      while (at < end && stops[bytes[at]] === 0) at++;
+      this.at = at;
+      if (at < end) return true;
+    } while (this.slide());
+    return false;
+  }
+
   /** Moves over spaces and tabs, and gives the byte after them. */
   skipBlanks(): number {
     const { bytes } = this;
@@ -169,16 +195,22 @@ export class Scanner {
     const negative = byte === MINUS;
     if (negative || byte === PLUS) byte = bytes[++at];
     const first = at;
-    let mantissa = 0;
-    for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
-    let digits = at - first;
-    let exponent = 0;
+    let whole = 0;
+    for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) whole = (Math.imul(whole, 10) + byte - ZERO) | 0;
+    const wholeDigits = at - first;
+    let fraction = 0;
+    let decimals = 0;
     if (byte === this.decimalMark) {
       const mark = at;
-      for (byte = bytes[++at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) mantissa = mantissa * 10 + (byte - ZERO);
-      exponent = mark + 1 - at;
-      digits -= exponent;
+      for (byte = bytes[++at]; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) {
+        fraction = (Math.imul(fraction, 10) + byte - ZERO) | 0;
+      }
+      decimals = at - mark - 1;
     }
+    const digits = wholeDigits + decimals;
+    const short = wholeDigits <= INT32_DIGITS && decimals <= INT32_DIGITS;
+    let mantissa = short ? whole * POWERS_OF_TEN[decimals] + fraction : longMantissa(bytes, first, at);
+    let exponent = 0 - decimals;
     if (digits === 0) return false;
     if ((byte | LOWER_CASE) === LOWER_E) {
       byte = bytes[++at];
@@ -190,7 +222,7 @@ export class Scanner {
       if (at === from) return false;
       exponent += sign * power;
     }
-    if (digits > 2 * EXACT_DIGITS || exponent < -22 || exponent > 22) {
+    if (digits > MOST_DIGITS || exponent < -22 || exponent > 22) {
       mantissa = parseNumber(decodeText(bytes.subarray(first, at))) as number;
     } else mantissa = exponent < 0 ? mantissa / POWERS_OF_TEN[-exponent] : mantissa * POWERS_OF_TEN[exponent];
     this.value = negative ? -mantissa : mantissa;
@@ -213,6 +245,19 @@ export class Scanner {
     if (value === undefined) throw this.fault(word ? `${quote(word)} is not a number` : 'a number is missing');
     if (!Number.isNaN(value) && word.includes('#')) this.at = from + word.indexOf('#');
     return value;
+  }
+
+  /** The next number, by a shorter way where it is a small whole one on this line, as counts and indices are. */
+  nextIndex(): number {
+    const { bytes } = this;
+    const first = bytes[this.at] === SPACE ? this.at + 1 : this.at;
+    let at = first;
+    let byte = bytes[at];
+    let index = 0;
+    for (; (byte - ZERO) >>> 0 < 10; byte = bytes[++at]) index = (Math.imul(index, 10) + byte - ZERO) | 0;
+    if (byte > SPACE || at === first || at - first > INT32_DIGITS) return this.nextNumber();
+    this.at = at;
+    return index;
   }
 
   /** The next number on this line. */
