@@ -1,4 +1,5 @@
-// Writes one shape in each encoding that shapeprint parses itself, for the tests and the reading benchmark.
+// Writes small files in the formats that shapeprint reads, for the tests and the reading benchmark.
+import { zipSync } from 'fflate';
 import { encodePly, encodeStl } from '../dist/formats/encode.js';
 
 /** A bumpy torus of `side`² vertices and twice as many triangles, in float32. */
@@ -64,3 +65,68 @@ export const WRITERS = {
   'text-points.pcd': (mesh) => pcdHeader(mesh.positions.length / 3, 'ascii') + pointLines(mesh),
   'points.xyz': (mesh) => pointLines(mesh),
 };
+
+export const zipOf = (members, level = 6) => zipSync(members, { level, mtime: '2000-01-01' });
+
+export function npyOf(description, shape, values) {
+  const header = `{'descr': ${description}, 'fortran_order': False, 'shape': (${shape.join(', ')},), }\n`;
+  return bytesOf('\x93NUMPY\x01\x00', Uint16Array.of(header.length), header, values);
+}
+
+/** ModelNet40's layout. The shapes have equally many points. */
+export async function hdf5Of(shapes, labels) {
+  const { File, ready } = await import('h5wasm');
+  const { FS } = await ready;
+  const file = new File('/written.h5', 'w');
+  const data = Float32Array.from(shapes.flatMap(({ positions }) => [...positions]));
+  file.create_dataset({ name: 'data', data, shape: [shapes.length, shapes[0].positions.length / 3, 3] });
+  file.create_dataset({
+    name: 'label',
+    data: typeof labels[0] === 'string' ? labels : Uint8Array.from(labels),
+    shape: [labels.length, 1],
+  });
+  file.close();
+  return FS.readFile('/written.h5');
+}
+
+/** LAS 1.2 in point format 0, with a scale of 1. */
+export function lasOf(coordinates, wkt) {
+  const header = Buffer.alloc(227 + 54);
+  header.write('LASF');
+  header.set([1, 2], 24);
+  header.writeUint16LE(227, 94);
+  header.writeUint32LE(header.length + wkt.length, 96);
+  header.writeUint32LE(1, 100);
+  header.writeUint16LE(20, 105);
+  header.writeUint32LE(coordinates.length / 3, 107);
+  for (const at of [131, 139, 147]) header.writeDoubleLE(1, at);
+  header.write('LASF_Projection', 227 + 2);
+  header.writeUint16LE(2112, 227 + 18);
+  header.writeUint16LE(wkt.length, 227 + 20);
+  const records = new Int32Array((5 * coordinates.length) / 3).map(
+    (_, i) => coordinates[3 * Math.floor(i / 5) + (i % 5)],
+  );
+  return bytesOf(header, wkt, records);
+}
+
+/** One mesh of separate triangles, with `changes` laid over the JSON. */
+export const gltfOf = (positions, changes = {}) =>
+  JSON.stringify({
+    asset: { version: '2.0' },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0, translation: [0, 0, 1] }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+    accessors: [{ bufferView: 0, componentType: 5126, count: positions.length / 3, type: 'VEC3' }],
+    bufferViews: [{ buffer: 0, byteLength: positions.byteLength }],
+    buffers: [{ uri: `data:application/octet-stream;base64,${bytesOf(positions).toString('base64')}` }],
+    ...changes,
+  });
+
+/** An archive, not compressed, in which object 1 is a triangle and `objects` follow it. */
+export function threeMfOf(objects, built) {
+  const vertices = '<vertex x="0" y="0" z="0"/><vertex x="2" y="0" z="0"/><vertex x="0" y="1" z="0"/>';
+  const mesh = `<mesh><vertices>${vertices}</vertices><triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh>`;
+  const build = `<build><item objectid="${built}" transform="1 0 0 0 1 0 0 0 1 5 0 0"/></build>`;
+  const model = `<model unit="inch"><resources><object id="1">${mesh}</object>${objects}</resources>${build}</model>`;
+  return zipOf({ '3D/3dmodel.model': Buffer.from(model) }, 0);
+}

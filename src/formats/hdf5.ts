@@ -8,7 +8,7 @@ import { unsupported } from './parsing/faults.js';
 import { memorySource, type ReadBeside, readBytes, type Source } from './source.js';
 
 /** HDF5's classes of type. */
-const [INTEGER, FLOAT] = [0, 1];
+const [INTEGER, FLOAT, STRING] = [0, 1, 3];
 /** Deflate, shuffle, Fletcher-32, SZIP, N-bit and scale-offset; the others are plug-ins. */
 const LAST_BUILT_IN_FILTER = 6;
 /** In the library's own file system, which is in memory: a link in the file cannot reach the real one. */
@@ -23,18 +23,23 @@ const withLibrary = decoder('HDF5 data', async () => {
 
 function describe(dataset: Dataset, fileBytes: number): NumberArray[] {
   const { type: kind, signed, size, shape, total_size: count } = dataset.metadata;
-  const type = NUMBER_TYPES[`${kind === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`];
-  if ((kind !== INTEGER && kind !== FLOAT) || !type || !shape) return [];
-  const source = () => {
+  const type = NUMBER_TYPES[kind === STRING ? 'u1' : `${kind === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`];
+  if (![INTEGER, FLOAT, STRING].includes(kind) || !type || !shape) return [];
+  const load = () => {
     checkUnpacked(count * size, fileBytes);
     const plugIn = dataset.filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
     if (plugIn)
       throw unsupported(`it is compressed with the HDF5 plug-in ${plugIn.id}. Save it with gzip compression.`);
-    const { buffer, byteOffset, byteLength } = dataset.value as Uint8Array;
+    if (type === NUMBER_TYPES.f2) throw unsupported('its numbers are 16-bit floats. Save them as float32.');
+    return dataset.value;
+  };
+  const source = () => {
+    const { buffer, byteOffset, byteLength } = load() as Uint8Array;
     return memorySource(new Uint8Array(buffer, byteOffset, byteLength));
   };
   const name = dataset.path.slice(dataset.path.lastIndexOf('/') + 1);
-  return [{ name, shape, type, littleEndian: true, strides: stridesOf(shape, size), offset: 0, source }];
+  const texts = kind === STRING ? () => load() as string[] : undefined;
+  return [{ name, shape, type, texts, littleEndian: true, strides: stridesOf(shape, size), offset: 0, source }];
 }
 
 function withArrays<T>(source: Source, use: (arrays: NumberArray[]) => T): Promise<T> {

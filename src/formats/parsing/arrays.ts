@@ -23,6 +23,8 @@ export interface NumberArray {
   /** Where the first value is. */
   offset: number;
   source(): Source;
+  /** For an array of strings, which can only be labels: its values. */
+  texts?(): string[];
   /** For an array of records: its fields x, y and z. */
   fields?: { type: NumberType; offset: number }[];
 }
@@ -33,7 +35,8 @@ export function stridesOf(shape: number[], itemBytes: number, columnMajor = fals
 }
 
 /** Which axes run over the points and over their coordinates, if the array is N×3, 3×N or a batch of those. */
-function pointAxes({ shape, type, fields }: NumberArray): [number, number] | undefined {
+function pointAxes({ shape, type, fields, texts }: NumberArray): [number, number] | undefined {
+  if (texts) return undefined;
   if (fields) return [0, 1];
   const last = shape.length - 1;
   // Three axes of bytes are a picture.
@@ -117,6 +120,8 @@ export function readArrays(arrays: NumberArray[], readBeside: ReadBeside): Shape
     ({ shape }) => shape[0] === clouds.length && shape.slice(1).every((length) => length === 1),
   );
   if (!labels) return clouds.map((positions) => ({ positions }));
+  const texts = labels.texts?.();
+  if (texts) return clouds.map((positions, i) => ({ positions, label: texts[i] }));
   const names = readBeside('shape_names.txt');
   return withLabels(
     clouds,

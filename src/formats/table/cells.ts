@@ -12,7 +12,7 @@ const MISSING = /^(|-|#?n\/?a|null|none|<na>)$/i;
 const GROUPED = /^[+-]?\d{1,3}(?:(?:[,'\s]\d{3})+\.\d*|(?:[.'\s]\d{3})+,\d*|(?:['\u00a0\u202f]\d{3})+)$/;
 const SPREADSHEET_ERROR = /^#(N\/A|[A-Z/0]+[!?]|#+\s*[,;\t])/;
 
-export const isComment = (line: string): boolean => /^(#|\/\/|%)/.test(line) && !SPREADSHEET_ERROR.test(line);
+export const isComment = (line: string): boolean => /^(#|\/\/|%|```)/.test(line) && !SPREADSHEET_ERROR.test(line);
 
 /** The cells of a line, without their quotes and the blanks around them, and without empty ones at the end. */
 export function splitCells(line: string, separator: Separator): string[] {

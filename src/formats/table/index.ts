@@ -39,7 +39,10 @@ export function holdsShapes(source: Source): boolean {
   }
   // A header that has lost its rows is a damaged scan.
   if (!table) return lines.length === 1 && parseColumnNames(lines[0])?.columns[0] === 0;
-  const rows = lines.filter(parseRow).length;
+  const isRow = (text: string) =>
+    parseRow(text) ??
+    (table.header && /\d/.test(text) && splitCells(text, table.separator).length === table.row.cells.length);
+  const rows = lines.filter(isRow).length;
   if (2 * rows <= lines.length) return false;
   // Notes may quote a few rows; a table that fills the sample may have any title.
   if (lines.length < JUDGED_LINES && table.above.filter(({ text }) => !isComment(text)).length > rows + 2) return false;

@@ -62,7 +62,7 @@ export function parseRow(text: string): Row | undefined {
     if (!text.includes(separator) && !(separator === ' ' && text.includes('\t'))) continue;
     const cells = splitCells(text, separator);
     const first = cells.findIndex((_, i) => i + 2 < cells.length && cells.slice(i, i + 3).every(isNumber));
-    if (first >= 0) return { separator, cells, first };
+    if (first >= 0 && /\d|nan/i.test(text)) return { separator, cells, first };
   }
   return undefined;
 }
@@ -76,16 +76,28 @@ const numbersColumns = (row: Row, next: Row): boolean =>
 /** A title may hold three numbers too, so a line with words in it starts the table only if the next is like it. */
 function startsTable(row: Row, next: Row): boolean {
   if (numbersColumns(row, next)) return false;
-  const oneSlip = row.separator !== ' ' && row.cells.length === next.cells.length;
-  return row.cells.every(isNumber) || (row.separator === next.separator && (row.first === next.first || oneSlip));
+  const words = row.cells.filter((cell) => cell && !isNumber(cell)).length;
+  const oneSlip = row.cells.length === next.cells.length && (words === 1 || row.separator !== ' ');
+  return words === 0 || (row.separator === next.separator && (row.first === next.first || oneSlip));
+}
+
+/** Below a header, a line that is as wide and has a number is a row, whatever else is wrong with it. */
+function rowBelow({ separator, width, unnamed }: ColumnNames, text: string, row?: Row): Row | undefined {
+  const found = row ?? { separator, cells: splitCells(text, separator), first: 0 };
+  const hasNumber = found.cells.some((cell) => Number.isFinite(cellValue(cell)));
+  return [width, width + unnamed].includes(found.cells.length) && hasNumber && !isComment(text) ? found : undefined;
 }
 
 function findFirstRow(source: Source): { above: Line[]; line: Line; row: Row; next?: Row } | undefined {
   const lines: Line[] = [];
   let candidate: { index: number; row: Row } | undefined;
   let next: Row | undefined;
+  let names: ColumnNames | undefined;
   for (const line of sampleLines(source)) {
     const row = parseRow(line.text);
+    const named = names && rowBelow(names, line.text, row);
+    if (named) return { above: lines, line, row: named };
+    if (!row) names = parseColumnNames(line.text) ?? names;
     if (row && candidate && startsTable(candidate.row, row)) {
       next = row;
       break;
@@ -111,14 +123,22 @@ function alignNames(names: ColumnNames, { separator, cells, first }: Row): numbe
   // With spaces between names, "Point ID" counts as two.
   if (names.separator === ' ' && names.width > cells.length) return undefined;
   // R leaves the column of row names without a name.
-  const rowNames = cells.length === names.width + 1 && (first > 0 || (cells[0] === '1' && !isWhole(cells[1])));
-  if (!rowNames && separator === ',' && names.separator === ',' && cells.length > names.width) {
+  const rowNames =
+    names.unnamed === 0 && cells.length === names.width + 1 && (first > 0 || (cells[0] === '1' && !isWhole(cells[1])));
+  if (!rowNames && separator === ',' && names.separator === ',' && cells.length > names.width + names.unnamed) {
     throw malformed(
       `its header names ${names.width} columns but its first row has ${cells.length}. ` +
         'Numbers with commas in them need semicolons between the columns.',
     );
   }
   return names.columns.map((column) => column + (rowNames ? 1 : 0));
+}
+
+/** Without a header, tabs that leave the first two rows equally many values only line the numbers up. */
+function withoutPadding({ row, next }: { row: Row; next?: Row }): Row {
+  const values = row.cells.filter(Boolean);
+  const padded = row.separator === '\t' && values.length < row.cells.length;
+  return (padded && next?.cells.filter(Boolean).length === values.length && parseRow(values.join(' '))) || row;
 }
 
 export interface Table extends Layout {
@@ -131,7 +151,7 @@ export interface Table extends Layout {
 export function findTable(source: Source): Table | undefined {
   const found = findFirstRow(source);
   if (!found) return undefined;
-  const { row } = found;
+  const row = withoutPadding(found);
   const { separator, cells, first } = row;
   const flawed = found.above.findLastIndex((line) => !isFlawedRow(line, row)) + 1;
   const above = found.above.slice(0, flawed);
@@ -147,7 +167,14 @@ export function findTable(source: Source): Table | undefined {
     const below = splitCells(above[i + 1]?.text ?? '', names.separator);
     const unit = names.unit ?? commonUnit(names.columns.map((column) => below[column]));
     const mostWidth = Math.max(names.width, cells.length);
-    return { ...common, columns, leastWidth: numeric, mostWidth, header: above[i].text, unit };
+    return {
+      ...common,
+      columns,
+      leastWidth: Math.max(numeric, ...columns.map((column) => column + 1)),
+      mostWidth,
+      header: above[i].text,
+      unit,
+    };
   }
 
   if (cells.length > MOST_UNNAMED_COLUMNS) {

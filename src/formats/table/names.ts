@@ -16,6 +16,8 @@ const MADE_UP = /^((v|var|c|col|column|field|dim|x)[ _]?\d+)?$/i;
 export interface ColumnNames {
   separator: Separator;
   width: number;
+  /** How many columns without a name follow the named ones. */
+  unnamed: number;
   /** The columns of x, y and z. */
   columns: number[];
   unit?: Unit;
@@ -56,7 +58,13 @@ export function parseColumnNames(line: string): ColumnNames | undefined {
       (places) => !places.includes(-1),
     );
     if (columns)
-      return { separator, width: names.length, columns, unit: commonUnit(columns.map((i) => names[i].unit)) };
+      return {
+        separator,
+        width: names.length,
+        unnamed: separator === ' ' ? 0 : text.split(separator).length - names.length,
+        columns,
+        unit: commonUnit(columns.map((i) => names[i].unit)),
+      };
   }
   return undefined;
 }

@@ -123,7 +123,8 @@ class RowReader {
       this.promised += Number.parseInt(line, 10);
       return false;
     }
-    if (this.separator === TAB && cells.some((cell) => cell.includes(' '))) {
+    if (this.separator === TAB && (cells.length > layout.mostWidth || cells.some((cell) => cell.includes(' ')))) {
+      // Tabs that only line numbers up separate like spaces.
       const words = splitCells(line, ' ');
       if (words.length === layout.leastWidth) cells = words;
     }
