@@ -49,7 +49,7 @@ function multiplyTile(
 }
 
 /** Copies `width` (up to eight) columns of `b` side by side, padded with zeros. */
-function packPanel(b: usize, depthStep: usize, columnStep: usize, depth: i32, width: i32, panel: usize): void {
+function packPanel(b: usize, depthStep: i32, columnStep: i32, depth: i32, width: i32, panel: usize): void {
   if (columnStep === 4 && width === 8) {
     for (let k = 0; k < depth; k++) {
       v128.store(panel + 32 * k, v128.load(b + k * depthStep));

@@ -66,7 +66,7 @@ export async function* mapInOrder<Item, Result>(
   }
 }
 
-async function* mapInThreads<Item, Result>(
+export async function* mapInThreads<Item, Result>(
   task: Task,
   items: Item[],
   threads: number,

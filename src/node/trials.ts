@@ -1,8 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
-import { DEFAULT_SEED, seededRandom } from '../geometry/random.js';
-import { moveShape, randomRotation } from '../geometry/transform.js';
 import type { Identification } from '../match/identify.js';
 import { openGallery } from './gallery.js';
 import { type IdentifyOptions, identifyTask } from './identify.js';
@@ -10,6 +8,7 @@ import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { mapShapes, type ShapeWork } from './map-shapes.js';
 import { type Failure, isFailure, orThrow } from './results.js';
+import { turnAtRandom } from './turn.js';
 
 export interface TrialOptions extends IdentifyOptions {
   /** Turns each probe by a random rotation of its own first. */
@@ -53,8 +52,7 @@ export async function trialTask(options: TrialOptions): Promise<ShapeWork<Outcom
         `this very scan is enrolled, as "${holder}". Probes must be new scans.`,
       );
     }
-    const random = seededRandom((options.seed ?? DEFAULT_SEED) ^ Number.parseInt(key.slice(0, 8), 16));
-    const posed = options.rotate ? moveShape(shape, randomRotation(random)) : shape;
+    const posed = options.rotate ? turnAtRandom(shape, options.seed) : shape;
     const { id, ambiguous, threshold, candidates } = await identify({ ...loaded, shape: posed });
     return {
       truth: labelOf(input, shape),

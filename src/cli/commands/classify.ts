@@ -1,0 +1,16 @@
+import { count, shapeCommand } from '../options.js';
+
+export default shapeCommand('classify', 'name the class of each shape', 'classify scans/ --model furniture.model')
+  .argument('<path...>', 'files or folders')
+  .requiredOption('--model <file>', 'a model from "shapeprint train"')
+  .option('--top <n>', 'how many classes to list (default: 3)', count)
+  .action(async (paths, options) => {
+    const { printResults, reporting } = await import('../output.js');
+    const { percent } = await import('../table.js');
+    const { classify } = await import('../../node/classify.js');
+    await printResults(classify(paths, reporting(options)), options, {
+      file: ({ file }) => file,
+      label: ({ label }) => label ?? '(unknown)',
+      likeliest: ({ top }) => top.map(({ label, probability }) => `${label} ${percent(probability)}`).join(', '),
+    });
+  });

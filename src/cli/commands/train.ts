@@ -1,0 +1,32 @@
+import { withMethodOptions } from '../method-options.js';
+import { count, labelledCommand, numberThat } from '../options.js';
+
+const anyNumber = numberThat(() => true, 'a number');
+
+export default withMethodOptions(
+  labelledCommand('train', 'learn classes from labelled shapes', 'train furniture/ --out furniture.model'),
+)
+  .argument('<dir>', 'a folder for each class; only the train folders are used, where there are any')
+  .requiredOption('--out <file>', 'the model file to write')
+  .option('--task <task>', 'classify (default)')
+  .option('--epochs <n>', 'passes over the shapes (default: 40, and up to 150 for a small set)', count)
+  .option('--subsamples <n>', 'disturbed copies of each shape to train on (default: set by the method)', anyNumber)
+  .option('--hidden <widths>', 'hidden layers (default: 512,256,128)', (text) => text.split(',').map(count))
+  .option('--dropout <share>', 'share of hidden units dropped in each step (default: 0.2)', anyNumber)
+  .option('--cache <folder>', "where to keep descriptors (default: the user's cache folder)")
+  .option('--no-cache', 'keep no descriptors')
+  .action(async (dir, options) => {
+    const { printFailures, printResult, reporting } = await import('../output.js');
+    const { percent } = await import('../table.js');
+    const { train } = await import('../../node/train.js');
+    const trained = await train(dir, reporting(options));
+    printFailures(trained.failures);
+    const { model, labels, samples, validation, seconds } = trained;
+    await printResult(trained, options, {
+      model,
+      labels: labels.join(', '),
+      samples,
+      validation: `${percent(validation.accuracy)} of ${validation.samples} held-out shapes`,
+      seconds,
+    });
+  });

@@ -1,0 +1,93 @@
+import { ShapeprintError } from '../errors.js';
+import { centroid, lengthAt, quantile } from '../geometry/measure.js';
+import { buildTree, nearest } from '../geometry/neighbours.js';
+import { type Random, randomIndices, seededRandom } from '../geometry/random.js';
+import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
+import type { Positions, Shape } from '../geometry/shape.js';
+import { compose, movePoints, scaling, translation } from '../geometry/transform.js';
+import { farthestPoints } from '../kernels/cloud.js';
+
+/** Clouds up to this size are read in full, so the order of their points cannot matter. */
+const MAX_ORDERED_POINTS = 65536;
+/** An even cloud is picked from this many times its size. */
+const CANDIDATES_PER_POINT = 4;
+export const SPREAD_POINTS = 256;
+/** A stray's second-nearest point is farther than a typical point's neighbour of this rank. */
+const STRAY_RANK = 10;
+const STRAY_MARGIN = 1.1;
+/** Enough points to find the typical one. */
+const SURVEYED = 64;
+
+/**
+ * At most `count` points of a shape, centred, with a root mean square radius of one, and the outermost first.
+ * Which points are kept depends on neither the shape's pose nor, in a cloud, the order of its points.
+ */
+export function surfacePoints(shape: Shape, count: number): Float32Array {
+  const random = seededRandom();
+  const wanted = shape.triangles?.length ? count : Math.max(count, MAX_ORDERED_POINTS);
+  const points = outermostFirst(unitSized(sampleShape(shape, wanted, random).points));
+  return points.length > 3 * count ? unitSized(sampleShape({ positions: points }, count, random).points) : points;
+}
+
+/**
+ * Like `surfacePoints`, without strays, and evened out where the shape has more points than `count`.
+ * The first `SPREAD_POINTS` or fewer cover the whole shape evenly too.
+ */
+export function evenPoints(shape: Shape, count: number): Float32Array {
+  const points = withoutStrays(surfacePoints(shape, CANDIDATES_PER_POINT * count));
+  const total = points.length / 3;
+  const chosen = farthestPoints(points, total > count ? count : SPREAD_POINTS);
+  const order = new Uint32Array(Math.min(total, count));
+  const taken = new Uint8Array(total);
+  for (const index of chosen) taken[index] = 1;
+  order.set(chosen);
+  for (let i = 0, at = chosen.length; at < order.length; i++) if (!taken[i]) order[at++] = i;
+  return unitSized(gatherPoints(points, order));
+}
+
+function unitSized(points: Positions): Float32Array {
+  const [x, y, z] = centroid(points);
+  let squares = 0;
+  let spread = false;
+  for (let i = 0; i < points.length; i += 3) {
+    squares += (points[i] - x) ** 2 + (points[i + 1] - y) ** 2 + (points[i + 2] - z) ** 2;
+    spread ||= points[i] !== points[0] || points[i + 1] !== points[1] || points[i + 2] !== points[2];
+  }
+  if (!spread) throw new ShapeprintError('too-few-points', 'all the points lie in one place.');
+  return movePoints(points, compose(scaling(Math.sqrt(points.length / 3 / squares)), translation([-x, -y, -z])));
+}
+
+function outermostFirst(points: Float32Array): Float32Array {
+  const count = points.length / 3;
+  // A radius's bits above its index make a key that sorts natively, several times faster than by comparison.
+  const keys = new BigUint64Array(count);
+  const [words, radii] = [new Uint32Array(keys.buffer), new Float32Array(keys.buffer)];
+  for (let i = 0; i < count; i++) {
+    words[2 * i] = i;
+    radii[2 * i + 1] = lengthAt(points, i);
+  }
+  keys.sort();
+  const order = new Uint32Array(count);
+  for (let i = 0; i < count; i++) order[i] = words[2 * (count - 1 - i)];
+  return gatherPoints(points, order);
+}
+
+function withoutStrays(points: Float32Array): Float32Array {
+  const tree = buildTree(points);
+  const some = gatherPoints(
+    points,
+    new Uint32Array(SURVEYED).map((_, i) => (i * points.length) / 3 / SURVEYED),
+  );
+  const reaches = nearest(tree, some, STRAY_RANK + 1).distances.filter((_, i) => i % (STRAY_RANK + 1) === STRAY_RANK);
+  const { indices } = nearest(tree, points, 3, quantile(reaches, 0.5) * STRAY_MARGIN);
+  const kept = [];
+  for (let i = 0; 3 * i < indices.length; i++) if (indices[3 * i + 2] >= 0) kept.push(i);
+  return kept.length < MIN_POINTS ? points : gatherPoints(points, kept);
+}
+
+export const randomPoints = (points: Float32Array, count: number, random: Random): Float32Array =>
+  gatherPoints(points, randomIndices(points.length / 3, count, random));
+
+/** A stream for one variant of one shape, so that shapes are not all disturbed alike. */
+export const variantRandom = (points: Float32Array, variant: number): Random =>
+  seededRandom(Math.round(1e6 * lengthAt(points, 0)) * 1024 + variant);

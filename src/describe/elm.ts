@@ -1,0 +1,171 @@
+// "Canonical and Compact Point Cloud Representation for Shape Classification" (Fujiwara et al., 2018).
+// Numbers in brackets are its equations.
+import { EigenvalueDecomposition, Matrix as SmallMatrix } from 'ml-matrix';
+import { lengthAt } from '../geometry/measure.js';
+import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.js';
+import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.js';
+import { gatherPoints } from '../geometry/sample.js';
+import type { Shape } from '../geometry/shape.js';
+import { dot, movePoints, normalised, randomRotation, scaling } from '../geometry/transform.js';
+import { fitOutputWeights } from '../kernels/elm.js';
+import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.js';
+import { randomPoints, surfacePoints, variantRandom } from './cloud.js';
+import type { Method, Settings } from './method.js';
+import { orthonormalise } from './orthogonal.js';
+
+const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
+
+/** Every shape shares one draw of probes and weights, or their descriptors could not be compared. */
+const MACHINE_SEED = 1;
+const LEAKY_SLOPE = 0.01;
+
+/** The paper's augmentation keeps this many surface points. It does not say how many probes. */
+const SUBSAMPLE_POINTS = 512;
+const SUBSAMPLE_PROBE_SHARE = 3 / 4;
+const PAPER_SUBSAMPLES = 16;
+
+/** A few directions of β dwarf the rest, which hold the detail. */
+const WHITENING = 0.5;
+
+/** What all shapes share. */
+export interface Machine {
+  /** Points in the unit ball. */
+  probes: Float32Array;
+  /** Five orthonormal rows, with a column for each node: the paper's Wᵀ. */
+  weights: Matrix;
+  /** The activation's slope below zero. */
+  slope: number;
+}
+
+export function createMachine(options: Pick<Settings, 'probes' | 'nodes' | 'activation'> = {}): Machine {
+  const { probes: count = DEFAULTS.probes, nodes = DEFAULTS.nodes, activation } = options;
+  const random = seededRandom(MACHINE_SEED);
+  const probes = new Float32Array(3 * count);
+  for (let i = 0; i < count; i++) {
+    const radius = Math.cbrt(random());
+    const direction = normalised([0, 1, 2].map(() => gaussian(random)));
+    probes.set(
+      direction.map((part) => radius * part),
+      3 * i,
+    );
+  }
+  const weights = orthonormalise(
+    asMatrix(
+      new Float32Array(5 * nodes).map(() => gaussian(random)),
+      nodes,
+    ),
+  );
+  return {
+    probes: gatherPoints(probes, spatialOrder(probes)),
+    weights,
+    slope: activation === 'leaky-relu' ? LEAKY_SLOPE : 0,
+  };
+}
+
+/** Centred points, scaled to touch the unit sphere. */
+export function inUnitBall(points: Float32Array): Float32Array {
+  let radius = 0;
+  for (let i = 0; i < points.length / 3; i++) radius = Math.max(radius, lengthAt(points, i));
+  return movePoints(points, scaling(1 / radius));
+}
+
+/** [1] The distance from each probe to the nearest point. */
+export const distanceField = (points: Float32Array, probes: Float32Array): Float32Array =>
+  nearest(buildTree(points), probes).distances;
+
+export interface CanonicalSpace {
+  /** The four columns of V̄, the strongest first. */
+  axes: number[][];
+  /** The variance of all the probes' canonical coordinates. */
+  variance: number;
+}
+
+/** [2–7] The right singular vectors of M = [X Φ], found from MᵀM, with signs such that UᵀΦ ≥ 0. */
+export function canonicalSpace(probes: Float32Array, field: Float32Array): CanonicalSpace {
+  const products = new Float64Array(16);
+  const sums = new Float64Array(3);
+  const row = new Float64Array(4);
+  for (let i = 0; i < field.length; i++) {
+    for (let k = 0; k < 3; k++) {
+      row[k] = probes[3 * i + k];
+      sums[k] += row[k];
+    }
+    row[3] = field[i];
+    for (let k = 0; k < 16; k++) products[k] += row[k >> 2] * row[k & 3];
+  }
+  const square = SmallMatrix.from1DArray(4, 4, products);
+  const weakestFirst = new EigenvalueDecomposition(square, { assumeSymmetric: true }).eigenvectorMatrix.transpose();
+  // UᵀΦ is the last row of V times the singular values.
+  const axes = weakestFirst
+    .to2DArray()
+    .reverse()
+    .map((axis) => axis.map((part) => (axis[3] < 0 ? -part : part)));
+  const mean = axes.reduce((sum, axis) => sum + dot(axis, sums), 0) / (4 * field.length);
+  // The first three rows of V are orthonormal, so the projection keeps each probe's length.
+  return { axes, variance: (products[0] + products[5] + products[10]) / (4 * field.length) - mean ** 2 };
+}
+
+/** [7, 8] Each node's weights on (x, y, z, 1), through the canonical space and with the bias σ. */
+export function hiddenNodes({ weights }: Machine, { axes, variance }: CanonicalSpace): Float64Array {
+  const inputs = [...axes.map(([x, y, z]) => [x, y, z, 0]), [0, 0, 0, Math.sqrt(variance)]];
+  const nodes = new Float64Array(4 * weights.columns);
+  for (const [k, input] of inputs.entries()) {
+    const row = rowOf(weights, k);
+    for (let i = 0; i < nodes.length; i++) nodes[i] += row[i >> 2] * input[i & 3];
+  }
+  return nodes;
+}
+
+/** [9] The descriptor β, fitted to the field at all probes or at those `chosen`. */
+export function embedField(
+  machine: Machine,
+  field: Float32Array,
+  space: CanonicalSpace,
+  chosen?: Uint32Array,
+): Float32Array {
+  return fitOutputWeights({
+    probes: chosen ? gatherPoints(machine.probes, chosen) : machine.probes,
+    targets: chosen ? Float32Array.from(chosen, (i) => field[i]) : field,
+    nodes: hiddenNodes(machine, space),
+    slope: machine.slope,
+    ridge: space.variance,
+  });
+}
+
+function describePoints(machine: Machine, points: Float32Array, chosen?: Uint32Array): Float32Array {
+  const field = distanceField(points, machine.probes);
+  return embedField(machine, field, canonicalSpace(machine.probes, field), chosen);
+}
+
+function describeSubsample(machine: Machine, points: Float32Array, random: Random): Float32Array {
+  const probes = machine.probes.length / 3;
+  const chosen = randomIndices(probes, SUBSAMPLE_PROBE_SHARE * probes, random);
+  return describePoints(machine, randomPoints(points, SUBSAMPLE_POINTS, random), chosen);
+}
+
+export const elm: Method = {
+  version: 1,
+  defaults: DEFAULTS,
+  // The descriptor changes with pose, so only turned copies can teach a classifier any pose.
+  subsamples: (_, pose) => (pose === 'any' ? PAPER_SUBSAMPLES : 0),
+  create(settings) {
+    const machine = createMachine(settings);
+    const length = machine.weights.columns;
+    const features = (shape: Shape, variant = 0): Float32Array => {
+      const points = inUnitBall(surfacePoints(shape, settings.points));
+      if (variant === 0) return describePoints(machine, points);
+      const random = variantRandom(points, variant);
+      return describeSubsample(
+        machine,
+        settings.pose === 'any' ? movePoints(points, randomRotation(random)) : points,
+        random,
+      );
+    };
+    const layout = {
+      blocks: [{ length, kept: length, oddAxes: 0 }],
+      orders: [new Uint32Array(length).map((_, i) => i)],
+      whitening: WHITENING,
+    };
+    return { vector: (shape) => features(shape), features, layout };
+  },
+};

@@ -1,0 +1,101 @@
+import { gaussian } from '../geometry/random.js';
+import { MIN_POINTS } from '../geometry/sample.js';
+import type { Shape } from '../geometry/shape.js';
+import { BOX_FIELDS, sampleBoxFields } from './box-fields.js';
+import { evenPoints, randomPoints, surfacePoints, variantRandom } from './cloud.js';
+import { ALL_MIRRORS, AXIS_ORDERS, blockLength, reordering, splitByParity } from './cube-symmetry.js';
+import { HISTOGRAM_LENGTH, histograms } from './histograms.js';
+import type { Layout, Method } from './method.js';
+import { measureSurface } from './surface.js';
+
+const BLOCK_LENGTH = blockLength(BOX_FIELDS);
+const FIELDS_LENGTH = 8 * BLOCK_LENGTH;
+
+/** Directions that a classifier keeps: of the part that no mirroring changes, of each other part, of the histograms. */
+const KEPT = { even: 48, odd: 24, histograms: 40 };
+/** Weak directions are mostly sampling noise, so they are raised only a little. */
+const WHITENING = 0.3;
+/** The histograms' weight beside the fields, in a classifier's features and in the vector for search. */
+const HISTOGRAM_WEIGHT = { features: 0.5, vector: 2 };
+
+/** Variants are drawn from a cloud this many times the usual size, so that they are as uneven as random samples. */
+const POOL_FACTOR = 8;
+/** Points in each variant in turn, as a share of the usual number, and its noise in root mean square radii. */
+const VARIANTS = [
+  { share: 1 / 4, noise: 0 },
+  { share: 1, noise: 0.018 },
+  { share: 1 / 4, noise: 0 },
+  { share: 2, noise: 0 },
+  { share: 1 / 4, noise: 0.01 },
+  { share: 1 / 2, noise: 0 },
+];
+/** A variant keeps at most this share of a small cloud, or it would be the cloud again. */
+const MOST_KEPT = 0.8;
+/** Small data sets get more variants, up to about this many descriptors in all. */
+const DESCRIPTOR_BUDGET = 24000;
+const [FEWEST_VARIANTS, MOST_VARIANTS] = [2, 12];
+
+function disturbed(shape: Shape, points: number, variant: number): Shape {
+  const pool = surfacePoints(shape, POOL_FACTOR * points);
+  const random = variantRandom(pool, variant);
+  const { share, noise } = VARIANTS[(variant - 1) % VARIANTS.length];
+  const count = Math.max(MIN_POINTS, Math.floor(Math.min(share * points, (MOST_KEPT * pool.length) / 3)));
+  const positions = randomPoints(pool, count, random);
+  return { positions: noise ? positions.map((value) => value + noise * gaussian(random)) : positions };
+}
+
+function fieldLayout(): Layout {
+  const parts = ALL_MIRRORS.map((oddAxes) => ({
+    length: BLOCK_LENGTH,
+    kept: oddAxes ? KEPT.odd : KEPT.even,
+    oddAxes,
+  }));
+  const unmoved = Array.from({ length: HISTOGRAM_LENGTH }, (_, i) => FIELDS_LENGTH + i);
+  return {
+    blocks: [...parts, { length: HISTOGRAM_LENGTH, kept: KEPT.histograms, oddAxes: 0 }],
+    orders: AXIS_ORDERS.map((order) => Uint32Array.from([...reordering(BOX_FIELDS, order), ...unmoved])),
+    whitening: WHITENING,
+  };
+}
+
+/** A vector that no pose changes: the histograms, and the strength of each set of numbers that poses exchange. */
+function poseFree(features: Float32Array, { orders }: Layout): Float32Array {
+  const vector = Array.from(
+    features.subarray(FIELDS_LENGTH),
+    (value) => (value * HISTOGRAM_WEIGHT.vector) / HISTOGRAM_WEIGHT.features,
+  );
+  for (let i = 0; i < FIELDS_LENGTH; i++) {
+    let [squares, first] = [0, i];
+    for (const order of orders) {
+      squares += features[order[i]] ** 2;
+      first = Math.min(first, order[i]);
+    }
+    if (first === i) vector.push(Math.sqrt(squares));
+  }
+  const length = Math.hypot(...vector);
+  return Float32Array.from(vector, (value) => value / length);
+}
+
+export const field: Method = {
+  version: 1,
+  defaults: { points: 1024 },
+  subsamples: (shapes) => Math.max(FEWEST_VARIANTS, Math.min(MOST_VARIANTS, Math.round(DESCRIPTOR_BUDGET / shapes))),
+  create({ points, pose }) {
+    const layout = fieldLayout();
+    const features = (shape: Shape, variant = 0): Float32Array => {
+      const surface = measureSurface(evenPoints(variant ? disturbed(shape, points, variant) : shape, points), pose);
+      const values = new Float32Array(FIELDS_LENGTH + HISTOGRAM_LENGTH);
+      splitByParity(BOX_FIELDS, sampleBoxFields(surface), values);
+      values.set(
+        histograms(surface).map((root) => root * HISTOGRAM_WEIGHT.features),
+        FIELDS_LENGTH,
+      );
+      return values;
+    };
+    return {
+      vector: (shape) => (pose === 'any' ? poseFree(features(shape), layout) : features(shape)),
+      features,
+      layout: pose === 'any' ? layout : { ...layout, orders: layout.orders.slice(0, 1) },
+    };
+  },
+};

@@ -1,0 +1,51 @@
+import type { Shape } from '../geometry/shape.js';
+
+export type Pose = 'any' | 'aligned';
+
+/** Everything that decides a shape's numbers. A model file holds these. */
+export interface Settings {
+  method: string;
+  /** Rises whenever a method's numbers change, so that older models and cached descriptors are not mixed with new. */
+  version: number;
+  pose: Pose;
+  /** The most surface points used. */
+  points: number;
+  probes?: number;
+  nodes?: number;
+  activation?: 'relu' | 'leaky-relu';
+}
+
+/** A run of features that mirroring treats alike. */
+export interface Block {
+  length: number;
+  /** How many directions of it a classifier keeps. */
+  kept: number;
+  /** A bit for each axis whose mirroring negates the block. */
+  oddAxes: number;
+}
+
+/** How features change with the choice of axes, so that a classifier can try every pose without describing again. */
+export interface Layout {
+  blocks: Block[];
+  /** For each order of the axes, the given one first: where each feature then comes from. */
+  orders: Uint32Array[];
+  /** From 0 to 1: how far a classifier should even out strong and weak directions. */
+  whitening: number;
+}
+
+export interface Describer {
+  /** The shape as numbers to compare by cosine. */
+  vector(shape: Shape): Float32Array;
+  /** What a classifier learns from. Variants from 1 up describe repeatable disturbed copies, for training. */
+  features(shape: Shape, variant?: number): Float32Array;
+  layout: Layout;
+}
+
+export interface Method {
+  version: number;
+  /** The settings that it takes. */
+  defaults: Omit<Settings, 'method' | 'version' | 'pose'>;
+  /** The variants of each shape to train on by default, given how many shapes there are. */
+  subsamples(shapes: number, pose: Pose): number;
+  create(settings: Settings): Describer;
+}

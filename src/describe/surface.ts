@@ -1,0 +1,53 @@
+import { CUBE_ROTATIONS } from '../geometry/frames.js';
+import { buildTree } from '../geometry/neighbours.js';
+import { fitPatches } from '../geometry/normals.js';
+import { compose, IDENTITY, movePoints, ontoAxes, type Transform } from '../geometry/transform.js';
+import { ballMoments } from '../kernels/cloud.js';
+import { SPREAD_POINTS } from './cloud.js';
+import { layerFrame } from './layer-frame.js';
+import type { Pose } from './method.js';
+
+/** In root mean square radii: the size of a limb, and of a body part. */
+const BALL_RADII = [0.25, 0.5];
+/** A patch this rough for its radius is half plane, half clutter. */
+const HALF_FLAT = 0.2;
+
+/** Unit-sized points and their local geometry, along the axes of the shape's frame. */
+export interface Surface {
+  points: Float32Array;
+  normals: Float32Array;
+  /** From 0 to 1: how far each normal can be trusted. */
+  flatness: Float32Array;
+  centres: Float32Array;
+  /** For each radius, nine moments for each centre, as `ballMoments` gives them. */
+  balls: { radius: number; moments: Float32Array }[];
+}
+
+/** `cloud` comes from `evenPoints`. */
+export function measureSurface(cloud: Float32Array, pose: Pose): Surface {
+  const { normals, roughness, radii } = fitPatches(buildTree(cloud), cloud);
+  const frame = pose === 'any' ? nearestToGiven(ontoAxes(layerFrame(cloud, normals))) : IDENTITY;
+  const points = movePoints(cloud, frame);
+  const centres = points.subarray(0, 3 * SPREAD_POINTS);
+  const { nodes } = buildTree(points);
+  return {
+    points,
+    normals: movePoints(normals, frame),
+    flatness: roughness.map((rough, i) => 1 / (1 + ((rough / radii[i] / HALF_FLAT) ** 2) ** 2)),
+    centres,
+    balls: BALL_RADII.map((radius) => ({ radius, moments: ballMoments(nodes, centres, radius) })),
+  };
+}
+
+/** Names the frame's axes after the file's own, so that training can tell when a data set stands upright. */
+function nearestToGiven(frame: Transform): Transform {
+  const agreement = (turn: Transform): number =>
+    [0, 1, 2].reduce(
+      (sum, k) => sum + turn[4 * k] * frame[k] + turn[4 * k + 1] * frame[4 + k] + turn[4 * k + 2] * frame[8 + k],
+      0,
+    );
+  return compose(
+    CUBE_ROTATIONS.reduce((best, turn) => (agreement(turn) > agreement(best) ? turn : best)),
+    frame,
+  );
+}

@@ -1,0 +1,114 @@
+// Trains one network of a classifier. It scores a shape in one pose at a time, and one softmax spans poses and classes.
+import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.js';
+import { type Matrix, rowOf, zeros } from '../kernels/matrix.js';
+import { writeMirrored } from './basis.js';
+import { allPoses } from './classifier.js';
+import type { NetworkPlan, TrainedNetwork } from './classifier-plan.js';
+import { type Examples, variantOf } from './examples.js';
+import { type Network, randomNetwork, runNetwork } from './network.js';
+import { accuracyOf, classScores, type HeldOut, lossOf } from './scores.js';
+import { type Epoch, nn, np, type Run, trainNetworks } from './trainer.js';
+
+const BATCH = 64;
+const LEARNING_RATE = 3e-3;
+const WEIGHT_DECAY = 0.3;
+/** The share of each label's weight that is spread over all classes. */
+const SMOOTHING = 0.05;
+/** Added to the inputs, whose mean square is one. */
+const INPUT_NOISE = 0.4;
+/** How often a shape is shown as it is, and not as one of its variants. */
+const PLAIN_SHARE = 0.35;
+/** The orders of the axes shown for each shape in a step. All six cost twice as much and teach no more. */
+const ORDERS_SHOWN = 3;
+/** In an upright data set, the share of the loss that asks for the given order of the axes and not just the class. */
+const UPRIGHT_WEIGHT = 0.5;
+/** Training curves use about this many validation shapes; the final figures use all. */
+const CURVE_SHAPES = 128;
+
+export async function trainClassifierNetwork(
+  examples: Examples,
+  plan: NetworkPlan,
+  onEpoch?: () => unknown,
+): Promise<TrainedNetwork> {
+  const { training, validation, signs, epochs } = plan;
+  const random = seededRandom(plan.seed);
+  const shown = Math.min(ORDERS_SHOWN, examples.orders);
+  const size = Math.min(BATCH, 4 * training.length);
+  let network = randomNetwork([examples.rows.columns, ...plan.hidden, examples.classCount], random);
+  const judge = (judged: Network, shapes: number[]): HeldOut[] =>
+    shapes.map((shape) => ({
+      scores: classScores(runNetwork(judged, allPoses(variantOf(examples, shape), signs))),
+      label: examples.classes[shape],
+    }));
+  const watched = validation.filter((_, i) => i % Math.ceil(validation.length / CURVE_SHAPES) === 0);
+  const history: Epoch[] = [];
+  for await (const { networks, loss } of trainNetworks({
+    networks: [network],
+    rows: [size * shown],
+    epochs,
+    stepsPerEpoch: Math.ceil(training.length / size),
+    learningRate: LEARNING_RATE,
+    weightDecay: WEIGHT_DECAY,
+    dropout: plan.dropout,
+    random,
+    batch: batches(examples, plan, size, shown, random),
+    loss: poseLoss(size, shown, examples.classCount, plan.upright ? UPRIGHT_WEIGHT : 0),
+  })) {
+    [network] = networks;
+    const heldOut = judge(network, watched);
+    history.push({ loss, validationLoss: lossOf(heldOut), validationAccuracy: accuracyOf(heldOut) });
+    onEpoch?.();
+  }
+  return { network, history, heldOut: judge(network, validation) };
+}
+
+/** Makes each step's inputs, `shown` rows a shape, and its targets, weighted so that all classes count alike. */
+function batches(
+  examples: Examples,
+  { training, signs, upright }: NetworkPlan,
+  size: number,
+  shown: number,
+  random: Random,
+) {
+  const { classes, classCount, variants, orders, rows } = examples;
+  const counts = new Array<number>(classCount).fill(0);
+  for (const shape of training) counts[classes[shape]]++;
+  const below = (limit: number): number => Math.floor(random() * limit);
+  const noise = new Float32Array(256 * rows.columns).map(() => INPUT_NOISE * gaussian(random));
+  const [inputs, targets] = [zeros(size * shown, rows.columns), zeros(size, classCount)];
+  let waiting: number[] = [];
+  return (): Matrix[] => {
+    targets.values.fill(SMOOTHING / classCount / size);
+    for (let i = 0; i < size; i++) {
+      if (waiting.length === 0)
+        waiting = Array.from(randomIndices(training.length, Infinity, random), (j) => training[j]);
+      const shape = waiting.pop() as number;
+      const variant = variantOf(
+        examples,
+        shape,
+        variants === 1 || random() < PLAIN_SHARE ? 0 : 1 + below(variants - 1),
+      );
+      const chosen = upright
+        ? [0, ...randomIndices(orders - 1, shown - 1, random).map((j) => j + 1)]
+        : randomIndices(orders, shown, random);
+      const [mirror, noiseAt] = [signs[below(signs.length)], below(noise.length - rows.columns)];
+      for (let k = 0; k < shown; k++) {
+        writeMirrored(rowOf(variant, chosen[k]), mirror, inputs, i * shown + k);
+        const row = rowOf(inputs, i * shown + k);
+        for (let j = 0; j < row.length; j++) row[j] += noise[noiseAt + j];
+      }
+      rowOf(targets, i)[classes[shape]] +=
+        ((1 - SMOOTHING) * training.length) / classCount / counts[classes[shape]] / size;
+    }
+    return [inputs, targets];
+  };
+}
+
+function poseLoss(size: number, shown: number, classCount: number, uprightWeight: number) {
+  return (run: Run, [inputs, targets]: np.Array[]): np.Array => {
+    const joint = nn.logSoftmax(run(0, inputs).reshape([size, shown * classCount])).reshape([size, shown, classCount]);
+    const inAnyPose = nn.logsumexp(joint.ref, 1).mul(1 - uprightWeight);
+    const givenPose = np.array(new Float32Array(shown).fill(uprightWeight, 0, 1), { shape: [1, shown, 1] });
+    return inAnyPose.add(joint.mul(givenPose).sum(1)).mul(targets).sum().neg();
+  };
+}

@@ -1,0 +1,34 @@
+import { gaussian, type Random } from '../geometry/random.js';
+import { asMatrix, type Matrix, multiply } from '../kernels/matrix.js';
+
+export interface Layer {
+  /** A row for each input. */
+  weights: Matrix;
+  biases: Float32Array;
+}
+
+/** Dense layers with a ReLU between each and the next. */
+export type Network = Layer[];
+
+/** A network with `widths[0]` inputs and `widths.at(-1)` outputs. */
+export const randomNetwork = (widths: number[], random: Random): Network =>
+  widths.slice(1).map((outputs, i) => ({
+    weights: asMatrix(
+      new Float32Array(widths[i] * outputs).map(() => gaussian(random) / Math.sqrt(2 * widths[i])),
+      outputs,
+    ),
+    biases: new Float32Array(outputs),
+  }));
+
+/** The last layer's outputs for each row of `inputs`. */
+export function runNetwork(network: Network, inputs: Matrix): Matrix {
+  return network.reduce((rows, { weights, biases }, i) => {
+    const outputs = multiply(rows, weights);
+    const { values, columns } = outputs;
+    const floor = i < network.length - 1 ? 0 : -Infinity;
+    for (let row = 0; row < values.length; row += columns) {
+      for (let j = 0; j < columns; j++) values[row + j] = Math.max(floor, values[row + j] + biases[j]);
+    }
+    return outputs;
+  }, inputs);
+}

@@ -1,0 +1,46 @@
+import type { Matrix } from '../kernels/matrix.js';
+
+export function logSumExp(values: ArrayLike<number>, start = 0, end = values.length, step = 1): number {
+  let [largest, sum] = [-Infinity, 0];
+  for (let i = start; i < end; i += step) largest = Math.max(largest, values[i]);
+  for (let i = start; i < end; i += step) sum += Math.exp(values[i] - largest);
+  return largest + Math.log(sum);
+}
+
+/** Each class's score over all the poses in the rows of `logits`. The pose that suits a class best speaks for it. */
+export const classScores = ({ values, columns }: Matrix): number[] =>
+  Array.from({ length: columns }, (_, label) => logSumExp(values, label, values.length, columns));
+
+export function softmax(scores: number[], temperature = 1): number[] {
+  const cooled = scores.map((score) => score / temperature);
+  const total = logSumExp(cooled);
+  return cooled.map((score) => Math.exp(score - total));
+}
+
+/** A network's class scores for a shape that it did not train on. */
+export interface HeldOut {
+  scores: number[];
+  label: number;
+}
+
+export const accuracyOf = (heldOut: HeldOut[]): number =>
+  heldOut.filter(({ scores, label }) => scores.indexOf(Math.max(...scores)) === label).length / heldOut.length;
+
+/** Mean cross-entropy, with `doubt` of each label's weight spread over all classes. */
+export function lossOf(heldOut: HeldOut[], temperature = 1, doubt = 0): number {
+  const losses = heldOut.map(({ scores, label }) => {
+    const cooled = scores.map((score) => score / temperature);
+    const mean = cooled.reduce((sum, score) => sum + score) / cooled.length;
+    return logSumExp(cooled) - (1 - doubt) * cooled[label] - doubt * mean;
+  });
+  return losses.reduce((sum, loss) => sum + loss) / heldOut.length;
+}
+
+/** From a quarter to eight, in steps of 4%. */
+const TEMPERATURES = Array.from({ length: 81 }, (_, i) => 2 ** (i / 16 - 2));
+
+/** The temperature that makes the probabilities truest. As in Platt scaling, a few right answers earn no certainty. */
+export function fitTemperature(heldOut: HeldOut[]): number {
+  const losses = TEMPERATURES.map((temperature) => lossOf(heldOut, temperature, 1 / (heldOut.length + 2)));
+  return TEMPERATURES[losses.indexOf(Math.min(...losses))];
+}

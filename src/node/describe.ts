@@ -1,0 +1,101 @@
+import { extname } from 'node:path';
+import type { Settings } from '../describe/method.js';
+import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../describe/methods.js';
+import { ShapeprintError } from '../errors.js';
+import { type ClassifierModel, createClassifier } from '../learn/classifier.js';
+import { findInputs, type Sources } from './inputs.js';
+import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
+import { readModel } from './model.js';
+import { checkOutputs } from './outputs.js';
+import { type Failure, isFailure, type Results, results } from './results.js';
+import { writeAtomically } from './write.js';
+
+export interface DescribeOptions extends ShapeOptions, MethodOptions {
+  /** A model file, whose last hidden layer is then the vector. */
+  model?: string;
+  /** A `.csv` file, or a `.npy` file with the file names beside it in `.files.csv`. Written after the last shape. */
+  out?: string;
+}
+
+export interface Description {
+  file: string;
+  method: string;
+  vector: Float32Array;
+}
+
+interface Config {
+  settings: Settings;
+  model?: ClassifierModel;
+}
+
+/**
+ * Turns each shape into a vector. Vectors of the default method can be compared by cosine, whatever the pose or size.
+ *
+ * @example
+ * const [{ vector }] = await describe('bracket.stl');
+ */
+export function describe(sources: Sources, options: DescribeOptions = {}): Results<Description | Failure> {
+  async function* run() {
+    const { out } = options;
+    const save = out === undefined ? undefined : writerFor(out);
+    const task = {
+      module: import.meta.url,
+      name: 'describeTask',
+      config: await configure(options),
+      stage: 'describing',
+    };
+    const inputs = await findInputs(sources, options);
+    if (out)
+      checkOutputs(
+        [out, namesPath(out)],
+        inputs.map(({ file }) => file),
+      );
+    const described: Description[] = [];
+    for await (const result of mapShapes<Omit<Description, 'file'>>(task, inputs, options)) {
+      if (save && !isFailure(result)) described.push(result);
+      yield result;
+    }
+    if (described.length > 0) await save?.(described);
+  }
+  return results(run());
+}
+
+async function configure(options: DescribeOptions): Promise<Config> {
+  if (options.model === undefined) return { settings: methodSettings(options) };
+  const [clash] = givenSettings(options);
+  if (clash)
+    throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
+  const model = await readModel<ClassifierModel>(options.model, 'classify');
+  return { settings: model.settings, model };
+}
+
+export function describeTask({ settings, model }: Config): ShapeWork<Omit<Description, 'file'>> {
+  const vectorOf = model ? createClassifier(model).embed : createDescriber(settings).vector;
+  return ({ shape }) => ({ method: settings.method, vector: vectorOf(shape) });
+}
+
+const namesPath = (out: string): string => `${out.slice(0, -extname(out).length)}.files.csv`;
+
+function writerFor(out: string): (described: Description[]) => Promise<void> {
+  const extension = extname(out).toLowerCase();
+  if (extension === '.csv') return (described) => writeTable(out, described, true);
+  if (extension !== '.npy') throw new ShapeprintError('bad-option', `${out}: --out must end in .npy or .csv.`);
+  return async (described) => {
+    const { encodeNpy } = await import('../formats/encode.js');
+    await writeAtomically(out, encodeNpy(described.map(({ vector }) => vector)));
+    await writeTable(namesPath(out), described, false);
+  };
+}
+
+/** Nine digits restore any float32. */
+const shortened = (value: number): number => Number(value.toPrecision(9));
+
+async function writeTable(path: string, described: Description[], withVectors: boolean): Promise<void> {
+  const { csvRow } = await import('./csv.js');
+  const numbers = ({ vector }: Description): number[] => (withVectors ? Array.from(vector, shortened) : []);
+  function* lines() {
+    yield csvRow(['file', ...numbers(described[0]).map((_, i) => `v${i}`)]);
+    for (const description of described) yield csvRow([description.file, ...numbers(description)]);
+  }
+  await writeAtomically(path, lines());
+}

@@ -1,0 +1,106 @@
+import { availableParallelism } from 'node:os';
+import { type MethodOptions, methodSettings } from '../describe/methods.js';
+import { ShapeprintError } from '../errors.js';
+import { seededRandom } from '../geometry/random.js';
+import {
+  checkHead,
+  type HeadOptions,
+  type NetworkPlan,
+  planClassifier,
+  type TrainedNetwork,
+  type Validation,
+} from '../learn/classifier-plan.js';
+import type { Examples } from '../learn/examples.js';
+import { encodeModel } from '../learn/model-file.js';
+import type { Sources } from './inputs.js';
+import { findLabelled, type LabelOptions } from './labels.js';
+import { checkOutputs } from './outputs.js';
+import { mapInThreads, type RunOptions } from './pool.js';
+import { type Failure, results } from './results.js';
+import type { Work } from './task.js';
+import { loadTrainingSet, type TrainingSetOptions } from './training-set.js';
+import { writeAtomically } from './write.js';
+
+const MAX_SUBSAMPLES = 256;
+const PROGRESS_MS = 200;
+
+export interface TrainOptions extends TrainingSetOptions, MethodOptions, HeadOptions, Omit<LabelOptions, 'id'> {
+  /** The model file. An older one stays as it is until the new one is complete. */
+  out: string;
+  task?: 'classify';
+}
+
+export interface Trained {
+  model: string;
+  labels: string[];
+  samples: number;
+  validation: Validation;
+  seconds: number;
+  /** The files that could not be used. */
+  failures: Failure[];
+}
+
+/**
+ * Trains a classifier on labelled shapes: those in the `train` folders, where a data set has them.
+ *
+ * @example
+ * const { validation } = await train('furniture/', { out: 'furniture.model' });
+ */
+export async function train(sources: Sources, options: TrainOptions): Promise<Trained> {
+  const started = performance.now();
+  const settings = methodSettings(options);
+  checkOptions(options);
+  const random = seededRandom(options.seed);
+  const inputs = await findLabelled(sources, options, 'train');
+  checkOutputs([options.out], [...inputs.map(({ file }) => file), options.labels ?? []].flat());
+  const { labels, basis, examples, failures } = await loadTrainingSet(inputs, settings, options, random);
+  const { plans, assemble } = planClassifier(examples, basis, settings, options, random);
+  const { model, validation } = assemble(labels, await trainSideBySide(examples, plans, options));
+  await writeAtomically(options.out, encodeModel(model));
+  const seconds = (performance.now() - started) / 1000;
+  return { model: options.out, labels, samples: examples.classes.length, validation, seconds, failures };
+}
+
+function checkOptions(options: TrainOptions): void {
+  const { out, task = 'classify', subsamples = 0 } = options;
+  if (!out) throw new ShapeprintError('bad-option', 'give --out, the model file to write.');
+  if (task !== 'classify') throw new ShapeprintError('bad-option', `--task must be classify, not ${task}.`);
+  if (!(Number.isInteger(subsamples) && subsamples >= 0 && subsamples <= MAX_SUBSAMPLES)) {
+    throw new ShapeprintError('bad-option', `--subsamples must be a whole number from 0 to ${MAX_SUBSAMPLES}.`);
+  }
+  checkHead(options);
+}
+
+/** Even a lone thread is not this one, which stays free to show progress and to stop. */
+async function trainSideBySide(
+  examples: Examples,
+  plans: NetworkPlan[],
+  options: RunOptions,
+): Promise<TrainedNetwork[]> {
+  const { threads = availableParallelism(), signal, onProgress } = options;
+  const epochsDone = new Int32Array(new SharedArrayBuffer(4));
+  const task = {
+    module: import.meta.url,
+    name: 'trainNetworkTask',
+    config: { examples, epochsDone },
+    stage: 'training',
+  };
+  const total = plans.length * plans[0].epochs;
+  const report = () => onProgress?.({ stage: task.stage, done: Atomics.load(epochsDone, 0), total });
+  const timer = setInterval(report, PROGRESS_MS);
+  try {
+    const trained = await results(mapInThreads<NetworkPlan, TrainedNetwork>(task, plans, threads, signal));
+    report();
+    return trained;
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+export async function trainNetworkTask(config: {
+  examples: Examples;
+  epochsDone: Int32Array;
+}): Promise<Work<NetworkPlan, TrainedNetwork>> {
+  const { trainClassifierNetwork } = await import('../learn/classifier-network.js');
+  return (plan) => trainClassifierNetwork(config.examples, plan, () => Atomics.add(config.epochsDone, 0, 1));
+}
