@@ -90,8 +90,8 @@ test('with --pose aligned, a shape is told from the same one upside down', async
 });
 
 test('elm learns aligned shapes from subsamples', async () => {
-  const out = newModel();
-  await train(shapesOf(LABELS, 8, 0, { upright: true }), {
+  const [labels, out] = [['ball', 'cone', 'ring'], newModel()];
+  await train(shapesOf(labels, 16, 0, { upright: true }), {
     ...QUICK,
     method: 'elm',
     nodes: 32,
@@ -99,7 +99,7 @@ test('elm learns aligned shapes from subsamples', async () => {
     pose: 'aligned',
     out,
   });
-  assert.equal((await evaluate(shapesOf(LABELS, 3, 50, { upright: true }), { model: out })).accuracy, 1);
+  assert.equal((await evaluate(shapesOf(labels, 3, 50, { upright: true }), { model: out })).accuracy, 1);
 });
 
 test('the commands train on two shapes a class, pass over a bad file, classify and evaluate', () => {

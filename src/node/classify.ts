@@ -1,5 +1,5 @@
-import { ShapeprintError } from '../errors.js';
 import { type Classification, type ClassifierModel, createClassifier } from '../learn/classifier.js';
+import { checkCounts } from './counts.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
@@ -25,9 +25,7 @@ export interface Classified extends Classification {
 export function classify(sources: Sources, options: ClassifyOptions): Results<Classified | Failure> {
   async function* run() {
     const { top = 3 } = options;
-    if (!(Number.isInteger(top) && top > 0)) {
-      throw new ShapeprintError('bad-option', `top must be a whole number above 0, not ${top}.`);
-    }
+    checkCounts({ top });
     const config = { model: await readModel<ClassifierModel>(options.model, 'classify'), top };
     const task = { module: import.meta.url, name: 'classifyTask', config, stage: 'classifying' };
     yield* mapShapes<Classification>(task, await findInputs(sources, options), options);
