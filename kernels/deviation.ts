@@ -2,12 +2,12 @@ import { foundIndex, searchNearest } from './tree';
 import { dot3, load3 } from './vector';
 
 /** Enough to reach past the samples of a neighbouring face to one on the point's own. */
-const NEIGHBOURS = 10;
+const NEIGHBOURS = 16;
 
 /**
  * For each query: the disc it lies closest to, its signed height over that disc, and its distance from the disc.
- * The disc with the nearest centre serves if it is within `goodEnough` or faces the same way as the query.
- * Otherwise the query may be at an edge, and more discs are tried.
+ * The disc with the nearest centre serves if it is within `goodEnough` or, on a sheet, faces the same way as the query.
+ * Otherwise the query may be at an edge or a thin wall, and more discs are tried.
  */
 export function measureDeviations(
   tree: usize,
@@ -18,6 +18,7 @@ export function measureDeviations(
   queryNormals: usize,
   count: i32,
   goodEnough: f32,
+  isSheet: bool,
   discs: usize,
   heights: usize,
   gaps: usize,
@@ -43,7 +44,8 @@ export function measureDeviations(
         store<f32>(heights + 4 * i, height);
       }
       const radius = load<f32>(cover + 4 * previous);
-      const isSameFace = abs(dot3(load3(queryNormals, i), load3(normals, previous))) > 0.9 && best < 0.45 * radius;
+      const isSameFace =
+        isSheet && abs(dot3(load3(queryNormals, i), load3(normals, previous))) > 0.9 && best < 0.45 * radius;
       if (best <= goodEnough || isSameFace || best > 1.2 * radius) break;
       reach = 1.5 * radius * radius;
     }

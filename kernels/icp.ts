@@ -1,7 +1,7 @@
 // Robust point-to-plane alignment of many poses at once. A pose is a row-major 3×4. Normals have either sign.
-import { cellSize, lookUp } from './lookup';
-import { foundIndex, searchNearest } from './tree';
-import { cross3, dot3, load3, times } from './vector';
+import { cellSize, cellsOf, sampleIn } from './lookup';
+import { foundIndex, searchNearest, squaredLengths } from './tree';
+import { cross3, dot3, laneTotal, load3, times } from './vector';
 
 /** Six rows of the normal equations, eight numbers each: the six coefficients at 0-2 and 4-6, the right side at 3. */
 const equations = memory.data(6 * 32, 16);
@@ -34,46 +34,101 @@ export function storeColumn(pose: usize, k: i32, values: v128): void {
   store<f32>(pose + 4 * k, f32x4.extract_lane(values, 2), 32);
 }
 
-function turn(x: v128, y: v128, z: v128, triple: usize): v128 {
-  const xy = f32x4.add(f32x4.mul(x, v128.load32_splat(triple)), f32x4.mul(y, v128.load32_splat(triple, 4)));
-  return f32x4.add(xy, f32x4.mul(z, v128.load32_splat(triple, 8)));
+// Points go four at a time, with x, y and z each in a vector of its own. `gather` leaves them here.
+let gatheredX = f32x4.splat(0);
+let gatheredY = f32x4.splat(0);
+let gatheredZ = f32x4.splat(0);
+
+function gather(triples: usize, i: i32, j: i32, k: i32, l: i32): void {
+  const a = v128.load(triples + 12 * i);
+  const b = v128.load(triples + 12 * j);
+  const c = v128.load(triples + 12 * k);
+  const d = v128.load(triples + 12 * l);
+  const ab = v128.shuffle<f32>(a, b, 0, 4, 1, 5);
+  const cd = v128.shuffle<f32>(c, d, 0, 4, 1, 5);
+  gatheredX = v128.shuffle<f64>(ab, cd, 0, 2);
+  gatheredY = v128.shuffle<f64>(ab, cd, 1, 3);
+  gatheredZ = v128.shuffle<f64>(v128.shuffle<f32>(a, b, 2, 6, 3, 7), v128.shuffle<f32>(c, d, 2, 6, 3, 7), 0, 2);
 }
 
-function nearestSample(point: v128): i32 {
-  const guess = inline.always(lookUp(targetGrid, point));
-  if (!targetTree) return guess;
+function dotGathered(x: v128, y: v128, z: v128): v128 {
+  return f32x4.add(f32x4.add(f32x4.mul(x, gatheredX), f32x4.mul(y, gatheredY)), f32x4.mul(z, gatheredZ));
+}
+
+function turnGathered(row: usize): v128 {
+  return inline.always(dotGathered(v128.load32_splat(row), v128.load32_splat(row, 4), v128.load32_splat(row, 8)));
+}
+
+function nearestSample(guess: i32, x: f32, y: f32, z: f32): i32 {
+  const point = f32x4(x, y, z, 0);
   const offset = f32x4.sub(point, load3(targetPoints, guess));
   searchNearest(targetTree, point, 1, dot3(offset, offset));
   return foundIndex(0) < 0 ? guess : foundIndex(0);
 }
 
-/** From 1 for a point on the sample's disc, down to 0 far from it. */
-function closeness(offset: v128, height: f32, squaredTolerance: f32): f32 {
-  const square = dot3(offset, offset) - squaredSlack;
-  return squaredTolerance / (squaredTolerance + select(square, height * height, square > height * height));
-}
+/** For four points: their six derivatives and their residuals, then the running sums of their weighted products. */
+const terms = memory.data(16 * 7, 16);
+const products = memory.data(16 * 7 * 6, 16);
 
-function facingWeight(a: v128, b: v128): f32 {
-  const cosine = dot3(a, b);
-  return 0.2 + 0.8 * cosine * cosine;
-}
-
-/** The sum over the points of how well each lies on the target, from 0 to 1. */
-export function scorePose(points: usize, normals: usize, count: i32, pose: usize, tolerance: f32): f32 {
-  const x = column(pose, 0);
-  const y = column(pose, 1);
-  const z = column(pose, 2);
-  const shift = column(pose, 3);
-  let sum: f32 = 0;
-  for (let i = 0; i < count; i++) {
-    const point = f32x4.add(inline.always(turn(x, y, z, points + 12 * i)), shift);
-    const sample = inline.always(nearestSample(point));
-    const normal = load3(targetNormals, sample);
-    const offset = f32x4.sub(point, load3(targetPoints, sample));
-    const facing = inline.always(facingWeight(inline.always(turn(x, y, z, normals + 12 * i)), normal));
-    sum += facing * inline.always(closeness(offset, dot3(offset, normal), tolerance * tolerance));
+function addProducts(weights: v128): void {
+  for (let row = 0; row < 6; row++) {
+    const weighted = f32x4.mul(weights, v128.load(terms + 16 * row));
+    for (let other = row; other < 7; other++) {
+      const at = products + 16 * (7 * row + other);
+      v128.store(at, f32x4.add(v128.load(at), f32x4.mul(weighted, v128.load(terms + 16 * other))));
+    }
   }
-  return sum;
+}
+
+/** The sum over the points of how well each lies on the target, from 0 to 1. `toStep` also sums `products`. */
+export function matchPoints(points: usize, normals: usize, count: i32, pose: usize, tolerance: f32, toStep: bool): f32 {
+  const squaredTolerance = f32x4.splat(tolerance * tolerance);
+  let sums = f32x4.splat(0);
+  for (let first = 0; first + 4 <= count; first += 4) {
+    inline.always(gather(points, first, first + 1, first + 2, first + 3));
+    const x = f32x4.add(inline.always(turnGathered(pose)), v128.load32_splat(pose, 12));
+    const y = f32x4.add(inline.always(turnGathered(pose + 16)), v128.load32_splat(pose, 28));
+    const z = f32x4.add(inline.always(turnGathered(pose + 32)), v128.load32_splat(pose, 44));
+    const cells = inline.always(cellsOf(targetGrid, x, y, z));
+    let i = sampleIn(targetGrid, i32x4.extract_lane(cells, 0));
+    let j = sampleIn(targetGrid, i32x4.extract_lane(cells, 1));
+    let k = sampleIn(targetGrid, i32x4.extract_lane(cells, 2));
+    let l = sampleIn(targetGrid, i32x4.extract_lane(cells, 3));
+    if (targetTree) {
+      i = nearestSample(i, f32x4.extract_lane(x, 0), f32x4.extract_lane(y, 0), f32x4.extract_lane(z, 0));
+      j = nearestSample(j, f32x4.extract_lane(x, 1), f32x4.extract_lane(y, 1), f32x4.extract_lane(z, 1));
+      k = nearestSample(k, f32x4.extract_lane(x, 2), f32x4.extract_lane(y, 2), f32x4.extract_lane(z, 2));
+      l = nearestSample(l, f32x4.extract_lane(x, 3), f32x4.extract_lane(y, 3), f32x4.extract_lane(z, 3));
+    }
+    inline.always(gather(targetPoints, i, j, k, l));
+    const dx = f32x4.sub(gatheredX, x);
+    const dy = f32x4.sub(gatheredY, y);
+    const dz = f32x4.sub(gatheredZ, z);
+    inline.always(gather(normals, first, first + 1, first + 2, first + 3));
+    const ownX = inline.always(turnGathered(pose));
+    const ownY = inline.always(turnGathered(pose + 16));
+    const ownZ = inline.always(turnGathered(pose + 32));
+    inline.always(gather(targetNormals, i, j, k, l));
+    const depth = inline.always(dotGathered(dx, dy, dz));
+    const cosine = inline.always(dotGathered(ownX, ownY, ownZ));
+
+    const beyondDisc = f32x4.sub(squaredLengths(dx, dy, dz), f32x4.splat(squaredSlack));
+    const square = f32x4.pmax(f32x4.mul(depth, depth), beyondDisc);
+    const closeness = f32x4.div(squaredTolerance, f32x4.add(squaredTolerance, square));
+    const facing = f32x4.add(f32x4.splat(0.2), f32x4.mul(f32x4.splat(0.8), f32x4.mul(cosine, cosine)));
+    const scores = f32x4.mul(closeness, facing);
+    sums = f32x4.add(sums, scores);
+    if (!toStep) continue;
+    v128.store(terms, f32x4.sub(f32x4.mul(y, gatheredZ), f32x4.mul(z, gatheredY)));
+    v128.store(terms, f32x4.sub(f32x4.mul(z, gatheredX), f32x4.mul(x, gatheredZ)), 16);
+    v128.store(terms, f32x4.sub(f32x4.mul(x, gatheredY), f32x4.mul(y, gatheredX)), 32);
+    v128.store(terms, gatheredX, 48);
+    v128.store(terms, gatheredY, 64);
+    v128.store(terms, gatheredZ, 80);
+    v128.store(terms, depth, 96);
+    addProducts(f32x4.mul(scores, closeness));
+  }
+  return laneTotal(sums);
 }
 
 function addToRow(row: i32, factor: v128, turning: v128, sliding: v128): void {
@@ -109,32 +164,18 @@ function unknowns(first: i32): v128 {
 
 /** One Gauss-Newton step. Returns the square of how far it moved. */
 function stepPose(points: usize, normals: usize, count: i32, pose: usize, tolerance: f32): f32 {
-  const x = column(pose, 0);
-  const y = column(pose, 1);
-  const z = column(pose, 2);
-  const shift = column(pose, 3);
-  let totalWeight: f32 = 1e-6;
-  for (let at = 0; at < 6 * 32; at += 16) v128.store(equations + at, f32x4.splat(0));
-  for (let i = 0; i < count; i++) {
-    const point = f32x4.add(inline.always(turn(x, y, z, points + 12 * i)), shift);
-    const sample = inline.always(nearestSample(point));
-    const normal = load3(targetNormals, sample);
-    const offset = f32x4.sub(point, load3(targetPoints, sample));
-    const height = dot3(offset, normal);
-    const near = inline.always(closeness(offset, height, tolerance * tolerance));
-    const weight = near * near * inline.always(facingWeight(inline.always(turn(x, y, z, normals + 12 * i)), normal));
-    const turning = f32x4.replace_lane(inline.always(cross3(point, normal)), 3, -height);
-    const byTurn = times(turning, weight);
-    const bySlide = times(normal, weight);
-    inline.always(addToRow(0, v128.shuffle<f32>(byTurn, byTurn, 0, 0, 0, 0), turning, normal));
-    inline.always(addToRow(1, v128.shuffle<f32>(byTurn, byTurn, 1, 1, 1, 1), turning, normal));
-    inline.always(addToRow(2, v128.shuffle<f32>(byTurn, byTurn, 2, 2, 2, 2), turning, normal));
-    inline.always(addToRow(3, v128.shuffle<f32>(bySlide, bySlide, 0, 0, 0, 0), turning, normal));
-    inline.always(addToRow(4, v128.shuffle<f32>(bySlide, bySlide, 1, 1, 1, 1), turning, normal));
-    inline.always(addToRow(5, v128.shuffle<f32>(bySlide, bySlide, 2, 2, 2, 2), turning, normal));
-    totalWeight += weight;
+  for (let at = 0; at < 16 * 7 * 6; at += 16) v128.store(products + at, f32x4.splat(0));
+  matchPoints(points, normals, count, pose, tolerance, true);
+  for (let row = 0; row < 6; row++) {
+    store<f32>(equations + 32 * row, laneTotal(v128.load(products + 16 * (7 * row + 6))), 12);
+    for (let other = row; other < 6; other++) {
+      const sum = laneTotal(v128.load(products + 16 * (7 * row + other)));
+      store<f32>(coefficient(row, other), sum);
+      store<f32>(coefficient(other, row), sum);
+    }
   }
-  solveEquations(DAMPING * totalWeight);
+  const totalWeight = load<f32>(coefficient(3, 3)) + load<f32>(coefficient(4, 4)) + load<f32>(coefficient(5, 5));
+  solveEquations(DAMPING * totalWeight + 1e-9);
   // The Cayley map turns the small rotation into an exact one.
   const half = times(unknowns(0), 0.5);
   const gain: f32 = 2 / (1 + dot3(half, half));
@@ -167,6 +208,6 @@ export function refinePoses(
       if (hasSettled && tolerance === narrow) break;
       tolerance = hasSettled ? narrow : max(narrow, tolerance * shrink);
     }
-    store<f32>(scores + 4 * p, scorePose(points, normals, count, poses + 48 * p, narrow) / f32(count));
+    store<f32>(scores + 4 * p, matchPoints(points, normals, count, poses + 48 * p, narrow, false) / f32(count & ~3));
   }
 }

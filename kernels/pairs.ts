@@ -1,5 +1,5 @@
 // Pairs of oriented points, described by four numbers that no rigid motion changes.
-import { scorePose, storeColumn } from './icp';
+import { matchPoints, storeColumn } from './icp';
 import { cross3, dot3, load3, times, unit3 } from './vector';
 
 const ANGLE_LEVELS = 5;
@@ -38,6 +38,13 @@ function angleLevel(cosine: f32): i32 {
   return popcnt(i32x4.bitmask(f32x4.gt(f32x4.splat(cosine), f32x4(0.24, 0.57, 0.82, 0.97))));
 }
 
+/** Within 0.01: the float's exponent, and a parabola through its mantissa. */
+function roughLog2(value: f32): f32 {
+  const bits = reinterpret<i32>(value);
+  const fraction = f32(bits & 0x7fffff) / 8388608;
+  return f32((bits >> 23) - 127) + fraction * (1.3466 - 0.3466 * fraction);
+}
+
 /**
  * Adds each pair to a histogram, weighted by the number of directions that see both points.
  * Its rows are distances, from `longest` down in `rowsPerOctave` steps; its 75 columns are the angles.
@@ -57,7 +64,7 @@ export function countPairs(
       const weight = f32(popcnt(load<i32>(masks + 4 * i) & load<i32>(masks + 4 * j)));
       if (weight === 0) continue;
       const feature = inline.always(pairFeature(points, normals, i, j));
-      const place = max<f32>(0, rowsPerOctave * Mathf.log2(longest / f32x4.extract_lane(feature, 0)));
+      const place = max<f32>(0, rowsPerOctave * roughLog2(longest / f32x4.extract_lane(feature, 0)));
       const row = i32(place);
       if (row >= rows - 1) continue;
       const a = angleLevel(f32x4.extract_lane(feature, 1));
@@ -102,7 +109,7 @@ function tryPose(points: usize, normals: usize, count: i32, tolerance: f32, best
   let done = 0;
   for (; done + TRIAL_POINTS <= count; done += TRIAL_POINTS) {
     if (sum < best * f32(done) - 0.25 * sqrt(f32(done))) return 0;
-    sum += scorePose(points + 12 * done, normals + 12 * done, TRIAL_POINTS, trialPose, tolerance);
+    sum += matchPoints(points + 12 * done, normals + 12 * done, TRIAL_POINTS, trialPose, tolerance, false);
   }
   return sum / f32(done);
 }
@@ -137,6 +144,7 @@ export function proposePoses(
     const useFirst = f32x4.extract_lane(feature, 1) < f32x4.extract_lane(feature, 2);
     const probeLine = lineOf(points, i, j);
     const probeSide = unit3(cross3(probeLine, load3(normals, useFirst ? i : j)));
+    const lean = dot3(probeLine, load3(normals, useFirst ? i : j));
     v128.store(probeFrame, probeLine);
     v128.store(probeFrame, probeSide, 16);
     v128.store(probeFrame, cross3(probeLine, probeSide), 32);
@@ -155,11 +163,13 @@ export function proposePoses(
         if (entry >= entries) break;
         const a = entry / anchorCount;
         const b = entry - a * anchorCount;
-        const line = lineOf(anchors, a, b);
+        const line = inline.always(lineOf(anchors, a, b));
         const side = unit3(cross3(line, load3(anchorNormals, useFirst ? a : b)));
         if (dot3(side, side) < 0.5) continue;
         for (let sign = -1; sign <= 1; sign += 2) {
-          poseOnto(line, times(side, f32(sign)), middle(anchors, a, b));
+          // A normal that leans along the line has a sign that can be told, so only one of the two turns is right.
+          if (f32(sign) * lean * dot3(line, load3(anchorNormals, useFirst ? a : b)) < -0.05) continue;
+          inline.always(poseOnto(line, times(side, f32(sign)), inline.always(middle(anchors, a, b))));
           const score = tryPose(points, normals, testCount, tolerance, best);
           if (score <= best) continue;
           best = score;

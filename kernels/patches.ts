@@ -122,9 +122,20 @@ export function fitPatches(
   }
 }
 
+function pointOf(tree: usize, index: i32): v128 {
+  const slot = slotOf(tree, index);
+  return f32x4(load<f32>(slot), load<f32>(slot, 16), load<f32>(slot, 32), 0);
+}
+
+function isSameFace(tree: usize, normals: usize, i: i32, j: i32, spacing: f32): bool {
+  const normal = load3(normals, i);
+  const height = dot3(f32x4.sub(pointOf(tree, i), pointOf(tree, j)), normal);
+  return abs(dot3(normal, load3(normals, j))) > 0.85 && abs(height) < 0.25 * spacing;
+}
+
 /**
- * Keeps points so that none is within `spacing` of another, and returns how many. With `normals`, points on faces
- * that meet at an angle do not crowd each other out. `crowded` is a byte for each slot of the tree.
+ * Keeps points so that none is within `spacing` of another, and returns how many. With `normals`, points on different
+ * faces do not crowd each other out. `crowded` is a byte for each slot of the tree.
  */
 export function thinPoints(tree: usize, count: i32, spacing: f32, normals: usize, crowded: usize, kept: usize): i32 {
   const square = spacing * spacing;
@@ -148,7 +159,7 @@ export function thinPoints(tree: usize, count: i32, spacing: f32, normals: usize
       }
       for (; mask; mask &= mask - 1) {
         const j = first + ctz(mask);
-        if (!normals || abs(dot3(load3(normals, i), load3(normals, j))) > 0.8) store<u8>(crowded + j, 1);
+        if (!normals || isSameFace(tree, normals, i, j, spacing)) store<u8>(crowded + j, 1);
       }
     }
   }

@@ -42,7 +42,7 @@ export function nearest(tree: Tree, queries: Float32Array, k = 1, reach = Infini
   return { indices, distances };
 }
 
-/** Indices of points at least `spacing` apart. Given `normals`, faces that meet at an angle are thinned separately. */
+/** Indices of points at least `spacing` apart. Given `normals`, different faces are thinned separately. */
 export function thin(tree: Tree, spacing: number, normals?: Float32Array): Uint32Array {
   const count = tree.points.length / 3;
   const kept = new Uint32Array(count);

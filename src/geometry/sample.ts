@@ -16,9 +16,12 @@ export interface Samples {
   normals?: Float32Array;
 }
 
-/** `count` points spread over a mesh by area, or at most `count` of a cloud's points. */
-export function sampleShape({ positions, triangles }: Shape, count: number, random: Random): Samples {
-  if (triangles?.length) return sampleMesh(positions, triangles, count, random);
+/**
+ * `count` points spread over a mesh by area, or at most `count` of a cloud's points.
+ * A triangle narrower than `minWidth` is sampled as if it were that wide, so that narrow faces are not missed.
+ */
+export function sampleShape({ positions, triangles }: Shape, count: number, random: Random, minWidth = 0): Samples {
+  if (triangles?.length) return sampleMesh(positions, triangles, count, random, minWidth);
   const total = positions.length / 3;
   if (total < MIN_POINTS) {
     throw new ShapeprintError('too-few-points', `a shape needs at least ${MIN_POINTS} points, and this has ${total}.`);
@@ -32,9 +35,18 @@ export function sampleShape({ positions, triangles }: Shape, count: number, rand
   return { points: gatherPoints(positions, chosen, new Float64Array(3 * count)) };
 }
 
-function sampleMesh(positions: Positions, triangles: Uint32Array, count: number, random: Random): Samples {
+function sampleMesh(
+  positions: Positions,
+  triangles: Uint32Array,
+  count: number,
+  random: Random,
+  minWidth: number,
+): Samples {
   const vectors = areaVectors(positions, triangles);
-  const areas = new Float64Array(triangles.length / 3).map((_, t) => lengthAt(vectors, t));
+  const areas = new Float64Array(triangles.length / 3).map((_, t) => {
+    const area = lengthAt(vectors, t);
+    return minWidth && area ? Math.max(area, (minWidth * longestSide(positions, triangles, t)) / 2) : area;
+  });
   const areaEach = areas.reduce((sum, area) => sum + area, 0) / count;
   if (!(areaEach > 0))
     throw new ShapeprintError('too-few-points', 'the mesh has no area: every triangle is collapsed.');
@@ -49,15 +61,27 @@ function sampleMesh(positions: Positions, triangles: Uint32Array, count: number,
     v = (v + 1 / PLASTIC ** 2) % 1;
     const towardB = u + v > 1 ? 1 - u : u;
     const towardC = u + v > 1 ? 1 - v : v;
+    const area = lengthAt(vectors, t);
     for (let k = 0; k < 3; k++) {
       const a = positions[3 * triangles[3 * t] + k];
       const b = positions[3 * triangles[3 * t + 1] + k];
       const c = positions[3 * triangles[3 * t + 2] + k];
       points[3 * i + k] = a + towardB * (b - a) + towardC * (c - a);
-      normals[3 * i + k] = vectors[3 * t + k] / areas[t];
+      normals[3 * i + k] = vectors[3 * t + k] / area;
     }
   }
   return { points, normals };
+}
+
+function longestSide(positions: Positions, triangles: Uint32Array, t: number): number {
+  let longest = 0;
+  for (let side = 0; side < 3; side++) {
+    const [from, to] = [3 * triangles[3 * t + side], 3 * triangles[3 * t + ((side + 1) % 3)]];
+    let square = 0;
+    for (let k = 0; k < 3; k++) square += (positions[from + k] - positions[to + k]) ** 2;
+    longest = Math.max(longest, square);
+  }
+  return Math.sqrt(longest);
 }
 
 /** Writes the triples at `indices` to `gathered`, a new float32 array unless one is given. */

@@ -3,7 +3,7 @@ import { randomIndices, seededRandom } from '../geometry/random.js';
 import { evenIndices, gatherPoints } from '../geometry/sample.js';
 import { compose, IDENTITY, type Transform } from '../geometry/transform.js';
 import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
-import { boxStarts, nearSymmetries } from './starts.js';
+import { boxStarts, nearSymmetries, slides } from './starts.js';
 import type { Surface } from './surface.js';
 import { anchorsOf, lookupOf, perSurface, reliableDiscs, treeOf } from './target.js';
 
@@ -42,6 +42,9 @@ const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1
 
 /** A pose whose rough score is within this of the best may yet be the right one. */
 const CONTENDING = 0.04;
+/** In radii: how far a pose may have slipped along a repeating pattern, or onto the other face of a thin wall. */
+const PATTERN_SLIDES = [0.1, 0.16, 0.23, 0.31, 0.42, 0.56, 0.75];
+const WALL_SLIDES = [0.02, 0.045];
 const PAIRS_DRAWN = 192;
 const TRIALS_PER_PAIR = 150;
 /** In hundredths: how far the cosines of two pairs that look alike may differ. */
@@ -117,12 +120,17 @@ function runRound(pair: Pair, starts: Transform[], round: Round, order = sketchO
 const motionsOf = (poses: Pose[]): Transform[] => poses.map(({ motion }) => motion);
 
 /** For each of `count` pairs of the probe's discs, the best pose that lays it on a like pair of the reference's. */
-function pairStarts(pair: Pair, count: number): Transform[] {
+function pairStarts(pair: Pair, first: number, count: number): Transform[] {
   const { discs, pairs } = sketchOf(pair.probe);
   const anchors = anchorsOf(pair.reference);
   const motions = new Float32Array(12 * count).map((_, i) => IDENTITY[i % 12]);
   const margins = Math.ceil(25 * anchors.spacing) + 0x01010100 * COSINE_MARGIN;
-  const source = [...scaledDiscs(pair, discs.subarray(0, CLOSE.discs)), Math.min(48, discs.length), pairs, count];
+  const source = [
+    ...scaledDiscs(pair, discs.subarray(0, CLOSE.discs)),
+    Math.min(48, discs.length),
+    pairs.subarray(2 * first),
+    count,
+  ];
   const target = [anchors.points, anchors.normals, anchors.points.length / 3, anchors.pairs];
   const tolerance = SCREEN.narrow * Math.min(1, pair.ratio);
   runKernel('proposePoses', ...source, ...target, margins, TRIALS_PER_PAIR, tolerance, inPlace(motions));
@@ -136,7 +144,7 @@ export const EFFORT = { boxesOnly: 0, quick: 24, careful: 64, exhaustive: PAIRS_
 export function searchPoses(pair: Pair, effort: number): Pose[] {
   return aimed(pair.reference, false, () => {
     const byBoxes = runRound(pair, [IDENTITY, ...boxStarts(pair.probe, pair.reference, pair.ratio)], SCREEN);
-    const starts = [...(effort ? pairStarts(pair, effort) : []), ...motionsOf(byBoxes)];
+    const starts = [...(effort ? pairStarts(pair, 0, effort) : []), ...motionsOf(byBoxes)];
     const rough = runRound(pair, starts, { ...ROUGH, keep: ROUGH.keep + effort / 8 });
     return runRound(pair, motionsOf(rough), CLOSE);
   });
@@ -151,20 +159,32 @@ export function settlePose(pair: Pair, poses: Pose[]): Pose {
   });
 }
 
-/** Another pose, a near-symmetry away from `motion`, if one places the `misfits` among the probe's discs better. */
+/** Another pose, a near-symmetry or a slide away from `motion`, if one places the `misfits` among the probe's discs better. */
 export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose | undefined {
   const { discs } = sketchOf(pair.probe);
   const shuffled = randomIndices(misfits.length, CLOSE.discs, seededRandom()).map((i) => misfits[i]);
   const order = new Uint32Array(CLOSE.discs).map((_, i) =>
     i % 3 ? discs[i % discs.length] : shuffled[(i / 3) % shuffled.length],
   );
-  const starts = nearSymmetries(pair.reference).map((symmetry) => compose(symmetry, motion));
+  const after = (moves: Transform[]): Transform[] => moves.map((move) => compose(move, motion));
+  const starts = after([...nearSymmetries(pair.reference), ...slides(pair.reference, PATTERN_SLIDES)]);
   return aimed(pair.reference, false, () => {
     const screened = runRound(pair, starts, { ...SCREEN, discs: ROUGH.discs, keep: 32 }, order);
-    const rough = runRound(pair, [motion, ...motionsOf(screened)], { ...ROUGH, wide: 0.08, keep: 16 }, order);
+    const rough = runRound(
+      pair,
+      [...motionsOf(screened), ...pairStarts(pair, EFFORT.quick, EFFORT.careful)],
+      { ...ROUGH, wide: 0.08, keep: 16 },
+      order,
+    );
     const close = runRound(pair, motionsOf(rough), { ...CLOSE, keep: 8 }, order);
-    const [pose] = runRound(pair, motionsOf(close), { ...TIGHT, steps: 2 }, order);
-    const [before] = runRound(pair, [motion], { ...TIGHT, steps: 0 }, order);
+    const acrossWalls = after(slides(pair.reference, WALL_SLIDES));
+    const [pose] = runRound(
+      pair,
+      [...motionsOf(close), ...acrossWalls],
+      { ...TIGHT, discs: 160, steps: 3, wide: 0.02 },
+      order,
+    );
+    const [before] = runRound(pair, [motion], { ...TIGHT, discs: 160, steps: 0 }, order);
     return pose.score > before.score + CONTENDING ? pose : undefined;
   });
 }

@@ -3,7 +3,7 @@ import type { Surface } from './surface.js';
 // A stored surface: the length of a JSON header, the header, then twelve bytes a disc in planes:
 // positions (3 × int16), normals (3 × int8), roughness, cover, and exposure with the boundary flag in its top bit.
 
-type Header = Pick<Surface, 'spacing' | 'noise' | 'open' | 'viewpoint' | 'origin' | 'radius' | 'unit'> & {
+type Header = Pick<Surface, 'spacing' | 'noise' | 'open' | 'origin' | 'radius' | 'unit'> & {
   /** The largest coordinate. */
   extent: number;
 };
@@ -13,10 +13,13 @@ const DISC_BYTES = 12;
 const LENGTH_STEPS = 40;
 const BOUNDARY_BIT = 128;
 
-export function encodeSurface({ points, normals, roughness, cover, exposure, boundary, ...rest }: Surface): Uint8Array {
+export function encodeSurface(surface: Surface): Uint8Array {
+  const { points, normals, roughness, cover, exposure, boundary, spacing, noise, open, origin, radius, unit } = surface;
   const extent = points.reduce((largest, part) => Math.max(largest, Math.abs(part)), 0);
-  const header = new TextEncoder().encode(JSON.stringify({ ...rest, extent } satisfies Header));
-  const lengths = (values: Float32Array) => new Uint8ClampedArray(values.map((x) => (x * LENGTH_STEPS) / rest.spacing));
+  const header = new TextEncoder().encode(
+    JSON.stringify({ spacing, noise, open, origin, radius, unit, extent } satisfies Header),
+  );
+  const lengths = (values: Float32Array) => new Uint8ClampedArray(values.map((x) => (x * LENGTH_STEPS) / spacing));
   const planes = [
     Uint32Array.of(header.length),
     header,

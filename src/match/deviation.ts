@@ -31,7 +31,16 @@ export function deviationsFrom(surface: Surface, { points, normals }: Oriented, 
   const count = points.length / 3;
   const found = { discs: new Uint32Array(count), heights: new Float32Array(count), gaps: new Float32Array(count) };
   const target = [treeOf(surface).nodes, surface.points, surface.normals, surface.cover];
-  runKernel('measureDeviations', ...target, points, normals, count, goodEnough, ...Object.values(found).map(output));
+  runKernel(
+    'measureDeviations',
+    ...target,
+    points,
+    normals,
+    count,
+    goodEnough,
+    Number(surface.open),
+    ...Object.values(found).map(output),
+  );
   return found;
 }
 

@@ -1,20 +1,13 @@
 import { dotAt, quantile } from '../geometry/measure.js';
 import { nearest } from '../geometry/neighbours.js';
 import { evenIndices, gatherPoints, gatherValues, indicesWhere } from '../geometry/sample.js';
-import {
-  compose,
-  invert,
-  linearPart,
-  movePoints,
-  scaling,
-  type Transform,
-  type Vector,
-} from '../geometry/transform.js';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
 import { visibility } from '../geometry/visibility.js';
 import type { Pair } from './align.js';
 import { type Deviations, deviationsFrom, gatherDiscs, isPastEdge, moveDiscs } from './deviation.js';
 import type { Surface } from './surface.js';
 import { treeOf } from './target.js';
+import { findViewpoint, type Sighting } from './viewpoint.js';
 
 /** What each disc of the probe says about a pose. */
 export const FITS = 0;
@@ -41,6 +34,8 @@ export interface Evidence extends Deviations {
   drift: number;
   /** The share of the reference that should show in the probe and does not. */
   missing: number;
+  /** The share of the reference that a whole probe lacks where its own surface is intact, so not for want of a view. */
+  lacking: number;
   /** The share of the probe that lies on surface inside the reference. */
   buried: number;
 }
@@ -49,9 +44,15 @@ export interface Evidence extends Deviations {
 const FINEST = 0.004;
 /** In radii. A feature of the object itself passes through smaller gaps on its way to this one; clutter need not. */
 const CLUTTER_GAP = 0.12;
-const NOISE_LIMIT = 3;
+/** In standard deviations. Faces that a scanner saw squarely are noisier, so a high median gap moves the limit up. */
+const NOISE_LIMIT = { least: 3, most: 5 };
 /** A gap this many times the pair's median is a local difference, not part of a general one. */
 const MEDIAN_LIMIT = 5;
+const SIGHTINGS = 500;
+/** A scan is one view if one direction sees this share of it. */
+const SINGLE_VIEW_SHARE = 0.65;
+/** The cosine of the steepest tilt at which a view is sure to show a face, though its direction is only estimated. */
+const MIN_FACING = 0.45;
 const PATCH_DISCS = 48;
 const MISSING_SAMPLES = 2500;
 /** A whole scan shows whatever can be seen from this many of the thirty directions. */
@@ -80,7 +81,11 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
     ),
     0.5,
   );
-  const limit = Math.max(FINEST, NOISE_LIMIT * noise, MEDIAN_LIMIT * median);
+  const limit = Math.max(
+    FINEST,
+    Math.min(Math.max(2 * MEDIAN_LIMIT * median, NOISE_LIMIT.least * noise), NOISE_LIMIT.most * noise),
+    MEDIAN_LIMIT * median,
+  );
   const allowance = (own: number, other: number): number =>
     limit + reference.roughness[other] * 2 + probe.roughness[own] * ratio * 0.3;
   markConflicts(
@@ -96,9 +101,12 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
     if (states[i] === FITS && reference.exposure[discs[i]] === 0 && probe.exposure[i] >= WELL_EXPOSED)
       buried += 1 / count;
   }
-  const missing = shares[FITS] > 0.3 ? missingShare(pair, motion, limit) : 1;
+  const sightings = Array.from(evenIndices(count, SIGHTINGS))
+    .filter((i) => states[i] === FITS && probe.density?.[i] !== 0)
+    .map((i) => ({ disc: discs[i], density: probe.density?.[i] ?? 1 }));
+  const absence = shares[FITS] > 0.1 ? measureAbsence(pair, motion, limit, sightings) : { missing: 1, lacking: 0 };
   const drift = medianDrift(reference, deviations, near);
-  return { ...deviations, drift, pair, motion, states, shares, noise, limit, missing, buried };
+  return { ...deviations, drift, pair, motion, states, shares, noise, limit, ...absence, buried };
 }
 
 function medianDrift({ normals }: Surface, { discs, heights }: Deviations, near: Uint32Array): number {
@@ -129,20 +137,31 @@ function markConflicts({ probe }: Pair, states: Uint8Array, suspects: Uint32Arra
   });
 }
 
-function missingShare(pair: Pair, motion: Transform, limit: number): number {
+type Absence = Pick<Evidence, 'missing' | 'lacking'>;
+
+function measureAbsence(pair: Pair, motion: Transform, limit: number, sightings: Sighting[]): Absence {
   const { probe, reference, ratio } = pair;
   const back = invert(placement(pair, motion));
   const samples = evenIndices(reference.cover.length, MISSING_SAMPLES);
-  const shareOf = (expected: Uint32Array): number => {
-    const { discs, gaps } = deviationsFrom(probe, moveDiscs(gatherDiscs(reference, expected), back), limit / ratio);
-    const isMissing = (i: number): boolean =>
-      gaps[i] > (limit + 2 * reference.roughness[expected[i]]) / ratio + 2 * probe.roughness[discs[i]];
-    return expected.length ? indicesWhere(expected.length, isMissing).length / expected.length : 1;
-  };
-  if (!probe.viewpoint) return shareOf(samples.filter((i) => reference.exposure[i] >= WELL_EXPOSED));
-  const line = movePoints(Float32Array.from(probe.viewpoint), linearPart(motion));
-  const masks = visibility(reference, [Array.from(line) as Vector]);
-  const facing = samples.filter((i) => Math.abs(dotAt(reference.normals, i, line, 0)) > 0.45);
-  // The scan tells its line of sight, but not from which end.
-  return Math.min(...[1, 2].map((side) => shareOf(facing.filter((i) => masks[i] & side))));
+  const expected = expectedDiscs(pair, samples, sightings);
+  const found = deviationsFrom(probe, moveDiscs(gatherDiscs(reference, expected), back), limit / ratio);
+  const allowance = (i: number): number =>
+    (limit + 2 * reference.roughness[expected[i]]) / ratio + 2 * probe.roughness[found.discs[i]];
+  const missing = indicesWhere(expected.length, (i) => found.gaps[i] > allowance(i));
+  const lacking = probe.open ? [] : missing.filter((i) => !probe.boundary[found.discs[i]]);
+  return { missing: expected.length ? missing.length / expected.length : 1, lacking: lacking.length / samples.length };
+}
+
+/** Those of `samples` that a scan like the probe would show of the reference. */
+function expectedDiscs({ probe, reference }: Pair, samples: Uint32Array, sightings: Sighting[]): Uint32Array {
+  if (probe.open && !reference.open && sightings.length) {
+    const line = findViewpoint(reference, sightings);
+    const masks = visibility(reference, [line]);
+    const inView = sightings.filter(({ disc }) => masks[disc] & 1).length;
+    const toward = Float32Array.from(line);
+    const isPlain = (i: number): boolean =>
+      (masks[i] & 1) === 1 && Math.abs(dotAt(reference.normals, i, toward, 0)) > MIN_FACING;
+    if (inView >= SINGLE_VIEW_SHARE * sightings.length) return samples.filter(isPlain);
+  }
+  return samples.filter((i) => reference.exposure[i] >= WELL_EXPOSED);
 }

@@ -1,7 +1,7 @@
 import { EFFORT, type Pair, type Pose, searchPoses } from './align.js';
 import { type Comparison, type DeviationMap, deviationMapOf, type Fit, fitOf } from './fit.js';
 import { UNIT_GUESSES, UNIT_HINTS } from './scale.js';
-import { type Entry, type Index, type Lead, shortlist } from './shortlist.js';
+import { type Entry, type Index, type Lead, LIMITS, shortlist } from './shortlist.js';
 import { signatureOf } from './signature.js';
 import { mirrorSurface, type Surface } from './surface.js';
 import type { Probe } from './table.js';
@@ -43,6 +43,8 @@ const RIVAL_MARGIN = 0.8;
 const NAMING_MARGIN = 0.12;
 /** A reflection must cost this much less than the proper pose before it is reported. */
 const MIRROR_MARGIN = 0.4;
+/** A view that fits no better than this may be of an entry further down the shortlist. */
+const CLEAN_COST = 0.25;
 const MAX_MENDED = 5;
 
 /** Finds which entry a probe shows. */
@@ -66,7 +68,10 @@ async function recognise(probe: Probe, index: Index, options: MatchOptions): Pro
   const attempts: Recognition[] = [];
   for (const guess of [1, ...UNIT_GUESSES]) {
     for (const surface of probe) {
-      const findings = weighLeads(await shortlist(surface, index, { guess, wanted: top }), top);
+      let findings = weighLeads(await shortlist(surface, index, { guess, wanted: top }), top);
+      if (guess === 1 && surface.open && index.entries.length > LIMITS.view && findings[0].cost > CLEAN_COST) {
+        findings = weighLeads(await shortlist(surface, index, { guess, wanted: top, limit: LIMITS.wide }), top);
+      }
       const attempt = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
       if (passes(findings[0], threshold)) return attempt;
       if (findings.length || guess === 1) attempts.push(attempt);
@@ -86,8 +91,8 @@ async function recognise(probe: Probe, index: Index, options: MatchOptions): Pro
 /** Gives verdicts on the leads that could win, and on enough others to list `top` ids. */
 function weighLeads(leads: Lead[], top: number): Finding[] {
   const ids = new Set<string>();
-  const finalists = leads.filter(({ id, poses }, rank) => {
-    const contends = rank < MAX_FINALISTS && poses[0].score >= leads[0].poses[0].score - ROUGH_MARGIN;
+  const finalists = leads.filter(({ id, promise }, rank) => {
+    const contends = rank < MAX_FINALISTS && promise >= leads[0].promise - ROUGH_MARGIN;
     return (contends || (ids.size < Math.max(top, 2) && !ids.has(id))) && ids.add(id);
   });
   const verdicts = byCost(

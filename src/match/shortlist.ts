@@ -24,6 +24,8 @@ export interface Lead {
   scale: number;
   pair: Pair;
   poses: Pose[];
+  /** Higher for a lead that is more likely to be right. */
+  promise: number;
 }
 
 export interface ShortlistOptions {
@@ -36,9 +38,11 @@ export interface ShortlistOptions {
 }
 
 /** A whole scan's signature nearly names it. A single view's only narrows the field. */
-const LIMITS = { whole: 8, view: 64 };
+export const LIMITS = { whole: 8, view: 48, wide: 200 };
 /** With this few entries, each can have a careful search. */
 const FEW = 8;
+/** Where several entries hold all of a view, this favours the one that it says most about. */
+const LIKELIHOOD_WEIGHT = 0.02;
 
 const histogramOf = perSurface(pairHistogram);
 
@@ -62,9 +66,10 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
   const chosen = likely.filter(({ id }, rank) => (rank < limit || (ids.size < wanted && !ids.has(id))) && ids.add(id));
   const references = await index.load(chosen.map(({ key }) => key));
   const effort = chosen.length <= FEW && probe.open ? EFFORT.careful : EFFORT.quick;
-  const leads = chosen.map(({ id, scale, ratio }, i) => {
+  const leads = chosen.map(({ id, scale, ratio, likelihood }, i) => {
     const pair = { probe, reference: references[i], ratio };
-    return { id, scale, pair, poses: searchPoses(pair, effort) };
+    const poses = searchPoses(pair, effort);
+    return { id, scale, pair, poses, promise: poses[0].score + LIKELIHOOD_WEIGHT * likelihood };
   });
-  return leads.sort((a, b) => b.poses[0].score - a.poses[0].score);
+  return leads.sort((a, b) => b.promise - a.promise);
 }

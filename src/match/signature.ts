@@ -2,9 +2,9 @@ import { treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
-import { visibility } from '../geometry/visibility.js';
 import { inPlace, runKernel } from '../kernels/runtime.js';
 import type { Surface } from './surface.js';
+import { sightMasksOf } from './viewpoint.js';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
 // Any view of an object draws its pairs from that distribution, so one likelihood ranks whole and partial scans.
@@ -27,7 +27,7 @@ const UNITS = Object.keys(METRES_PER_UNIT) as Unit[];
 export type Size = Pick<Surface, 'radius' | 'unit'>;
 
 export function pairHistogram(surface: Surface): Float32Array {
-  const masks = visibility(surface);
+  const masks = sightMasksOf(surface);
   const seen = indicesWhere(masks.length, (i) => masks[i] !== 0);
   const chosen = evenIndices(seen.length, SAMPLES).map((i) => seen[i]);
   const histogram = new Float32Array(ROWS * COLUMNS);

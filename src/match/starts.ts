@@ -58,6 +58,15 @@ export function boxStarts(probe: Surface, reference: Surface, ratio: number): Tr
   });
 }
 
+/** Shifts along the reference's axes, both ways, by each of `lengths`. */
+export function slides(reference: Surface, lengths: number[]): Transform[] {
+  const [{ axes }] = boxesOf(reference);
+  const signed = lengths.flatMap((length) => [length, -length]);
+  return [0, 4, 8].flatMap((row) =>
+    signed.map((by) => translation([by * axes[row], by * axes[row + 1], by * axes[row + 2]])),
+  );
+}
+
 /** Motions that may take the reference nearly onto itself. A pose that almost fits is often one of these from right. */
 export const nearSymmetries = perSurface((reference): Transform[] =>
   boxesOf(reference).flatMap((box, kind) => {

@@ -1,14 +1,13 @@
 import { ShapeprintError } from '../errors.js';
 import { isStray, MIN_PATCH_POINTS, measureGrain } from '../geometry/grain.js';
 import { centroid, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
-import { buildTree, spatialOrder, thin, treeInOrder } from '../geometry/neighbours.js';
+import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { type Random, seededRandom } from '../geometry/random.js';
-import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
+import { gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
 import type { Shape, Unit } from '../geometry/shape.js';
 import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
 import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.js';
-import { findViewpoint } from './viewpoint.js';
 
 /**
  * A shape as the matcher sees it: small discs, in spatial order, that cover it evenly.
@@ -27,8 +26,8 @@ export interface Surface extends Discs {
   noise: number;
   /** A sheet, such as one view of an object, rather than a whole solid. */
   open: boolean;
-  /** The line that an open surface was seen along, if it is one view. */
-  viewpoint?: Vector;
+  /** A cloud's points for each unit of area, up to a factor; 0 at edges. Only a probe needs it, so it is not stored. */
+  density?: Float32Array;
   /** The centre, in the file's coordinates. */
   origin: Vector;
   /** The root mean square distance from the centre, in the file's units. */
@@ -45,7 +44,7 @@ const MAX_DISCS = 15000;
 /** Even a sparse cloud keeps about this many, if it has them. */
 const MIN_DISCS = 5000;
 const MAX_CLOUD_POINTS = 80000;
-const MESH_POINTS = 3 * MAX_DISCS;
+const MESH_POINTS = 4 * MAX_DISCS;
 /** Points thinned to a spacing s number about this many for each s² of area. */
 const PACKING = 0.72;
 /** A surface with more than this share of its discs seen from both sides is a sheet. */
@@ -54,10 +53,8 @@ const OPEN_SHARE = 0.4;
 const BOUNDARY_OFFSET = 0.22;
 
 /** Discs in the units of the file, about some centre. */
-interface Draft extends Discs, Pick<Surface, 'roughness' | 'cover' | 'noise' | 'origin'> {
+interface Draft extends Discs, Pick<Surface, 'roughness' | 'cover' | 'noise' | 'origin' | 'density'> {
   radius?: number;
-  /** Points of the scan for each unit of area, where the surface is flat enough to tell. */
-  density?: Float32Array;
 }
 
 /** Cleans a cloud, or samples a mesh, into a surface. */
@@ -84,10 +81,10 @@ export function prepareSurface(shape: Shape, { seed }: SurfaceOptions = {}): Sur
     roughness: gatherValues(draft.roughness, order).map((length) => length / radius),
     cover,
     exposure: new Uint8Array(masks.map(countBits)),
-    boundary: open ? findBoundary(discs) : new Uint8Array(count),
+    boundary: open || !shape.triangles?.length ? findBoundary(discs) : new Uint8Array(count),
     noise: draft.noise / radius,
     open,
-    viewpoint: open ? findViewpoint(discs, masks, draft.density && gatherValues(draft.density, order)) : undefined,
+    density: draft.density && gatherValues(draft.density, order),
     origin: centre.map((part, k) => part + draft.origin[k]) as Vector,
     radius,
     unit: shape.unit,
@@ -106,14 +103,14 @@ function spreadAbout(points: Float32Array, centre: Vector): number {
 }
 
 function draftMesh(shape: Shape, triangles: Uint32Array, random: Random): Draft {
-  const samples = sampleShape(shape, MESH_POINTS, random);
+  const finest = spacingFor(surfaceArea(shape.positions, triangles), MAX_DISCS);
+  const samples = sampleShape(shape, MESH_POINTS, random, finest / 2);
   const { origin, radius } = meshMoments(shape.positions, triangles);
   const centred = movePoints(samples.points, toUnitSize({ origin, radius: 1 }));
   const order = spatialOrder(centred);
   const tree = treeInOrder(gatherPoints(centred, order));
   const normals = gatherPoints(samples.normals as Float32Array, order);
-  const spacing = 0.93 * spacingFor(surfaceArea(shape.positions, triangles), MAX_DISCS);
-  const kept = atMost(thin(tree, spacing, normals));
+  const { kept, spacing } = thinToFit(tree, finest, normals);
   return {
     points: gatherPoints(tree.points, kept),
     normals: gatherPoints(normals, kept),
@@ -131,11 +128,12 @@ function draftCloud(shape: Shape, random: Random): Draft {
   const origin = middleOf(samples.points);
   const tree = buildTree(movePoints(samples.points, toUnitSize({ origin, radius: 1 })));
   const grain = measureGrain(tree);
-  const spacing = Math.max(
+  const finest = Math.max(
     spacingFor(grain.area, MAX_DISCS),
     Math.min(0.6 * grain.patchRadius, spacingFor(grain.area, MIN_DISCS)),
   );
-  const points = gatherPoints(tree.points, atMost(thin(tree, spacing || Infinity)));
+  const { kept: thinned, spacing } = thinToFit(tree, finest || Infinity);
+  const points = gatherPoints(tree.points, thinned);
   const radius = Math.max(grain.patchRadius, spacing);
   const patches = fitPatches(tree, points, { radius, minPoints: MIN_PATCH_POINTS });
   const { normals, offsets, roughness, radii, sizes } = patches;
@@ -162,7 +160,12 @@ function draftCloud(shape: Shape, random: Random): Draft {
   };
 }
 
-const atMost = (indices: Uint32Array): Uint32Array => evenIndices(indices.length, MAX_DISCS).map((i) => indices[i]);
+function thinToFit(tree: Tree, spacing: number, normals?: Float32Array): { kept: Uint32Array; spacing: number } {
+  const kept = thin(tree, spacing, normals);
+  return kept.length > MAX_DISCS
+    ? thinToFit(tree, 1.04 * spacing * Math.sqrt(kept.length / MAX_DISCS), normals)
+    : { kept, spacing };
+}
 
 export function findBoundary({ points, spacing }: Discs): Uint8Array {
   const { normals, offsets, radii } = fitPatches(treeInOrder(points), points, { radius: 2.6 * spacing });
@@ -178,5 +181,4 @@ export const mirrorSurface = (surface: Surface): Surface => ({
   ...surface,
   points: movePoints(surface.points, MIRROR),
   normals: movePoints(surface.normals, MIRROR),
-  viewpoint: surface.viewpoint && [-surface.viewpoint[0], surface.viewpoint[1], surface.viewpoint[2]],
 });

@@ -29,8 +29,7 @@ export const lookupOf = perSurface(({ points }): Uint8Array => {
   const sizes = lengths.map((length) => Math.ceil(length * perLength));
   const cells = sizes[0] * sizes[1] * sizes[2];
   const grid = new Uint8Array(32 + 2 * cells);
-  new Float32Array(grid.buffer, 0, 4).set([...min.map((low) => low - LOOKUP_MARGIN), perLength]);
-  new Int32Array(grid.buffer, 16, 3).set(sizes);
+  new Float32Array(grid.buffer, 0, 7).set([...min.map((low) => low - LOOKUP_MARGIN), perLength, ...sizes]);
   runKernel('buildLookup', points, points.length / 3, inPlace(grid), scratch(16 * cells));
   return grid;
 });

@@ -9,7 +9,7 @@ export const DEFAULT_THRESHOLD = 0.5;
 export const scoreOf = (cost: number): number => 1 / (1 + cost);
 
 /** In radii: the general gap that costs 1. Two scans of one soft object stay below it, and look-alikes do not. */
-const GENERAL_GAP = 0.0115;
+const GENERAL_GAP = 0.0085;
 /** The share of the noise that is left in a cleaned surface's general gap. */
 const NOISE_LEFT = 0.42;
 /** In radii. However noisy a scan is, no more than this is put down to its noise. */
@@ -45,10 +45,10 @@ export function rigidity({ pair, drift, noise }: Evidence): number {
 }
 
 export function costsOf(evidence: Evidence): Record<string, number> {
-  const { shares, missing, buried, noise, pair } = evidence;
+  const { shares, missing, lacking, buried, noise, pair } = evidence;
   const excused = NOISE_LEFT * Math.min(noise, MAX_NOISE);
   const gap = generalGap(evidence);
-  const conflict = shares[CONFLICTS] + Math.max(0, Math.min(buried, missing) - 0.02);
+  const conflict = shares[CONFLICTS] + Math.max(0, lacking - 0.011) + Math.max(0, Math.min(buried, missing) - 0.04);
   return {
     general: (Math.max(0, gap ** 2 - excused ** 2) + 0.02 * gap ** 2) / GENERAL_GAP ** 2,
     local: rigidity(evidence) * Math.log1p(conflict / CONFLICT_SHARE),
@@ -68,7 +68,7 @@ export const judge = (pair: Pair, poses: Pose[]): Verdict => weigh(pair, settleP
 
 /** Whether a verdict fits nearly everywhere, but not quite: its pose may be a near-symmetry away from the right one. */
 export const isNearMiss = (verdict: Verdict): boolean =>
-  verdict.shares[FITS] > 0.7 &&
+  verdict.shares[FITS] > 0.6 &&
   verdict.shares[CONFLICTS] + verdict.shares[CLUTTER] > CONFLICT_SHARE / 4 &&
   rigidity(verdict) > 0.5;
 

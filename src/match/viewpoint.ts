@@ -1,46 +1,41 @@
 import { dotAt } from '../geometry/measure.js';
-import { evenIndices } from '../geometry/sample.js';
-import { normalised, type Vector } from '../geometry/transform.js';
-import { type Discs, SIGHT_LINES, seenFromBothSides, visibility } from '../geometry/visibility.js';
+import { dot, normalised, type Vector } from '../geometry/transform.js';
+import { SIGHT_LINES, visibility } from '../geometry/visibility.js';
+import { solvePositive } from '../kernels/matrix.js';
+import type { Surface } from './surface.js';
+import { perSurface } from './target.js';
 
-const FIT_SAMPLES = 600;
-const FIT_STEPS = 25;
-/** One view leaves at least this share of its discs alone on their line of sight. Merged views overlap more. */
-const SINGLE_VIEW_SHARE = 0.5;
-
-/**
- * The line along which a sheet was scanned, or undefined if no one line sees it all.
- * `masks` is its visibility, and `density` its points for each unit of area (0 where unknown).
- */
-export function findViewpoint(discs: Discs, masks: Uint32Array, density?: Float32Array): Vector | undefined {
-  const samples = evenIndices(masks.length, FIT_SAMPLES);
-  const clearest = (lines: Vector[], seen: Uint32Array): { line: Vector; share: number }[] =>
-    lines
-      .map((line, k) => {
-        const clear = samples.filter((i) => (seenFromBothSides(seen[i]) >>> (2 * k)) & 1);
-        return { line, share: clear.length / samples.length };
-      })
-      .sort((a, b) => b.share - a.share);
-  const fitted = clearest(SIGHT_LINES, masks)
-    .slice(0, 3)
-    .map(({ line }) => fitLine(discs.normals, samples, line, density));
-  const [{ line, share }] = clearest(fitted, visibility(discs, fitted));
-  return share >= SINGLE_VIEW_SHARE ? line : undefined;
+/** A disc of the reference that a scan lies on, and how densely the scan's points fall there. */
+export interface Sighting {
+  disc: number;
+  density: number;
 }
 
-/** A scanner's points thin out with the cosine of the tilt, so least squares on the density gives its direction. */
-function fitLine(normals: Float32Array, samples: Uint32Array, start: Vector, density?: Float32Array): Vector {
-  const known = samples.filter((i) => !density || density[i] > 0);
-  const meanDensity = known.reduce((sum, i) => sum + (density?.[i] ?? 1), 0) / known.length;
-  const line = Float32Array.from(start);
-  for (let step = 0; step < FIT_STEPS; step++) {
-    const pull = [0, 0, 0];
-    for (const i of known) {
-      const facing = dotAt(normals, i, line, 0);
-      const error = (Math.sign(facing) * (density?.[i] ?? 1)) / meanDensity - facing;
-      for (let k = 0; k < 3; k++) pull[k] += (error * normals[3 * i + k]) / known.length;
-    }
-    for (let k = 0; k < 3; k++) line[k] += 1.5 * pull[k];
+/** Pulls the answer away from directions in which the scan shows no face. */
+const RIDGE = 0.01;
+
+export const sightMasksOf = perSurface((surface) => visibility(surface));
+
+/** The direction from which one view of a solid would have given these sightings. */
+export function findViewpoint(reference: Surface, sightings: Sighting[]): Vector {
+  const masks = sightMasksOf(reference);
+  const votes = SIGHT_LINES.flatMap((line, k) =>
+    [1, -1].map((side, bit) => ({
+      line: line.map((part) => side * part),
+      count: sightings.reduce((sum, { disc }) => sum + ((masks[disc] >>> (2 * k + bit)) & 1), 0),
+    })),
+  );
+  const rough = Float32Array.from(votes.reduce((a, b) => (b.count > a.count ? b : a)).line);
+
+  // A scanner's points thin out with the cosine of the tilt, so least squares on the density gives its direction.
+  const system = new Float64Array(9).map((_, i) => (i % 4 ? 0 : RIDGE * sightings.length));
+  const side = [0, 0, 0];
+  for (const { disc, density } of sightings) {
+    const normal = reference.normals.subarray(3 * disc, 3 * disc + 3);
+    const outward = Math.sign(dotAt(normal, 0, rough));
+    for (let i = 0; i < 9; i++) system[i] += normal[i % 3] * normal[Math.floor(i / 3)];
+    for (let k = 0; k < 3; k++) side[k] += outward * density * normal[k];
   }
-  return normalised(line);
+  const line = normalised(solvePositive(system, side) ?? rough);
+  return dot(line, rough) > 0 ? line : normalised(rough);
 }
