@@ -37,6 +37,9 @@ interface Round {
 const SCREEN: Round = { discs: 40, steps: 0, wide: 0.06, narrow: 0.06, keep: 12 };
 const ROUGH: Round = { discs: 80, steps: 6, wide: 0.15, narrow: 0.04, keep: 8 };
 const CLOSE: Round = { discs: 320, steps: 6, wide: 0.06, narrow: 0.02, keep: 4 };
+const LOOSE_ROUGH: Round = { discs: 128, steps: 12, wide: 0.25, narrow: 0.06, keep: 12 };
+const LOOSE: Round = { discs: 1000, steps: 8, wide: 0.09, narrow: 0.05, keep: 3 };
+const NEAR: Round = { discs: 600, steps: 12, wide: 0.08, narrow: 0.018, keep: 1 };
 const TIGHT: Round = { discs: 500, steps: 3, wide: 0.03, narrow: 0.012, keep: 1, exact: true };
 const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1, exact: true };
 
@@ -45,7 +48,7 @@ const CONTENDING = 0.04;
 /** In radii: how far a pose may have slipped along a repeating pattern, or onto the other face of a thin wall. */
 const PATTERN_SLIDES = [0.1, 0.16, 0.23, 0.31, 0.42, 0.56, 0.75];
 const WALL_SLIDES = [0.02, 0.045];
-const PAIRS_DRAWN = 192;
+const PAIRS_DRAWN = 96;
 const TRIALS_PER_PAIR = 150;
 /** In hundredths: how far the cosines of two pairs that look alike may differ. */
 const COSINE_MARGIN = 17;
@@ -137,18 +140,32 @@ function pairStarts(pair: Pair, first: number, count: number): Transform[] {
   return splitMotions(motions);
 }
 
+function allStarts(pair: Pair, effort: number): Transform[] {
+  const byBoxes = runRound(pair, [IDENTITY, ...boxStarts(pair.probe, pair.reference, pair.ratio)], SCREEN);
+  return [...pairStarts(pair, 0, effort), ...motionsOf(byBoxes)];
+}
+
 /** How hard a search tries, as the number of pairs that it draws. */
-export const EFFORT = { boxesOnly: 0, quick: 24, careful: 64, exhaustive: PAIRS_DRAWN } as const;
+export const EFFORT = { quick: 24, careful: 64 } as const;
 
 /** Finds the few best poses of the probe on the reference, from no prior pose. */
 export function searchPoses(pair: Pair, effort: number): Pose[] {
   return aimed(pair.reference, false, () => {
-    const byBoxes = runRound(pair, [IDENTITY, ...boxStarts(pair.probe, pair.reference, pair.ratio)], SCREEN);
-    const starts = [...(effort ? pairStarts(pair, 0, effort) : []), ...motionsOf(byBoxes)];
-    const rough = runRound(pair, starts, { ...ROUGH, keep: ROUGH.keep + effort / 8 });
+    const rough = runRound(pair, allStarts(pair, effort), { ...ROUGH, keep: ROUGH.keep + effort / 8 });
     return runRound(pair, motionsOf(rough), CLOSE);
   });
 }
+
+/** Finds the few best poses of the probe on a reference that is only of its kind, so that they differ all over. */
+export function loosePoses(pair: Pair, effort: number): Pose[] {
+  return aimed(pair.reference, false, () => {
+    const rough = runRound(pair, allStarts(pair, effort), LOOSE_ROUGH);
+    return runRound(pair, motionsOf(rough), LOOSE);
+  });
+}
+
+/** Improves a pose that is roughly known. */
+export const posesNear = (pair: Pair, motion: Transform): Pose[] => runRound(pair, [motion], NEAR);
 
 /** Picks the best of several poses that are nearly right, and settles it. */
 export function settlePose(pair: Pair, poses: Pose[]): Pose {

@@ -1,7 +1,7 @@
 import { EFFORT, type Pair, type Pose, searchPoses } from './align.js';
 import { type Comparison, type DeviationMap, deviationMapOf, type Fit, fitOf } from './fit.js';
 import { UNIT_GUESSES, UNIT_HINTS } from './scale.js';
-import { type Entry, type Index, type Lead, LIMITS, shortlist } from './shortlist.js';
+import { canWiden, type Entry, type Index, type Lead, shortlist } from './shortlist.js';
 import { signatureOf } from './signature.js';
 import { mirrorSurface, type Surface } from './surface.js';
 import type { Probe } from './table.js';
@@ -39,12 +39,12 @@ const ROUGH_MARGIN = 0.035;
 const MAX_FINALISTS = 16;
 /** Verdicts within this cost of the best are rivals, and are contrasted with it. */
 const RIVAL_MARGIN = 0.8;
-/** A name needs a lead of this much cost over the next. */
-const NAMING_MARGIN = 0.12;
+/** The lead in cost that a name needs over the next: more, the worse it fits itself. */
+const NAMING_MARGIN = { least: 0.12, share: 0.4 };
 /** A reflection must cost this much less than the proper pose before it is reported. */
 const MIRROR_MARGIN = 0.4;
-/** A view that fits no better than this may be of an entry further down the shortlist. */
-const CLEAN_COST = 0.25;
+/** A view that leaves out more than this share of a solid may be of a smaller one, further down the shortlist. */
+const CLEAN_OUTLINE = 0.02;
 const MAX_MENDED = 5;
 
 /** Finds which entry a probe shows. */
@@ -53,12 +53,18 @@ export async function identifyProbe(probe: Probe, index: Index, options: MatchOp
   const candidates = findings.slice(0, options.top ?? 5).map((finding) => ({ id: finding.id, ...fitOf(finding) }));
   const [first, second] = findings;
   const isKnown = passes(first, outcome.threshold);
-  const ambiguous = isKnown && second !== undefined && second.cost - first.cost < NAMING_MARGIN;
+  const ambiguous =
+    isKnown &&
+    second !== undefined &&
+    second.cost - first.cost < NAMING_MARGIN.least + NAMING_MARGIN.share * first.cost;
   return { id: isKnown && !ambiguous ? first.id : null, ambiguous, candidates, ...outcome };
 }
 
 const passes = (finding: Finding | undefined, threshold: number): boolean =>
   finding !== undefined && !finding.mirrored && scoreOf(finding.cost) >= threshold;
+
+const isDoubtful = (finding: Finding, threshold: number): boolean =>
+  !passes(finding, threshold) || (!finding.pair.reference.open && finding.missing > CLEAN_OUTLINE);
 
 type Recognition = Pick<Identification, 'threshold' | 'guessedScale' | 'hint'> & { findings: Finding[] };
 
@@ -69,8 +75,8 @@ async function recognise(probe: Probe, index: Index, options: MatchOptions): Pro
   for (const guess of [1, ...UNIT_GUESSES]) {
     for (const surface of probe) {
       let findings = weighLeads(await shortlist(surface, index, { guess, wanted: top }), top);
-      if (guess === 1 && surface.open && index.entries.length > LIMITS.view && findings[0].cost > CLEAN_COST) {
-        findings = weighLeads(await shortlist(surface, index, { guess, wanted: top, limit: LIMITS.wide }), top);
+      if (guess === 1 && canWiden(surface, index) && isDoubtful(findings[0], threshold)) {
+        findings = weighLeads(await shortlist(surface, index, { guess, wanted: top, depth: 'wide' }), top);
       }
       const attempt = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
       if (passes(findings[0], threshold)) return attempt;
@@ -91,12 +97,12 @@ async function recognise(probe: Probe, index: Index, options: MatchOptions): Pro
 /** Gives verdicts on the leads that could win, and on enough others to list `top` ids. */
 function weighLeads(leads: Lead[], top: number): Finding[] {
   const ids = new Set<string>();
-  const finalists = leads.filter(({ id, promise }, rank) => {
+  const finalists = leads.filter(({ entry: { id }, promise }, rank) => {
     const contends = rank < MAX_FINALISTS && promise >= leads[0].promise - ROUGH_MARGIN;
     return (contends || (ids.size < Math.max(top, 2) && !ids.has(id))) && ids.add(id);
   });
   const verdicts = byCost(
-    finalists.map(({ id, pair, poses, scale }) => ({ ...judge(pair, poses), id, scale, mirrored: false })),
+    finalists.map(({ entry: { id }, pair, poses, scale }) => ({ ...judge(pair, poses), id, scale, mirrored: false })),
   );
   const mended = byCost(
     verdicts.map((finding, rank) =>
@@ -124,7 +130,7 @@ function mirrorIfBetter(finding: Finding, threshold: number): Finding {
 
 async function findHint(surface: Surface, index: Index, threshold: number): Promise<Identification['hint']> {
   for (const guess of UNIT_HINTS) {
-    const [finding] = weighLeads(await shortlist(surface, index, { guess, wanted: 1, limit: 2 }), 1);
+    const [finding] = weighLeads(await shortlist(surface, index, { guess, wanted: 1, depth: 'glance' }), 1);
     if (passes(finding, threshold)) return { id: finding.id, scale: guess };
   }
   return undefined;

@@ -1,8 +1,12 @@
-import { EFFORT, type Pair, type Pose, searchPoses } from './align.js';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
+import { EFFORT, type Pair, type Pose, posesNear, searchPoses } from './align.js';
+import { compareFields, rigidVariation } from './compare-fields.js';
+import { decodeField, fieldsOn } from './field.js';
 import { isPlausible, scaleBetween } from './scale.js';
 import { likelihood, pairHistogram, sizeOf } from './signature.js';
 import type { Surface } from './surface.js';
 import { perSurface } from './target.js';
+import type { Template } from './template.js';
 
 /** What a gallery keeps in memory of a scan. */
 export interface Entry {
@@ -10,17 +14,20 @@ export interface Entry {
   key: string;
   id: string;
   signature: Uint8Array;
+  /** Its field on the index's template, if it resembles that. */
+  field?: Uint8Array;
 }
 
 /** The scans that a probe is compared with. */
 export interface Index {
   entries: Entry[];
+  template?: Template;
   load(keys: string[]): Promise<Surface[]>;
 }
 
 /** An entry worth a closer look, with its rough poses, best first. */
 export interface Lead {
-  id: string;
+  entry: Entry;
   scale: number;
   pair: Pair;
   poses: Pose[];
@@ -33,43 +40,101 @@ export interface ShortlistOptions {
   guess: number;
   /** How many ids the caller wants to list. */
   wanted: number;
-  /** How many entries to align at most. */
-  limit?: number;
+  depth?: keyof typeof LIMITS;
 }
 
-/** A whole scan's signature nearly names it. A single view's only narrows the field. */
-export const LIMITS = { whole: 8, view: 48, wide: 200 };
+/**
+ * How many entries are aligned. A whole scan's signature nearly names it, while a view's only narrows the field.
+ * An entry that the template places costs a small part of a search.
+ */
+const LIMITS = {
+  glance: { whole: 2, view: 2, placed: 2 },
+  usual: { whole: 8, view: 48, placed: 32 },
+  wide: { whole: 8, view: 200, placed: 128 },
+};
 /** With this few entries, each can have a careful search. */
 const FEW = 8;
 /** Where several entries hold all of a view, this favours the one that it says most about. */
 const LIKELIHOOD_WEIGHT = 0.02;
+/** Fields are compared this many at a time, to bound memory. */
+const FIELD_BATCH = 512;
+
+interface Prospect {
+  entry: Entry;
+  scale: number;
+  ratio: number;
+  /** Higher is more likely. */
+  merit: number;
+  /** Where the template places both, the map from the probe's surface to the entry's. */
+  onto?: Transform;
+}
 
 const histogramOf = perSurface(pairHistogram);
 
-/** The entries that the probe may show, roughly aligned, the best first. */
+/** Whether a wide shortlist could hold more than the usual one. */
+export const canWiden = (probe: Surface, { entries }: Index): boolean =>
+  probe.open && entries.length > LIMITS.usual.view;
+
+/** The entries that the probe may show, roughly aligned, the most promising first. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
-  const { guess, wanted, limit = probe.open ? LIMITS.view : LIMITS.whole } = options;
-  const sized = index.entries.flatMap((entry) => {
+  const { guess, wanted, depth = 'usual' } = options;
+  const all = index.entries.flatMap((entry): Prospect[] => {
     const size = sizeOf(entry.signature);
     const scale = scaleBetween(probe, size, guess);
     if (scale === undefined) return [];
     const ratio = (probe.radius * scale) / size.radius;
-    return guess === 1 || isPlausible(ratio, probe.open) ? [{ ...entry, scale, ratio }] : [];
+    return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
-  const likely = sized
-    .map((entry) => ({
-      ...entry,
-      likelihood: sized.length > 1 ? likelihood(histogramOf(probe), entry.signature, entry.ratio) : 0,
-    }))
-    .sort((a, b) => b.likelihood - a.likelihood || (a.key + a.id < b.key + b.id ? -1 : 1));
-  const ids = new Set<string>();
-  const chosen = likely.filter(({ id }, rank) => (rank < limit || (ids.size < wanted && !ids.has(id))) && ids.add(id));
-  const references = await index.load(chosen.map(({ key }) => key));
-  const effort = chosen.length <= FEW && probe.open ? EFFORT.careful : EFFORT.quick;
-  const leads = chosen.map(({ id, scale, ratio, likelihood }, i) => {
+  const placed = index.template && all.length > 1 ? byField(probe, index.template, all, guess) : [];
+  const others = bySignature(probe, placed.length ? all.filter(({ entry }) => !entry.field) : all);
+  // A probe of the template's kind is seldom of an entry that is not.
+  const searched = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
+  const chosen = [...take(placed, LIMITS[depth].placed, wanted), ...take(others, searched, wanted - placed.length)];
+
+  const references = await index.load(chosen.map(({ entry }) => entry.key));
+  const effort = all.length <= FEW && probe.open ? EFFORT.careful : EFFORT.quick;
+  const bestLikelihood = Math.max(0, ...chosen.map(({ onto, merit }) => (onto ? 0 : merit)));
+  const leads = chosen.map(({ entry, scale, ratio, merit, onto }, i) => {
     const pair = { probe, reference: references[i], ratio };
-    const poses = searchPoses(pair, effort);
-    return { id, scale, pair, poses, promise: poses[0].score + LIKELIHOOD_WEIGHT * likelihood };
+    const poses = onto ? posesNear(pair, compose(onto, scaling(1 / ratio))) : searchPoses(pair, effort);
+    const promise = poses[0].score + (onto ? 0 : LIKELIHOOD_WEIGHT * (merit - bestLikelihood));
+    return { entry, scale, pair, poses, promise };
   });
   return leads.sort((a, b) => b.promise - a.promise);
+}
+
+/** The best `limit` prospects, and as many more as it takes to have `wanted` ids. */
+function take(prospects: Prospect[], limit: number, wanted: number): Prospect[] {
+  const ids = new Set<string>();
+  return prospects
+    .sort((a, b) => b.merit - a.merit || (a.entry.key + a.entry.id < b.entry.key + b.entry.id ? -1 : 1))
+    .filter(({ entry: { id } }, rank) => (rank < limit || (ids.size < wanted && !ids.has(id))) && ids.add(id));
+}
+
+function bySignature(probe: Surface, prospects: Prospect[]): Prospect[] {
+  if (prospects.length < 2) return prospects;
+  const histogram = histogramOf(probe);
+  return prospects.map((prospect) => ({
+    ...prospect,
+    merit: likelihood(histogram, prospect.entry.signature, prospect.ratio),
+  }));
+}
+
+function byField(probe: Surface, { surface, head }: Template, prospects: Prospect[], guess: number): Prospect[] {
+  const members = prospects.filter(({ entry }) => entry.field);
+  const readings = members.length ? fieldsOn(surface, probe, guess) : [];
+  const variation = head?.variation ?? rigidVariation(surface);
+  const placed: Prospect[] = [];
+  for (let first = 0; readings.length && first < members.length; first += FIELD_BATCH) {
+    const batch = members.slice(first, first + FIELD_BATCH);
+    const fields = batch.map(({ entry }) => decodeField(entry.field as Uint8Array));
+    const heights = fields.map((field) => field.heights);
+    const gaps = readings.map((reading) => compareFields(reading.heights, heights, variation).gaps);
+    batch.forEach((member, row) => {
+      const best = gaps.reduce((leader, each, at) => (each[row] < gaps[leader][row] ? at : leader), 0);
+      const onto = compose(invert(fields[row].onto), readings[best].onto);
+      placed.push({ ...member, merit: -gaps[best][row], onto });
+    });
+  }
+  return placed;
 }

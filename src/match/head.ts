@@ -1,0 +1,4 @@
+import type { Variation } from './compare-fields.js';
+export interface Head {
+  variation: Variation;
+}
