@@ -49,7 +49,7 @@ function roughLog2(value: f32): f32 {
  * Adds each pair to a histogram, weighted by the number of directions that see both points.
  * Its rows are distances, from `longest` down in `rowsPerOctave` steps; its 75 columns are the angles.
  */
-export function countPairs(
+export function countVisiblePairs(
   points: usize,
   normals: usize,
   masks: usize,

@@ -10,6 +10,11 @@ const flags = ['-O3', '--noAssert', '--runtime', 'stub', '--enable', 'simd', '--
 // Kernels share helpers that take vectors, which JavaScript could not call and never does.
 flags.push('--disableWarning', '112');
 
+// The compiler would let one kernel replace another of the same name without a word.
+const names = sources.flatMap((path) => readFileSync(path, 'utf8').match(/(?<=^export function )\w+/gm) ?? []);
+const repeated = names.find((name, i) => names.indexOf(name) !== i);
+if (repeated) throw new Error(`Two files in kernels/ export ${repeated}. Rename one.`);
+
 const stamp = createHash('sha256')
   .update([...flags, ...sources.map((path) => readFileSync(path, 'utf8'))].join('\n'))
   .digest('hex');

@@ -34,7 +34,7 @@ export function pairHistogram(surface: Surface): Float32Array {
   const points = gatherPoints(surface.points, chosen);
   const { normals } = fitPatches(treeInOrder(gatherPoints(surface.points, seen)), points, { radius: NORMAL_RADIUS });
   const samples = [points, normals, chosen.map((i) => masks[i]), chosen.length];
-  runKernel('countPairs', ...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
+  runKernel('countVisiblePairs', ...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
   const total = histogram.reduce((sum, count) => sum + count) || 1;
   return histogram.map((count) => count / total);
 }
