@@ -99,9 +99,9 @@ export async function isMeantAsShape(
   try {
     return await open(async (source) => (await (await readerOf(format)).holdsShapes?.(await unwrap(source))) ?? true);
   } catch (error) {
-    if (!(error instanceof ShapeprintError)) throw error;
     // An empty text file may be anything, and one with very wide rows is something else.
-    return !(format.name === 'text' && (error.code === 'empty-file' || error.code === 'unsupported'));
+    const code = error instanceof ShapeprintError && error.code;
+    return !(format.name === 'text' && (code === 'empty-file' || code === 'unsupported'));
   }
 }
 

@@ -15,6 +15,8 @@ export const LIMITS = {
   /** A UND scan keeps a whole coordinate on one line: 4 MB. */
   lineBytes: 64 * 2 ** 20,
   headerBytes: 2 ** 20,
+  /** What the format's first version allows. NumPy itself stops at 10,000. */
+  npyHeaderBytes: 2 ** 16,
   /** Levels of glTF nodes or 3MF components. */
   nesting: 256,
   /** Placed glTF nodes or 3MF components, and shapes in one HDF5 file. */

@@ -11,7 +11,7 @@ export interface Landmarks extends Shape {
 
 function findCount(scanner: Scanner): number {
   while (scanner.nextWord()) {
-    const match = /^(\d+)\s*(landmarks?\s*:?\s*)?$/i.exec(scanner.line());
+    const match = /^(\d+)\s*(landmarks? ?:?)?$/i.exec(scanner.line().trimEnd());
     if (match) return Number(match[1]);
   }
   throw malformed('it has no line such as "22 landmarks:".');

@@ -16,7 +16,7 @@ function readDescription(source: Source): { text: string; end: number } {
     throw malformed('it does not start as an NPY file does.');
   const view = viewOf(readBytes(source, 6, 6));
   const [start, length] = view.getUint8(0) === 1 ? [10, view.getUint16(2, true)] : [12, view.getUint32(2, true)];
-  checkLimit('headerBytes', length, 'bytes of header');
+  checkLimit('npyHeaderBytes', length, 'bytes of header');
   return { text: decodeText(readBytes(source, start, length)).replaceAll('"', "'"), end: start + length };
 }
 

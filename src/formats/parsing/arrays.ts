@@ -129,6 +129,7 @@ export function readArrays(arrays: NumberArray[], readBeside: ReadBeside): Shape
     names &&
       decodeText(names)
         .trim()
-        .split(/\s*[\r\n]\s*/),
+        .split(/\r\n|\r|\n/)
+        .map((name) => name.trim()),
   );
 }

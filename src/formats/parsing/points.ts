@@ -7,7 +7,7 @@ export const LEAST_POINT_BYTES = 6;
 
 /** The filled part of an array, copied only if that frees much memory. */
 export const trimmed = <T extends Float64Array | Uint32Array>(array: T, length: number): T =>
-  (length > 0.8 * array.length ? array.subarray(0, length) : array.slice(0, length)) as T;
+  (length > 0.5 * array.length ? array.subarray(0, length) : array.slice(0, length)) as T;
 
 /** Collects the points of a text file that does not say how many it has. */
 export class PointList {
@@ -31,11 +31,11 @@ export class PointList {
     this.length = length + 3;
   }
 
-  /** Sizes the array for the whole file at the rate seen so far, so that it usually grows once. */
+  /** Sizes the array for the whole file at the rate seen so far, so that it grows once: unused pages cost nothing. */
   private grow(): void {
     checkLimit('points', this.count + 1, 'or more points');
     const expected = (this.count * this.scanner.source.size) / this.scanner.offset;
-    const wider = new Float64Array(3 * Math.min(Math.ceil(1.2 * expected) + 1, LIMITS.points));
+    const wider = new Float64Array(3 * Math.min(Math.ceil(1.5 * expected) + 1, LIMITS.points));
     wider.set(this.values);
     this.values = wider;
   }

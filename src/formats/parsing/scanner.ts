@@ -27,7 +27,7 @@ const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e
 /** How C libraries print values that are not finite, Microsoft's included. */
 const NOT_FINITE = /^[+-]?(nan(\(\w*\))?|inf(inity)?|1[.,]#(q?nan|ind|inf)\d*)$/i;
 /** Fortran writes its exponents with a D. */
-const DECIMAL = /^[+-]?(\d+[.,]?\d*|[.,]\d+)([ed][+-]?\d+)?$/i;
+const DECIMAL = /^[+-]?(\d+([.,]\d*)?|[.,]\d+)([ed][+-]?\d+)?$/i;
 
 /** The number that `text` spells, with a decimal point or comma; NaN for a stated gap; undefined for anything else. */
 export function parseNumber(text: string): number | undefined {
