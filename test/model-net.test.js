@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { moveShape, scaling } from '../dist/geometry/transform.js';
-import { findLabelled, labelOf } from '../dist/node/labels.js';
-import { readShapes } from '../dist/node/read.js';
+import { evaluate, train } from '../dist/index.js';
 import { folderWith } from './cli.js';
 import { hdf5Of, torus, WRITERS } from './sample-files.js';
 
@@ -58,17 +58,15 @@ const LAYOUTS = {
 };
 
 for (const [layout, files] of Object.entries(LAYOUTS)) {
-  test(`ModelNet40 as ${layout} gives its class names and its official split`, async () => {
+  test(`ModelNet40 as ${layout} trains and evaluates with its class names and its own split`, async () => {
     const folder = folderWith(await files());
-    for (const split of ['train', 'test']) {
-      const labels = [];
-      for (const input of await findLabelled(folder, {}, split)) {
-        for (const shape of (await readShapes(input.file)).shapes) labels.push(labelOf(input, shape));
-      }
-      assert.deepEqual(
-        labels,
-        side(split).map(({ label }) => label),
-      );
-    }
+    const model = join(folderWith(), 'a.model');
+    const trained = await train(folder, { out: model, hidden: [16], epochs: 40, cache: false });
+    assert.deepEqual(
+      [trained.labels, trained.samples, trained.failures],
+      [Object.keys(CLASSES), side('train').length, []],
+    );
+    const { samples, accuracy } = await evaluate(folder, { model });
+    assert.deepEqual([samples, accuracy], [side('test').length, 1]);
   });
 }

@@ -1,4 +1,5 @@
 import earcut from 'earcut';
+import { areaVectors } from '../../geometry/measure.js';
 import type { Positions, Shape } from '../../geometry/shape.js';
 import { largestIndex } from '../../kernels/reading.js';
 import { checkLimit, formatCount, LIMITS } from '../limits.js';
@@ -64,8 +65,10 @@ export class FaceList {
     if (this.length === 0) return { positions };
     const triangles = trimmed(this.indices, this.length);
     checkIndices(triangles, positions.length / 3);
+    if (this.polygons.length === 0) return { positions, triangles };
+    const normals = areaVectors(positions, triangles);
     for (let i = 0; i < this.polygons.length; i += 2) {
-      if (folds(positions, triangles, this.polygons[i], this.polygons[i + 1])) {
+      if (folds(normals, this.polygons[i], this.polygons[i + 1])) {
         splitConcave(positions, triangles.subarray(this.polygons[i], this.polygons[i + 1]));
       }
     }
@@ -87,27 +90,15 @@ export function separateTriangles(vertices: number): Uint32Array {
 }
 
 /** Whether some triangle of a fan faces against those before it, as happens only on a concave face. */
-function folds(positions: Positions, triangles: Uint32Array, start: number, end: number): boolean {
+function folds(normals: Float64Array, start: number, end: number): boolean {
   let x = 0;
   let y = 0;
   let z = 0;
   for (let t = start; t < end; t += 3) {
-    const a = 3 * triangles[t];
-    const b = 3 * triangles[t + 1];
-    const c = 3 * triangles[t + 2];
-    const ux = positions[b] - positions[a];
-    const uy = positions[b + 1] - positions[a + 1];
-    const uz = positions[b + 2] - positions[a + 2];
-    const vx = positions[c] - positions[a];
-    const vy = positions[c + 1] - positions[a + 1];
-    const vz = positions[c + 2] - positions[a + 2];
-    const nx = uy * vz - uz * vy;
-    const ny = uz * vx - ux * vz;
-    const nz = ux * vy - uy * vx;
-    if (nx * x + ny * y + nz * z < 0) return true;
-    x += nx;
-    y += ny;
-    z += nz;
+    if (normals[t] * x + normals[t + 1] * y + normals[t + 2] * z < 0) return true;
+    x += normals[t];
+    y += normals[t + 1];
+    z += normals[t + 2];
   }
   return false;
 }
