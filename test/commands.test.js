@@ -136,8 +136,8 @@ test('calibrate stores a threshold only when the pairs support it', () => {
   const tuned = (...args) => run(...args, '--gallery', 'tuned.db', '--json');
   const inUse = () => tuned('verify', 'scans/p0.ply', '--id', 'p0').lines[0].threshold;
   const usual = inUse();
-  assert.match(tuned('calibrate', 'scans', '--far', '0.001').stderr, /too few pairs.* give 13\b/);
-  const [{ threshold, far }] = tuned('calibrate', 'scans', '--far', '0.5').lines;
+  assert.match(tuned('calibrate', 'scans/p0.ply', '--far', '0.001').stderr, /too few pairs.* give 3\b/);
+  const [{ threshold, far }] = tuned('calibrate', 'scans', '--include', 'p[01].ply', '--far', '0.5').lines;
   assert.ok(far <= 0.5 && threshold !== usual);
   assert.equal(inUse(), threshold);
   tuned('calibrate', '--reset');

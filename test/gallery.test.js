@@ -62,8 +62,7 @@ test('removing erases the name and every stored byte, also from a warm process',
     options.gallery,
     "select * from scans natural join surfaces natural join signatures where id like 'very%'",
   );
-  const middle = (bytes) => Buffer.from(bytes, bytes.byteLength >> 1, 48);
-  const traces = [row.id, row.key, middle(row.surface), middle(row.signature)];
+  const traces = [row.id, row.key, Buffer.from(row.surface, 5000, 48), Buffer.from(row.signature, 0, 48)];
   const present = () => traces.map((trace) => readFileSync(options.gallery).includes(trace));
   assert.deepEqual(present(), [true, true, true, true]);
   assert.deepEqual(await gallery.remove(row.id, options), [{ id: row.id, scans: 1 }]);

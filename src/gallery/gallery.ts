@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
+import { decodeSurface } from '../match/codec.js';
+import type { Surface } from '../match/surface.js';
 import { asBytes, type Database, type Tables } from './schema.js';
 
 export interface Identity {
@@ -60,10 +62,15 @@ export class Gallery {
     return rows.map(({ key }) => key);
   }
 
-  async surface(key: string): Promise<Uint8Array> {
+  async surface(key: string): Promise<Surface> {
+    const fault = (cause: string) => new ShapeprintError('bad-gallery', `${this.name}: ${cause}`);
     const row = await this.db.selectFrom('surfaces').select('surface').where('key', '=', key).executeTakeFirst();
-    if (row) return asBytes(row.surface);
-    throw new ShapeprintError('bad-gallery', `${this.name}: a scan was removed while it was in use. Try again.`);
+    if (!row) throw fault('a scan was removed while it was in use. Try again.');
+    try {
+      return decodeSurface(asBytes(row.surface));
+    } catch {
+      throw fault(`a scan of "${(await this.idsOf(key))[0]}" is damaged. Remove it and enroll it again.`);
+    }
   }
 
   /** Enrolls a shape under `id`, unless it is already. `stored` may be left out if another id has the same shape. */
@@ -87,18 +94,23 @@ export class Gallery {
       for (const id of new Set(ids)) {
         const keys = await within.keysOf(id);
         await db.deleteFrom('scans').where('id', '=', id).execute();
-        for (const key of keys) await eraseIfUnused(db, key);
+        for (const key of keys) await within.eraseIfUnused(key);
         removed.push({ id, scans: keys.length });
       }
       return removed;
     });
   }
-}
 
-async function eraseIfUnused(db: Database, key: string): Promise<void> {
-  if (await db.selectFrom('scans').select('id').where('key', '=', key).executeTakeFirst()) return;
-  await db.deleteFrom('surfaces').where('key', '=', key).execute();
-  const shaped = await db.deleteFrom('attachments').where('source', 'like', `%${key}%`).executeTakeFirst();
-  // Every field is measured on the template, and so carries a trace of the scans that shaped it.
-  if (shaped.numDeletedRows > 0) await db.deleteFrom('fields').execute();
+  private async eraseIfUnused(key: string): Promise<void> {
+    if ((await this.idsOf(key)).length > 0) return;
+    await this.db.deleteFrom('surfaces').where('key', '=', key).execute();
+    const shaped = this.db.selectFrom('attachments').select('name').where('source', 'like', `%${key}%`);
+    if (await shaped.executeTakeFirst()) await this.dropTemplate();
+  }
+
+  /** Every field is measured on the template, and so goes with it. */
+  async dropTemplate(): Promise<void> {
+    await this.db.deleteFrom('attachments').where('name', '=', 'template').execute();
+    await this.db.deleteFrom('fields').execute();
+  }
 }

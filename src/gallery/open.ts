@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../match/version.js';
-import { upgradeCaches } from './caches.js';
 import { Gallery } from './gallery.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
 import { connect, connectToMemory, createFile, hasMarkerTable, isBlank, keepPrivate, notAGallery } from './sqlite.js';
+import { upgradeCaches } from './upgrade.js';
 
 /** Opens a gallery that exists. A foreign or newer file is refused before anything is written. */
 export async function openGallery(path: string): Promise<Gallery> {

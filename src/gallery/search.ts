@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
-import { decodeSurface } from '../match/codec.js';
-import type { Index } from '../match/shortlist.js';
+import type { Entry, Index } from '../match/shortlist.js';
 import type { Surface } from '../match/surface.js';
 import type { Gallery } from './gallery.js';
 import { asBytes, type Database } from './schema.js';
+import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
 const SURFACES_KEPT = 256;
@@ -24,7 +24,7 @@ export class Search {
   async load(keys: string[]): Promise<Surface[]> {
     const loaded: Surface[] = [];
     for (const key of keys) {
-      const surface = this.surfaces.get(key) ?? (await readSurface(this.gallery, key));
+      const surface = this.surfaces.get(key) ?? (await this.gallery.surface(key));
       this.surfaces.set(key, surface);
       loaded.push(surface);
     }
@@ -32,32 +32,32 @@ export class Search {
   }
 
   async index(): Promise<Index> {
-    if (this.listed) return this.listed;
-    const rows = await this.gallery.db
-      .selectFrom('scans')
-      .innerJoin('signatures', 'signatures.key', 'scans.key')
-      .select(['scans.key', 'id', 'signature'])
-      .orderBy('scans.key')
-      .orderBy('id')
-      .execute();
-    if (rows.length === 0) throw new ShapeprintError('bad-gallery', `${this.gallery.name}: nothing is enrolled.`);
-    const entries = rows.map(({ key, id, signature }) => ({ key, id, signature: asBytes(signature) }));
-    this.listed = { entries, load: (keys) => this.load(keys) };
+    this.listed ??= { ...(await readEntries(this.gallery)), load: (keys) => this.load(keys) };
     return this.listed;
   }
 }
 
-export async function readSurface(gallery: Gallery, key: string): Promise<Surface> {
-  const bytes = await gallery.surface(key);
-  try {
-    return decodeSurface(bytes);
-  } catch {
-    const [id] = await gallery.idsOf(key);
-    throw new ShapeprintError(
-      'bad-gallery',
-      `${gallery.name}: a scan of "${id}" is damaged. Remove it and enroll it again.`,
-    );
+/** Works out in memory whatever caches a writer has not yet stored, so that answers never depend on their state. */
+async function readEntries(gallery: Gallery): Promise<Omit<Index, 'load'>> {
+  const stored = await storedTemplate(gallery);
+  const rows = await gallery.db
+    .selectFrom('scans')
+    .innerJoin('signatures', 'signatures.key', 'scans.key')
+    .leftJoin('fields', 'fields.key', 'scans.key')
+    .select(['scans.key', 'id', 'signature', 'field'])
+    .orderBy('scans.key')
+    .orderBy('id')
+    .execute();
+  if (rows.length === 0) throw new ShapeprintError('bad-gallery', `${gallery.name}: nothing is enrolled.`);
+  if ((await storedTemplate(gallery)).source !== stored.source) return readEntries(gallery);
+  const wanted = await templateFor(gallery, rows, stored);
+  const template = templateIn(wanted);
+  const entries: Entry[] = [];
+  for (const { key, id, signature, field: kept } of rows) {
+    const field = template && (kept && wanted === stored ? asBytes(kept) : await measureField(gallery, key, template));
+    entries.push({ key, id, signature: asBytes(signature), field: field?.length ? field : undefined });
   }
+  return { entries, template };
 }
 
 const latest = new WeakMap<Database, Search>();

@@ -4,7 +4,7 @@ import { keyOf } from '../gallery/key.js';
 import { decodeSurface, encodeSurface } from '../match/codec.js';
 import { signatureOf } from '../match/signature.js';
 import { prepareReference } from '../match/table.js';
-import { DEFAULT_GALLERY, type GalleryOptions, galleries } from './gallery.js';
+import { DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
@@ -51,6 +51,7 @@ export function enroll(sources: Sources, options: EnrollOptions = {}): Results<E
       }
       yield { file, id, added };
     }
+    if (gallery) await refreshCaches(gallery, options);
   }
   return results(run());
 }

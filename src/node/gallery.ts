@@ -1,5 +1,7 @@
+import { ShapeprintError } from '../errors.js';
 import type { Gallery, Identity } from '../gallery/gallery.js';
 import type { Search } from '../gallery/search.js';
+import type { RunOptions } from './pool.js';
 
 export const DEFAULT_GALLERY = 'shapeprint.db';
 
@@ -14,6 +16,18 @@ export const galleries = () => import('../gallery/open.js');
 export const openGallery = async ({ gallery = DEFAULT_GALLERY }: GalleryOptions): Promise<Gallery> =>
   (await galleries()).openGallery(gallery);
 
+/** Brings a gallery's caches up to date after a change, or after one that was cut short. */
+export async function refreshCaches(opened: Gallery, options: RunOptions): Promise<void> {
+  const { refresh } = await import('./refresh.js');
+  try {
+    await refresh(opened, options);
+  } catch (thrown) {
+    if (!(thrown instanceof ShapeprintError)) throw thrown;
+    // Nothing is lost but time: a search works out what is missing.
+    options.onWarning?.(`${thrown.message} Its index is out of date, so searches will start slowly.`);
+  }
+}
+
 export async function openSearch(options: GalleryOptions): Promise<Search> {
   const { searchOf } = await import('../gallery/search.js');
   return searchOf(await openGallery(options));
@@ -26,8 +40,10 @@ export const gallery = {
   },
 
   /** Erases identities, and returns what they were. If one of them is not enrolled, none is removed. */
-  async remove(ids: string | string[], options: GalleryOptions = {}): Promise<Identity[]> {
+  async remove(ids: string | string[], options: GalleryOptions & RunOptions = {}): Promise<Identity[]> {
     const opened = await openGallery(options);
-    return opened.remove([ids].flat().map((id) => id.normalize()));
+    const removed = await opened.remove([ids].flat().map((id) => id.normalize()));
+    await refreshCaches(opened, options);
+    return removed;
   },
 };

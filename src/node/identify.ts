@@ -1,7 +1,7 @@
 import { type Identification, identifyProbe } from '../match/identify.js';
 import { prepareProbe } from '../match/table.js';
 import { checkCounts } from './counts.js';
-import { type GalleryOptions, openSearch } from './gallery.js';
+import { type GalleryOptions, openGallery, openSearch, refreshCaches } from './gallery.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { type Failure, type Results, results } from './results.js';
@@ -23,6 +23,7 @@ export interface Identified extends Identification {
 export function identify(sources: Sources, options: IdentifyOptions = {}): Results<Identified | Failure> {
   async function* run() {
     const { gallery, seed, top } = options;
+    await refreshCaches(await openGallery(options), options);
     const task = {
       module: import.meta.url,
       name: 'identifyTask',

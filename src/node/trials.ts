@@ -2,7 +2,7 @@ import { ShapeprintError } from '../errors.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
 import type { Identification } from '../match/identify.js';
-import { openGallery } from './gallery.js';
+import { openGallery, refreshCaches } from './gallery.js';
 import { type IdentifyOptions, identifyTask } from './identify.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
@@ -26,6 +26,7 @@ export interface Trials {
 /** Identifies labelled probes. One that is itself enrolled would flatter every measure, and stops the run. */
 export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
   const { gallery, seed, top, rotate } = options;
+  await refreshCaches(await openGallery(options), options);
   const config = { gallery, seed, top, rotate };
   const task = { module: import.meta.url, name: 'trialTask', config, stage: 'identifying' };
   const { trials, failures }: Trials = { trials: [], failures: [] };

@@ -16,9 +16,9 @@ const remove = command('remove', 'erase identities and all their scans', 'galler
   .action(async (given: string[], options, self: Command) => {
     const ids = [...given, ...(options.id === undefined ? [] : [options.id])];
     if (ids.length === 0) self.error("error: missing required argument 'id'");
-    const { printResults } = await import('../output.js');
+    const { printResults, reporting } = await import('../output.js');
     const { gallery } = await import('../../node/gallery.js');
-    await printResults(await gallery.remove(ids, options), options, {
+    await printResults(await gallery.remove(ids, reporting(options)), options, {
       removed: ({ id }) => id,
       scans: ({ scans }) => scans,
     });

@@ -1,0 +1,54 @@
+import type { Gallery } from '../gallery/gallery.js';
+import {
+  keysWithoutField,
+  measureField,
+  refreshTemplate,
+  type StoredField,
+  type StoredTemplate,
+  storeFields,
+  templateIn,
+} from '../gallery/template.js';
+import type { Template } from '../match/template.js';
+import { openGallery } from './gallery.js';
+import { mapInOrder, type RunOptions } from './pool.js';
+import type { Work } from './task.js';
+
+/** A few seconds of work for each commit. */
+const FIELDS_PER_COMMIT = 100;
+
+/** The revision at which each gallery was last looked over, so that a warm search does not go through it again. */
+const checked = new WeakMap<Gallery['db'], string>();
+
+/** Makes the template, and each scan's field on it, where they are missing or out of date. */
+export async function refresh(gallery: Gallery, options: RunOptions): Promise<void> {
+  const { revision } = await gallery.state();
+  if (checked.get(gallery.db) === revision) return;
+  await fillGaps(gallery, options);
+  checked.set(gallery.db, revision);
+}
+
+async function fillGaps(gallery: Gallery, options: RunOptions): Promise<void> {
+  const template = await refreshTemplate(gallery);
+  const keys = template.content.length > 0 ? await keysWithoutField(gallery) : [];
+  if (keys.length === 0) return;
+  const task = {
+    module: import.meta.url,
+    name: 'fieldTask',
+    config: { path: gallery.name, template },
+    stage: 'indexing',
+  };
+  const fields: StoredField[] = [];
+  for await (const field of mapInOrder<string, StoredField>(task, keys, options)) {
+    if (fields.push(field) === FIELDS_PER_COMMIT) await storeFields(gallery, template.source, fields.splice(0));
+  }
+  await storeFields(gallery, template.source, fields);
+}
+
+export async function fieldTask(config: {
+  path: string;
+  template: StoredTemplate;
+}): Promise<Work<string, StoredField>> {
+  const gallery = await openGallery({ gallery: config.path });
+  const template = templateIn(config.template) as Template;
+  return async (key) => ({ key, field: await measureField(gallery, key, template) });
+}

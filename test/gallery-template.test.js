@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import Sqlite from 'libsql';
+import { gaussian, seededRandom } from '../dist/geometry/random.js';
+import { moveShape, randomRotation } from '../dist/geometry/transform.js';
+import { enroll, gallery, identify } from '../dist/index.js';
+import { openSearch } from '../dist/node/gallery.js';
+import { folderWith } from './cli.js';
+import { part, scanOf } from './parts.js';
+
+const SIDE = 70;
+const SHEETS = 13;
+
+/** A range scan of one of a family of bumpy domes that differ a little everywhere. */
+function sheet(number, scan = 0) {
+  const [own, noise] = [seededRandom(number), seededRandom(100 * scan + number + 1000)];
+  const bumps = Array.from({ length: 12 }, () => [own() - 0.5, own() - 0.5, 0.03 * gaussian(own)]);
+  const all = [[0, 0, 0.3], [0.25, 0.1, 0.2], [-0.1, 0.3, -0.15], ...bumps];
+  const points = Array.from({ length: SIDE ** 2 }, (_, i) => {
+    const [x, y] = [((i % SIDE) + noise()) / SIDE - 0.5, (i / SIDE + noise()) / SIDE - 0.5];
+    return [
+      x,
+      y,
+      all.reduce(
+        (z, [u, v, height]) => z + height * Math.exp(-25 * ((x - u) ** 2 + (y - v) ** 2)),
+        -0.5 * x * x - y * y,
+      ),
+    ];
+  });
+  return { ...moveShape({ positions: Float32Array.from(points.flat()) }, randomRotation(noise)), label: `s${number}` };
+}
+
+const sheets = Array.from({ length: SHEETS }, (_, number) => sheet(number));
+const probe = sheet(5, 1);
+const folder = folderWith();
+const whole = { gallery: join(folder, 'whole.db') };
+const query = ({ gallery }, text) => new Sqlite(gallery).prepare(text).all();
+const caches = (options) => [
+  query(options, 'select * from attachments'),
+  query(options, 'select * from fields order by key'),
+];
+
+function copyOfWhole(name) {
+  copyFileSync(whole.gallery, join(folder, name));
+  return { gallery: join(folder, name) };
+}
+
+await enroll(sheets, whole);
+
+test('the template and fields do not depend on the order of enrolling', async () => {
+  const inSteps = { gallery: join(folder, 'steps.db') };
+  await enroll(sheets.slice(1).reverse(), inSteps);
+  await enroll(sheets[0], inSteps);
+  assert.equal(caches(whole)[1].length, SHEETS);
+  assert.deepEqual(caches(inSteps), caches(whole));
+  assert.equal((await identify(probe, inSteps))[0].id, 's5');
+});
+
+test('caches that a kill left unmade are worked out by a reader, and stored by the next search', async () => {
+  const cut = copyOfWhole('cut.db');
+  new Sqlite(cut.gallery).exec('delete from fields; delete from attachments');
+  const [found, expected] = [await (await openSearch(cut)).index(), await (await openSearch(whole)).index()];
+  assert.deepEqual(found.entries, expected.entries);
+  assert.deepEqual(caches(cut), [[], []]);
+  await identify(probe, cut);
+  assert.deepEqual(caches(cut), caches(whole));
+});
+
+test('a scan unlike the template is enrolled and found all the same', async () => {
+  const mixed = copyOfWhole('mixed.db');
+  await enroll(part(0), mixed);
+  assert.deepEqual(
+    (await identify([scanOf(0), probe], mixed)).map(({ id }) => id),
+    ['p0', 's5'],
+  );
+  assert.equal(caches(mixed)[1].length, SHEETS + 1);
+});
+
+test('removing a scan erases the template that it shaped, and every field measured on that', async () => {
+  const fewer = copyOfWhole('fewer.db');
+  const [[{ content }], fields] = caches(fewer);
+  const traces = [content, ...fields.map(({ field }) => field)].map((bytes) => Buffer.from(bytes, 200, 64));
+  const present = () => traces.filter((trace) => readFileSync(fewer.gallery).includes(trace)).length;
+  assert.ok(present() > SHEETS / 2);
+  await gallery.remove('s0', fewer);
+  assert.deepEqual([present(), caches(fewer)[1].length], [0, SHEETS - 1]);
+});
