@@ -37,7 +37,7 @@ export default async function reading(folder) {
     const [name, peer] = Object.entries(seconds)
       .filter(([, time]) => time !== null)
       .sort((a, b) => a[1] - b[1])[0];
-    const note = `${(statSync(file).size / 1e6).toPrecision(2)} MB; ${name}`;
+    const note = `${Number((statSync(file).size / 1e6).toPrecision(2))} MB; ${name}`;
     rows.push({ job: `read ${file.split(/[\\/]/).at(-1)}`, ours: await secondsToRead(file), peer, target: 2, note });
   }
   return rows;
