@@ -14,6 +14,8 @@ const HALF_FLAT = 0.2;
 
 /** Unit-sized points and their local geometry, along the axes of the shape's frame. */
 export interface Surface {
+  /** The turn that took the cloud onto those axes. */
+  frame: Transform;
   points: Float32Array;
   normals: Float32Array;
   /** From 0 to 1: how far each normal can be trusted. */
@@ -31,6 +33,7 @@ export function measureSurface(cloud: Float32Array, pose: Pose): Surface {
   const centres = points.subarray(0, 3 * SPREAD_POINTS);
   const { nodes } = buildTree(points);
   return {
+    frame,
     points,
     normals: movePoints(normals, frame),
     flatness: roughness.map((rough, i) => 1 / (1 + ((rough / radii[i] / HALF_FLAT) ** 2) ** 2)),

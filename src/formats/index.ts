@@ -55,6 +55,8 @@ const FORMATS: Format[] = [
   { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.js'), taken: 'never' },
 ];
 
+export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
+
 /** `import()` of a loaded module still costs more than reading a small file. */
 const readers = new Map<Format, Reader>();
 

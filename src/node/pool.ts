@@ -66,15 +66,10 @@ export async function* mapInOrder<Item, Result>(
   }
 }
 
-export async function* mapInThreads<Item, Result>(
-  task: Task,
-  items: Item[],
-  threads: number,
-  signal?: AbortSignal,
-): AsyncGenerator<Result> {
+/** Threads that each hold the task's work, until the pool is destroyed. */
+export async function startPool<Result>(task: Task, size: number) {
   const { Piscina } = await import('piscina');
-  const size = Math.min(threads, items.length);
-  const pool = new Piscina<Batch, Reply<Result>>({
+  return new Piscina<Batch, Reply<Result>>({
     filename: new URL('./task.js', import.meta.url).href,
     name: 'runBatch',
     minThreads: size,
@@ -84,6 +79,16 @@ export async function* mapInThreads<Item, Result>(
     execArgv: [],
     recordTiming: false,
   });
+}
+
+export async function* mapInThreads<Item, Result>(
+  task: Task,
+  items: Item[],
+  threads: number,
+  signal?: AbortSignal,
+): AsyncGenerator<Result> {
+  const size = Math.min(threads, items.length);
+  const pool = await startPool<Result>(task, size);
   let stopped: Promise<void> | undefined;
   const stop = (): Promise<void> => (stopped ??= pool.destroy());
   signal?.addEventListener('abort', stop);
