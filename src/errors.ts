@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'bad-model'
   | 'bad-gallery'
   | 'unknown-id'
+  | 'id-taken'
   | 'enrolled-probe'
   | 'write-failed'
   | 'internal';

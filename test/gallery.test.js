@@ -36,6 +36,17 @@ test('a gallery is one private file, and enrolling again adds nothing', async ()
   assert.deepEqual(readdirSync(join(options.gallery, '..')), ['g.db']);
 });
 
+test('a renamed identity keeps its scans, and never merges with another', async () => {
+  const options = await galleryOf(0, 3);
+  assert.deepEqual(await gallery.rename('p0', ' plate ', options), { id: 'plate', scans: 1 });
+  assert.equal((await identify(scanOf(0), options))[0].id, 'plate');
+  await assert.rejects(gallery.rename('plate', 'p3', options), { code: 'id-taken' });
+  await assert.rejects(gallery.rename('p0', 'other', options), { code: 'unknown-id' });
+  await assert.rejects(gallery.rename('p3', ' ', options), { code: 'bad-option' });
+  assert.equal(shapeprint(['gallery', 'rename', 'p3', 'tee', '--gallery', options.gallery]).status, 0);
+  assert.deepEqual(await idsIn(options), ['plate', 'tee']);
+});
+
 test('the order of enrolling changes no answer', async () => {
   const [forwards, backwards] = [await galleryOf(0, 3, 6), await galleryOf(6, 3, 0)];
   const [found] = await identify(scanOf(3), forwards);

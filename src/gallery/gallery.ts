@@ -86,6 +86,19 @@ export class Gallery {
     });
   }
 
+  /** Gives an identity an id that is not in use: merging two could not be undone. */
+  rename(id: string, to: string): Promise<Identity> {
+    return this.change(async (within) => {
+      const { db } = within;
+      const keys = await within.keysOf(id);
+      if (to !== id && (await db.selectFrom('scans').select('id').where('id', '=', to).executeTakeFirst())) {
+        throw new ShapeprintError('id-taken', `${this.name}: "${to}" is enrolled already. Choose another id.`);
+      }
+      await db.updateTable('scans').set({ id: to }).where('id', '=', id).execute();
+      return { id: to, scans: keys.length };
+    });
+  }
+
   /** Erases identities with all that was derived from their scans: all of them, or none if one is not enrolled. */
   remove(ids: string[]): Promise<Identity[]> {
     return this.change(async (within) => {

@@ -1,10 +1,9 @@
-import { ShapeprintError } from '../errors.js';
 import type { Gallery, Stored } from '../gallery/gallery.js';
 import { keyOf } from '../gallery/key.js';
 import { decodeSurface, encodeSurface } from '../match/codec.js';
 import { signatureOf } from '../match/signature.js';
 import { prepareReference } from '../match/table.js';
-import { DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
+import { checkId, DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
@@ -59,8 +58,7 @@ export function enroll(sources: Sources, options: EnrollOptions = {}): Results<E
 export async function prepareTask({ path, seed }: { path: string; seed?: number }): Promise<ShapeWork<Prepared>> {
   const gallery = await (await galleries()).openGalleryIfAny(path);
   return async ({ shape, input }) => {
-    const [id, key] = [labelOf(input, shape), keyOf(shape)];
-    if (/\p{Cc}/u.test(id)) throw new ShapeprintError('bad-option', 'an id cannot hold control characters.');
+    const [id, key] = [checkId(labelOf(input, shape)), keyOf(shape)];
     if ((await gallery.idsOf(key)).length > 0) return { id, key };
     const surface = encodeSurface(prepareReference(shape, { seed }));
     return { id, key, stored: { surface, signature: signatureOf(decodeSurface(surface)) } };

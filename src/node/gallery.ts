@@ -33,10 +33,21 @@ export async function openSearch(options: GalleryOptions): Promise<Search> {
   return searchOf(await openGallery(options));
 }
 
+export function checkId(id: string): string {
+  if (id === '') throw new ShapeprintError('bad-option', 'the id is empty.');
+  if (/\p{Cc}/u.test(id)) throw new ShapeprintError('bad-option', 'an id cannot hold control characters.');
+  return id;
+}
+
 export const gallery = {
   /** The enrolled identities, in order of id. */
   async list(options: GalleryOptions = {}): Promise<Identity[]> {
     return (await openGallery(options)).identities();
+  },
+
+  /** Changes an identity's id to one that is not enrolled yet. */
+  async rename(id: string, to: string, options: GalleryOptions = {}): Promise<Identity> {
+    return (await openGallery(options)).rename(id.normalize(), checkId(to.trim().normalize()));
   },
 
   /** Erases identities, and returns what they were. If one of them is not enrolled, none is removed. */

@@ -9,6 +9,17 @@ const list = command('list', 'list the enrolled identities', 'gallery list --gal
     await printResults(await gallery.list(options), options, { id: ({ id }) => id, scans: ({ scans }) => scans });
   });
 
+const rename = command('rename', "change an identity's id", 'gallery rename 3001 brick-2x4 --gallery parts.db')
+  .argument('<id>', 'the identity')
+  .argument('<to>', 'its new id, which must not be enrolled')
+  .addOption(galleryOption())
+  .action(async (id: string, to: string, options) => {
+    const { printResult } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    const renamed = await gallery.rename(id, to, options);
+    await printResult(renamed, options, { ...renamed });
+  });
+
 const remove = command('remove', 'erase identities and all their scans', 'gallery remove 3001 --gallery parts.db')
   .argument('[id...]', 'the identities to erase')
   .option('--id <id>', 'the same, as an option')
@@ -25,7 +36,8 @@ const remove = command('remove', 'erase identities and all their scans', 'galler
   });
 
 export default new Command('gallery')
-  .description('list or remove what is enrolled')
+  .description('list, rename or remove what is enrolled')
   .addHelpText('after', '\nExample:\n  shapeprint gallery list\n  shapeprint gallery remove 3001')
   .addCommand(list)
+  .addCommand(rename)
   .addCommand(remove);
