@@ -13,9 +13,14 @@ let targetNormals: usize = 0;
 let targetGrid: usize = 0;
 let targetTree: usize = 0;
 let squaredSlack: f32 = 0;
+let squaredTilt: f32 = 0;
 
-/** Names the surface that later calls align to. Without a `tree`, neighbours come from the grid alone. */
-export function aimAt(points: usize, normals: usize, grid: usize, tree: usize, cover: f32): void {
+/**
+ * Names the surface that later calls align to. Without a `tree`, neighbours come from the grid alone.
+ * A point counts half when the sine of the angle between the normals is `tilt`.
+ */
+export function aimAt(points: usize, normals: usize, grid: usize, tree: usize, cover: f32, tilt: f32): void {
+  squaredTilt = tilt * tilt;
   targetPoints = points;
   targetNormals = normals;
   targetGrid = grid;
@@ -115,7 +120,10 @@ export function matchPoints(points: usize, normals: usize, count: i32, pose: usi
     const beyondDisc = f32x4.sub(squaredLengths(dx, dy, dz), f32x4.splat(squaredSlack));
     const square = f32x4.pmax(f32x4.mul(depth, depth), beyondDisc);
     const closeness = f32x4.div(squaredTolerance, f32x4.add(squaredTolerance, square));
-    const facing = f32x4.add(f32x4.splat(0.2), f32x4.mul(f32x4.splat(0.8), f32x4.mul(cosine, cosine)));
+    const facing = f32x4.div(
+      f32x4.splat(squaredTilt),
+      f32x4.sub(f32x4.splat(1 + squaredTilt), f32x4.mul(cosine, cosine)),
+    );
     const scores = f32x4.mul(closeness, facing);
     sums = f32x4.add(sums, scores);
     if (!toStep) continue;

@@ -32,14 +32,18 @@ interface Round {
   keep: number;
   /** Finds true nearest neighbours, rather than the grid's. */
   exact?: boolean;
+  /** The sine of the angle between normals at which a disc counts half. */
+  tilt?: number;
 }
 
+const USUAL_TILT = 0.7;
 const SCREEN: Round = { discs: 40, steps: 0, wide: 0.06, narrow: 0.06, keep: 12 };
 const ROUGH: Round = { discs: 80, steps: 6, wide: 0.15, narrow: 0.04, keep: 8 };
 const CLOSE: Round = { discs: 320, steps: 6, wide: 0.06, narrow: 0.02, keep: 4 };
 const LOOSE_ROUGH: Round = { discs: 128, steps: 12, wide: 0.25, narrow: 0.06, keep: 12 };
 const LOOSE: Round = { discs: 1000, steps: 8, wide: 0.09, narrow: 0.05, keep: 3 };
-const NEAR: Round = { discs: 600, steps: 12, wide: 0.08, narrow: 0.018, keep: 1 };
+const NEAR: Round = { discs: 600, steps: 10, wide: 0.08, narrow: 0.018, keep: 1 };
+const APPRAISE: Round = { discs: 800, steps: 1, wide: 0.014, narrow: 0.014, keep: 1, exact: true, tilt: 0.16 };
 const TIGHT: Round = { discs: 500, steps: 3, wide: 0.03, narrow: 0.012, keep: 1, exact: true };
 const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1, exact: true };
 
@@ -81,11 +85,11 @@ function scaledDiscs({ probe, ratio }: Pair, discs: Uint32Array): Float32Array[]
 }
 
 /** Runs `work` with the reference in the kernels' memory, as the target of alignment. */
-function aimed<T>(reference: Surface, exact: boolean, work: () => T): T {
+function aimed<T>(reference: Surface, { exact, tilt = USUAL_TILT }: Round, work: () => T): T {
   const arrays = [reference.points, reference.normals, lookupOf(reference)];
   const tree = exact ? [treeOf(reference).nodes] : [];
   return withResident([...arrays, ...tree], () => {
-    runKernel('aimAt', ...arrays, tree[0] ?? 0, 1.3 * reference.spacing);
+    runKernel('aimAt', ...arrays, tree[0] ?? 0, 1.3 * reference.spacing, tilt);
     return work();
   });
 }
@@ -106,7 +110,7 @@ function runRound(pair: Pair, starts: Transform[], round: Round, order = sketchO
   const noise = Math.hypot(pair.probe.noise * pair.ratio, pair.reference.noise);
   const [wide, narrow] = [round.wide, round.narrow].map((radii) => Math.max(radii * Math.min(1, pair.ratio), noise));
   const source = [...scaledDiscs(pair, discs), discs.length];
-  aimed(pair.reference, round.exact ?? false, () =>
+  aimed(pair.reference, round, () =>
     runKernel('refinePoses', ...source, inPlace(motions), starts.length, round.steps, wide, narrow, output(scores)),
   );
   const ranked = splitMotions(motions)
@@ -150,7 +154,7 @@ export const EFFORT = { quick: 24, careful: 64 } as const;
 
 /** Finds the few best poses of the probe on the reference, from no prior pose. */
 export function searchPoses(pair: Pair, effort: number): Pose[] {
-  return aimed(pair.reference, false, () => {
+  return aimed(pair.reference, ROUGH, () => {
     const rough = runRound(pair, allStarts(pair, effort), { ...ROUGH, keep: ROUGH.keep + effort / 8 });
     return runRound(pair, motionsOf(rough), CLOSE);
   });
@@ -158,19 +162,20 @@ export function searchPoses(pair: Pair, effort: number): Pose[] {
 
 /** Finds the few best poses of the probe on a reference that is only of its kind, so that they differ all over. */
 export function loosePoses(pair: Pair, effort: number): Pose[] {
-  return aimed(pair.reference, false, () => {
+  return aimed(pair.reference, ROUGH, () => {
     const rough = runRound(pair, allStarts(pair, effort), LOOSE_ROUGH);
     return runRound(pair, motionsOf(rough), LOOSE);
   });
 }
 
 /** Improves a pose that is roughly known. */
-export const posesNear = (pair: Pair, motion: Transform): Pose[] => runRound(pair, [motion], NEAR);
+export const posesNear = (pair: Pair, motion: Transform): Pose[] =>
+  aimed(pair.reference, NEAR, () => runRound(pair, motionsOf(runRound(pair, [motion], NEAR)), APPRAISE));
 
 /** Picks the best of several poses that are nearly right, and settles it. */
 export function settlePose(pair: Pair, poses: Pose[]): Pose {
   const contenders = poses.filter(({ score }) => score >= poses[0].score - CONTENDING);
-  return aimed(pair.reference, true, () => {
+  return aimed(pair.reference, FINAL, () => {
     const chosen = contenders.length > 1 ? runRound(pair, motionsOf(contenders), TIGHT) : contenders;
     return runRound(pair, motionsOf(chosen), FINAL)[0];
   });
@@ -185,7 +190,7 @@ export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): P
   );
   const after = (moves: Transform[]): Transform[] => moves.map((move) => compose(move, motion));
   const starts = after([...nearSymmetries(pair.reference), ...slides(pair.reference, PATTERN_SLIDES)]);
-  return aimed(pair.reference, false, () => {
+  return aimed(pair.reference, ROUGH, () => {
     const screened = runRound(pair, starts, { ...SCREEN, discs: ROUGH.discs, keep: 32 }, order);
     const rough = runRound(
       pair,

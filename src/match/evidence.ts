@@ -24,6 +24,8 @@ export interface Evidence extends Deviations {
   motion: Transform;
   /** FITS, UNSEEN, CONFLICTS or CLUTTER for each disc of the probe. */
   states: Uint8Array;
+  /** The sine of the angle between each disc and the reference. */
+  tilts: Float32Array;
   /** The shares of the probe's discs in each state. */
   shares: number[];
   /** The noise of both surfaces together. */
@@ -106,7 +108,10 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
     .map((i) => ({ disc: discs[i], density: probe.density?.[i] ?? 1 }));
   const absence = shares[FITS] > 0.1 ? measureAbsence(pair, motion, limit, sightings) : { missing: 1, lacking: 0 };
   const drift = medianDrift(reference, deviations, near);
-  return { ...deviations, drift, pair, motion, states, shares, noise, limit, ...absence, buried };
+  const tilts = gaps.map((_, i) =>
+    Math.sqrt(Math.max(0, 1 - dotAt(placed.normals, i, reference.normals, discs[i]) ** 2)),
+  );
+  return { ...deviations, tilts, drift, pair, motion, states, shares, noise, limit, ...absence, buried };
 }
 
 function medianDrift({ normals }: Surface, { discs, heights }: Deviations, near: Uint32Array): number {

@@ -36,7 +36,7 @@ interface Finding extends Comparison {
 
 /** Leads whose rough score is within this of the best all get a verdict, since a small feature may decide. */
 const ROUGH_MARGIN = 0.035;
-const MAX_FINALISTS = 16;
+const MAX_FINALISTS = 14;
 /** Verdicts within this cost of the best are rivals, and are contrasted with it. */
 const RIVAL_MARGIN = 0.8;
 /** The lead in cost that a name needs over the next: more, the worse it fits itself. */

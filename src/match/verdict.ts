@@ -9,9 +9,12 @@ export const DEFAULT_THRESHOLD = 0.5;
 export const scoreOf = (cost: number): number => 1 / (1 + cost);
 
 /** In radii: the general gap that costs 1. Two scans of one soft object stay below it, and look-alikes do not. */
-const GENERAL_GAP = 0.0085;
+const GENERAL_GAP = 0.009;
 /** The share of the noise that is left in a cleaned surface's general gap. */
 const NOISE_LEFT = 0.42;
+/** The same two for the sine of the angle between the surfaces. Slopes tell soft look-alikes apart better than gaps. */
+const GENERAL_TILT = 0.18;
+const TILT_LEFT = 0.08;
 /** In radii. However noisy a scan is, no more than this is put down to its noise. */
 const MAX_NOISE = 0.025;
 /** The share of a rigid probe in conflict that costs about 0.7; a stud on a large plate is twice this. */
@@ -27,13 +30,12 @@ export interface Verdict extends Evidence {
   cost: number;
 }
 
-/** The gap that would give the same Cauchy loss if every disc had it: it heeds the best-fitting parts most. */
-function generalGap({ gaps, states, noise }: Evidence): number {
-  const width = Math.hypot(0.008, noise);
+/** The value that would give the same Cauchy loss if every disc had it: it heeds the best-fitting parts most. */
+function typical(values: Float32Array, states: Uint8Array, width: number): number {
   let [closeness, count] = [1e-3, 1e-2];
-  for (let i = 0; i < gaps.length; i++) {
+  for (let i = 0; i < values.length; i++) {
     if (states[i] === UNSEEN || states[i] === CLUTTER) continue;
-    closeness += 1 / (1 + (gaps[i] / width) ** 2);
+    closeness += 1 / (1 + (values[i] / width) ** 2);
     count++;
   }
   return width * Math.sqrt(count / closeness - 1);
@@ -45,15 +47,17 @@ export function rigidity({ pair, drift, noise }: Evidence): number {
 }
 
 export function costsOf(evidence: Evidence): Record<string, number> {
-  const { shares, missing, lacking, buried, noise, pair } = evidence;
+  const { gaps, tilts, states, shares, missing, lacking, buried, noise, pair } = evidence;
   const excused = NOISE_LEFT * Math.min(noise, MAX_NOISE);
-  const gap = generalGap(evidence);
+  const gap = typical(gaps, states, Math.hypot(0.006, 0.7 * noise));
+  const tilt = typical(tilts, states, 0.1);
   const conflict = shares[CONFLICTS] + Math.max(0, lacking - 0.011) + Math.max(0, Math.min(buried, missing) - 0.04);
   return {
     general: (Math.max(0, gap ** 2 - excused ** 2) + 0.02 * gap ** 2) / GENERAL_GAP ** 2,
+    slope: ((1 - rigidity(evidence)) * Math.max(0, tilt ** 2 - TILT_LEFT ** 2)) / GENERAL_TILT ** 2,
     local: rigidity(evidence) * Math.log1p(conflict / CONFLICT_SHARE),
-    clutter: (shares[CLUTTER] / CLUTTER_SHARE) ** 2 + (pair.reference.open ? 0 : 2 * shares[CLUTTER]),
-    overlap: (MIN_OVERLAP / Math.max(shares[FITS], 0.05)) ** 4 - MIN_OVERLAP ** 4,
+    clutter: (shares[CLUTTER] / CLUTTER_SHARE) ** 4 + (pair.reference.open ? 0 : 2 * shares[CLUTTER]),
+    overlap: (MIN_OVERLAP / Math.max(shares[FITS] + shares[CONFLICTS], 0.05)) ** 6,
     missing: (missing / MAX_MISSING) ** 6 + (pair.reference.open ? 0 : CROP_COST * (1 - Math.exp(-missing / 0.06))),
   };
 }
