@@ -1,3 +1,4 @@
+import type { Settings } from '../describe/method.js';
 import { createDescriber } from '../describe/methods.js';
 import type { Shape } from '../geometry/shape.js';
 import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.js';
@@ -14,6 +15,7 @@ const SHORTLISTED_POSES = 16;
 /** Everything needed to classify. */
 export interface ClassifierModel extends Model {
   task: 'classify';
+  settings: Settings;
   labels: string[];
   basis: Basis;
   /** The mirrorings to try, each a bit for each mirrored axis. */

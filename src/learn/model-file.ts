@@ -11,7 +11,8 @@ const HEADER_BYTES = MAGIC.length + 12;
 /** What every model holds. A task adds its own fields: any JSON, with Float32Arrays anywhere in it. */
 export interface Model {
   task: string;
-  settings: Settings;
+  /** The method whose vectors it takes, if it takes any. */
+  settings?: Settings;
 }
 
 export function encodeModel(model: Model): Uint8Array {
@@ -60,7 +61,7 @@ export function decodeModel<Kind extends Model>(source: Uint8Array, name: string
   } catch {
     throw damaged;
   }
-  if (!methodOf(model.settings)) {
+  if (model.settings && !methodOf(model.settings)) {
     const { method, version: made } = model.settings;
     throw fault(
       `the model needs version ${made} of the ${method} method, which this shapeprint lacks. Train it again.`,

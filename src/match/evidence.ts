@@ -90,10 +90,17 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
   );
   const allowance = (own: number, other: number): number =>
     limit + reference.roughness[other] * 2 + probe.roughness[own] * ratio * 0.3;
-  markConflicts(
+  dismissLone(
+    pair,
+    states,
+    indicesWhere(count, (i) => states[i] === CLUTTER),
+    CLUTTER,
+  );
+  dismissLone(
     pair,
     states,
     near.filter((i) => gaps[i] > allowance(i, discs[i])),
+    CONFLICTS,
   );
 
   const shares = [0, 0, 0, 0];
@@ -129,16 +136,16 @@ function medianDrift({ normals }: Surface, { discs, heights }: Deviations, near:
   return quantile(drifts, 0.6);
 }
 
-/** A lone disc that is off is a spike that cleaning missed. A real difference takes its neighbours with it. */
-function markConflicts({ probe }: Pair, states: Uint8Array, suspects: Uint32Array): void {
+/** A lone disc that is off is a spike that cleaning missed. A real difference takes its neighbours with it, and gets `state`. */
+function dismissLone({ probe }: Pair, states: Uint8Array, suspects: Uint32Array, state: number): void {
   const k = 6;
-  const isOff = states.map((state) => Number(state === CLUTTER));
+  const isOff = states.map((each) => Number(each === CLUTTER));
   for (const i of suspects) isOff[i] = 1;
   const { indices } = nearest(treeOf(probe), gatherPoints(probe.points, suspects), k);
   suspects.forEach((i, at) => {
     let off = 0;
     for (let rank = 0; rank < k; rank++) off += isOff[indices[k * at + rank]] ?? 0;
-    states[i] = off >= k / 2 ? CONFLICTS : UNSEEN;
+    states[i] = off >= k / 2 ? state : UNSEEN;
   });
 }
 

@@ -14,8 +14,8 @@ export interface Field {
   heights: Float32Array;
 }
 
-/** A scan resembles a template if it scores this on it. Below it, the pose is too often wrong to rely on. */
-const RESEMBLES = 0.5;
+/** A scan resembles a template if it scores this on it. A stored field needs more, as every later search relies on it. */
+const RESEMBLES = { probe: 0.36, stored: 0.46 };
 /** Poses that score within this of the best may each be the right one. */
 const CONTENDING = 0.03;
 const MAX_HEIGHT = 0.2;
@@ -30,12 +30,12 @@ export function pairWith(reference: Surface, probe: Surface, guess = 1): Pair | 
 }
 
 /** The scan's field in each pose in which it resembles the template, the best first. */
-export function fieldsOn(template: Surface, scan: Surface, guess = 1): Field[] {
+export function fieldsOn(template: Surface, scan: Surface, guess = 1, least = RESEMBLES.probe): Field[] {
   const pair = pairWith(template, scan, guess);
   if (!pair) return [];
   const poses = loosePoses(pair, EFFORT.careful);
   return poses
-    .filter(({ score }) => score >= Math.max(RESEMBLES, poses[0].score - CONTENDING))
+    .filter(({ score }) => score >= Math.max(least, poses[0].score - CONTENDING))
     .map(({ motion }) => sampleField(template, scan, placement(pair, motion)));
 }
 
@@ -54,7 +54,7 @@ export function sampleField(template: Surface, scan: Surface, onto: Transform): 
 
 /** What a gallery stores of a scan's field; undefined if it does not resemble the template. */
 export function storedField(template: Surface, scan: Surface): Uint8Array | undefined {
-  const [field] = fieldsOn(template, scan);
+  const [field] = fieldsOn(template, scan, 1, RESEMBLES.stored);
   return field && encodeField(field);
 }
 

@@ -33,6 +33,8 @@ export interface Lead {
   poses: Pose[];
   /** Higher for a lead that is more likely to be right. */
   promise: number;
+  /** Its pose came from the template, not from a search. */
+  isPlaced: boolean;
 }
 
 export interface ShortlistOptions {
@@ -41,6 +43,8 @@ export interface ShortlistOptions {
   /** How many ids the caller wants to list. */
   wanted: number;
   depth?: keyof typeof LIMITS;
+  /** Leads from a shorter list, which are kept as they are. */
+  known?: Lead[];
 }
 
 /**
@@ -50,7 +54,7 @@ export interface ShortlistOptions {
 const LIMITS = {
   glance: { whole: 2, view: 2, placed: 2 },
   usual: { whole: 8, view: 48, placed: 32 },
-  wide: { whole: 8, view: 200, placed: 128 },
+  wide: { whole: 24, view: 200, placed: 96 },
 };
 /** With this few entries, each can have a careful search. */
 const FEW = 8;
@@ -71,13 +75,9 @@ interface Prospect {
 
 const histogramOf = perSurface(pairHistogram);
 
-/** Whether a wide shortlist could hold more than the usual one. */
-export const canWiden = (probe: Surface, { entries }: Index): boolean =>
-  probe.open && entries.length > LIMITS.usual.view;
-
 /** The entries that the probe may show, roughly aligned, the most promising first. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
-  const { guess, wanted, depth = 'usual' } = options;
+  const { guess, wanted, depth = 'usual', known = [] } = options;
   const all = index.entries.flatMap((entry): Prospect[] => {
     const size = sizeOf(entry.signature);
     const scale = scaleBetween(probe, size, guess);
@@ -86,21 +86,28 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
   const placed = index.template && all.length > 1 ? byField(probe, index.template, all, guess) : [];
-  const others = bySignature(probe, placed.length ? all.filter(({ entry }) => !entry.field) : all);
-  // A probe of the template's kind is seldom of an entry that is not.
-  const searched = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
-  const chosen = [...take(placed, LIMITS[depth].placed, wanted), ...take(others, searched, wanted - placed.length)];
+  const placedChosen = take(placed, LIMITS[depth].placed, wanted);
+  // A probe of the template's kind is seldom of an entry that is not. A wide list does not trust the template alone.
+  const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.field) : all;
+  const limit = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
+  const searchedChosen = take(bySignature(probe, unplaced), limit, wanted - placed.length);
+  const isKnown = ({ entry, onto }: Prospect): boolean =>
+    known.some((lead) => lead.entry === entry && lead.isPlaced === Boolean(onto));
+  const chosen = [...placedChosen, ...searchedChosen].filter((prospect) => !isKnown(prospect));
 
   const references = await index.load(chosen.map(({ entry }) => entry.key));
   const effort = all.length <= FEW && probe.open ? EFFORT.careful : EFFORT.quick;
-  const bestLikelihood = Math.max(0, ...chosen.map(({ onto, merit }) => (onto ? 0 : merit)));
+  const bestLikelihood = searchedChosen[0]?.merit ?? 0;
   const leads = chosen.map(({ entry, scale, ratio, merit, onto }, i) => {
     const pair = { probe, reference: references[i], ratio };
-    const poses = onto ? posesNear(pair, compose(onto, scaling(1 / ratio))) : searchPoses(pair, effort);
-    const promise = poses[0].score + (onto ? 0 : LIKELIHOOD_WEIGHT * (merit - bestLikelihood));
-    return { entry, scale, pair, poses, promise };
+    const searched = onto ? [] : searchPoses(pair, effort);
+    // Among leads that the template places, all are scored as those are.
+    const start = onto ? compose(onto, scaling(1 / ratio)) : searched[0].motion;
+    const poses = placed.length ? posesNear(pair, start) : searched;
+    const promise = poses[0].score + (placed.length ? 0 : LIKELIHOOD_WEIGHT * (merit - bestLikelihood));
+    return { entry, scale, pair, poses, promise, isPlaced: Boolean(onto) };
   });
-  return leads.sort((a, b) => b.promise - a.promise);
+  return [...known, ...leads].sort((a, b) => b.promise - a.promise);
 }
 
 /** The best `limit` prospects, and as many more as it takes to have `wanted` ids. */

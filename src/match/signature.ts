@@ -39,11 +39,17 @@ export function pairHistogram(surface: Surface): Float32Array {
   return histogram.map((count) => count / total);
 }
 
+/** A signature with no pairs, for an entry that need not be ranked among others. */
+export function sizeSignature({ radius, unit }: Size): Uint8Array {
+  const signature = new Uint8Array(HEADER_BYTES + ROWS * COLUMNS);
+  new DataView(signature.buffer).setFloat64(0, radius, true);
+  signature[8] = unit ? 1 + UNITS.indexOf(unit) : 0;
+  return signature;
+}
+
 /** The 2 kB that a gallery keeps in memory of each surface, to draw up a shortlist from. */
 export function signatureOf(surface: Surface): Uint8Array {
-  const signature = new Uint8Array(HEADER_BYTES + ROWS * COLUMNS);
-  new DataView(signature.buffer).setFloat64(0, surface.radius, true);
-  signature[8] = surface.unit ? 1 + UNITS.indexOf(surface.unit) : 0;
+  const signature = sizeSignature(surface);
   const levels = pairHistogram(surface).map((share) => Math.min(255, 0.5 + LEVELS_PER_NAT * Math.log1p(share / FLOOR)));
   signature.set(levels, HEADER_BYTES);
   return signature;

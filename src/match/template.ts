@@ -45,18 +45,20 @@ interface Member {
   score: number;
 }
 
-/** The mean shape of the sheets among `scans` that resemble each other, if enough do. */
-export function buildTemplate(scans: Surface[]): Surface | undefined {
-  const sheets = scans.filter(({ open }) => open);
+/** A gallery's own template. Solids need none, as their signatures tell them apart. */
+export const buildTemplate = (scans: Surface[]): Surface | undefined => meanOfKind(scans.filter(({ open }) => open));
+
+/** The mean shape of those of `scans` that resemble each other, if enough do. */
+export function meanOfKind(scans: Surface[]): Surface | undefined {
   const total = (members: Member[]): number => members.reduce((sum, { score }) => sum + score, 0);
-  const [family] = sheets
+  const [family] = scans
     .slice(0, HUBS_TRIED)
-    .map((hub) => ({ hub, members: membersOf(hub, sheets) }))
+    .map((hub) => ({ hub, members: membersOf(hub, scans) }))
     .sort((a, b) => total(b.members) - total(a.members));
   if (!family || family.members.length < MIN_MEMBERS) return undefined;
   // The first mean still leans toward the hub, so the scans are laid on it afresh.
   const first = meanShape(family.hub, family.members);
-  const members = first ? membersOf(first, sheets) : [];
+  const members = first ? membersOf(first, scans) : [];
   return first && members.length >= MIN_MEMBERS ? meanShape(first, members) : first;
 }
 

@@ -28,6 +28,8 @@ const CROP_COST = 0.4;
 
 export interface Verdict extends Evidence {
   cost: number;
+  /** The part of the cost that comes from differing all over. */
+  unlikeness: number;
 }
 
 /** The value that would give the same Cauchy loss if every disc had it: it heeds the best-fitting parts most. */
@@ -64,7 +66,12 @@ export function costsOf(evidence: Evidence): Record<string, number> {
 
 function weigh(pair: Pair, { motion }: Pose): Verdict {
   const evidence = gatherEvidence(pair, motion);
-  return { ...evidence, cost: Object.values(costsOf(evidence)).reduce((sum, cost) => sum + cost) };
+  const costs = costsOf(evidence);
+  return {
+    ...evidence,
+    cost: Object.values(costs).reduce((sum, cost) => sum + cost),
+    unlikeness: costs.general + costs.slope,
+  };
 }
 
 /** Settles the best of some rough poses and weighs what is left. */

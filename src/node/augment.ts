@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { ShapeprintError } from '../errors.js';
 import { encodePly } from '../formats/encode.js';
-import { type Random, randomIndices, seededRandom } from '../geometry/random.js';
-import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
-import type { Positions, Shape } from '../geometry/shape.js';
+import { seededRandom } from '../geometry/random.js';
+import { type AugmentationType, randomSubset, subsetsOfScan } from '../learn/augment.js';
 import { checkCounts } from './counts.js';
 import { type Input, refuse, type Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf, splitOf, stemOf } from './labels.js';
@@ -17,14 +16,11 @@ import { writeAtomically } from './write.js';
 /** As in the IIT Indore report. */
 const DEFAULT_SUBSAMPLES = 21;
 
-/** A mesh has no points to halve. This is the size of the report's subsets. */
-const MESH_POINTS = 25_000;
-
 export interface AugmentOptions extends ShapeOptions, LabelOptions {
   /** The folder to write to. */
   out: string;
   /** Type 1 makes `subsamples` for each identity, taking its scans in turn. Type 2, the default, for each scan. */
-  type?: 1 | 2;
+  type?: AugmentationType;
   subsamples?: number;
   /** Points in each subset; half of a cloud by default. */
   points?: number;
@@ -72,10 +68,10 @@ function plan(inputs: Input[], { out, type = 2, subsamples = DEFAULT_SUBSAMPLES 
     if (!byFolder.get(folder)?.push(job)) byFolder.set(folder, [job]);
   }
   for (const [folder, scans] of byFolder) {
-    for (let i = 0; i < (type === 1 ? subsamples : subsamples * scans.length); i++) {
-      const { input, paths } = scans[i % scans.length];
-      paths.push(join(folder, `${stemOf(input.file)}-${paths.length + 1}.ply`));
-    }
+    scans.forEach(({ input, paths }, place) => {
+      const count = subsetsOfScan(type, subsamples, place, scans.length);
+      for (let i = 1; i <= count; i++) paths.push(join(folder, `${stemOf(input.file)}-${i}.ply`));
+    });
   }
   return jobs;
 }
@@ -93,14 +89,4 @@ export function augmentTask({ seed, unit, points }: AugmentOptions): Work<Job, A
       return failure(input.file, thrown);
     }
   };
-}
-
-function randomSubset(shape: Shape, wanted: number | undefined, random: Random): Positions {
-  if (shape.triangles?.length) return sampleShape(shape, wanted ?? MESH_POINTS, random).points;
-  const total = shape.positions.length / 3;
-  const count = wanted ?? Math.max(MIN_POINTS, Math.ceil(total / 2));
-  if (count >= total) {
-    throw new ShapeprintError('too-few-points', `it has ${total} points, so subsets of ${count} would not differ.`);
-  }
-  return gatherPoints(shape.positions, randomIndices(total, count, random).sort(), shape.positions.slice(0, 3 * count));
 }

@@ -13,7 +13,7 @@ import { runTrials } from './trials.js';
 const FIRST_DEPTH = 5;
 const DEEPENING = 4;
 
-export interface CalibrateOptions extends Omit<IdentifyOptions, 'top'>, LabelOptions {
+export interface CalibrateOptions extends Omit<IdentifyOptions, 'top' | 'pairwise'>, LabelOptions {
   /** The false accept rate to stay under: the share of pairs of a scan and a wrong id that may match. */
   far: number;
 }
@@ -27,7 +27,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
   let inputs = await findLabelled(sources, options);
   let trials: Trial[] = [];
   for (let top = FIRST_DEPTH + Math.floor(DEEPENING * far * ids.length); ; top *= DEEPENING) {
-    const run = await runTrials(inputs, { ...options, top });
+    const run = await runTrials(inputs, { ...options, top, pairwise: true });
     run.failures.forEach(orThrow);
     const redone = new Set(inputs.map(({ file }) => file));
     trials = [...trials.filter(({ file }) => !redone.has(file)), ...run.trials];

@@ -9,6 +9,8 @@ import { type Failure, type Results, results } from './results.js';
 export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
   /** How many candidates to list; 5 by default. */
   top?: number;
+  /** Scores each candidate on its own, as `verify` would, without weighing them against each other. */
+  pairwise?: boolean;
 }
 
 export interface Identified extends Identification {
@@ -22,12 +24,12 @@ export interface Identified extends Identification {
  */
 export function identify(sources: Sources, options: IdentifyOptions = {}): Results<Identified | Failure> {
   async function* run() {
-    const { gallery, seed, top } = options;
+    const { gallery, seed, top, pairwise } = options;
     await refreshCaches(await openGallery(options), options);
     const task = {
       module: import.meta.url,
       name: 'identifyTask',
-      config: { gallery, seed, top },
+      config: { gallery, seed, top, pairwise },
       stage: 'identifying',
     };
     yield* mapShapes<Identification>(task, await findInputs(sources, options), options);
@@ -35,9 +37,15 @@ export function identify(sources: Sources, options: IdentifyOptions = {}): Resul
   return results(run());
 }
 
-export async function identifyTask({ gallery, seed, top }: IdentifyOptions): Promise<ShapeWork<Identification>> {
+export async function identifyTask({
+  gallery,
+  seed,
+  top,
+  pairwise,
+}: IdentifyOptions): Promise<ShapeWork<Identification>> {
   checkCounts({ top });
   const search = await openSearch({ gallery });
   const index = await search.index();
-  return ({ shape }) => identifyProbe(prepareProbe(shape, { seed }), index, { top, threshold: search.threshold });
+  return ({ shape }) =>
+    identifyProbe(prepareProbe(shape, { seed }), index, { top, pairwise, threshold: search.threshold });
 }

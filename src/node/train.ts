@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { type MethodOptions, methodSettings } from '../describe/methods.js';
 import { ShapeprintError } from '../errors.js';
 import { seededRandom } from '../geometry/random.js';
+import type { AugmentationType } from '../learn/augment.js';
 import {
   checkHead,
   type HeadOptions,
@@ -11,8 +12,8 @@ import {
   type Validation,
 } from '../learn/classifier-plan.js';
 import type { Examples } from '../learn/examples.js';
-import { encodeModel } from '../learn/model-file.js';
-import type { Sources } from './inputs.js';
+import { encodeModel, type Model } from '../learn/model-file.js';
+import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
 import { mapInThreads, type RunOptions } from './pool.js';
@@ -27,7 +28,9 @@ const PROGRESS_MS = 200;
 export interface TrainOptions extends TrainingSetOptions, MethodOptions, HeadOptions, Omit<LabelOptions, 'id'> {
   /** The model file. An older one stays as it is until the new one is complete. */
   out: string;
-  task?: 'classify';
+  task?: 'classify' | 'match';
+  /** For a matcher: whether `subsamples` counts for each identity (1) or, by default, for each scan (2). */
+  type?: AugmentationType;
 }
 
 export interface Trained {
@@ -41,30 +44,43 @@ export interface Trained {
 }
 
 /**
- * Trains a classifier on labelled shapes: those in the `train` folders, where a data set has them.
+ * Trains a classifier, or with `task: 'match'` a matcher, on labelled shapes: those in the `train` folders, where a data set has them.
  *
  * @example
  * const { validation } = await train('furniture/', { out: 'furniture.model' });
  */
 export async function train(sources: Sources, options: TrainOptions): Promise<Trained> {
   const started = performance.now();
-  const settings = methodSettings(options);
   checkOptions(options);
-  const random = seededRandom(options.seed);
   const inputs = await findLabelled(sources, options, 'train');
   checkOutputs([options.out], [...inputs.map(({ file }) => file), options.labels ?? []].flat());
+  const learn = options.task === 'match' ? (await import('./train-matcher.js')).trainMatcher : trainClassifier;
+  const { model, ...facts } = await learn(inputs, options);
+  await writeAtomically(options.out, encodeModel(model));
+  return { model: options.out, ...facts, seconds: (performance.now() - started) / 1000 };
+}
+
+/** What a task's training gives back. */
+export interface Learned extends Omit<Trained, 'model' | 'seconds'> {
+  model: Model;
+}
+
+async function trainClassifier(inputs: Input[], options: TrainOptions): Promise<Learned> {
+  const settings = methodSettings(options);
+  const random = seededRandom(options.seed);
   const { labels, basis, examples, failures } = await loadTrainingSet(inputs, settings, options, random);
   const { plans, assemble } = planClassifier(examples, basis, settings, options, random);
   const { model, validation } = assemble(labels, await trainSideBySide(examples, plans, options));
-  await writeAtomically(options.out, encodeModel(model));
-  const seconds = (performance.now() - started) / 1000;
-  return { model: options.out, labels, samples: examples.classes.length, validation, seconds, failures };
+  return { model, labels, samples: examples.classes.length, validation, failures };
 }
 
 function checkOptions(options: TrainOptions): void {
   const { out, task = 'classify', subsamples = 0 } = options;
   if (!out) throw new ShapeprintError('bad-option', 'give --out, the model file to write.');
-  if (task !== 'classify') throw new ShapeprintError('bad-option', `--task must be classify, not ${task}.`);
+  if (task !== 'classify' && task !== 'match')
+    throw new ShapeprintError('bad-option', `--task must be classify or match, not ${task}.`);
+  if (![undefined, 1, 2].includes(options.type)) throw new ShapeprintError('bad-option', '--type must be 1 or 2.');
+  methodSettings(options);
   if (!(Number.isInteger(subsamples) && subsamples >= 0 && subsamples <= MAX_SUBSAMPLES)) {
     throw new ShapeprintError('bad-option', `--subsamples must be a whole number from 0 to ${MAX_SUBSAMPLES}.`);
   }

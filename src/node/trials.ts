@@ -25,9 +25,9 @@ export interface Trials {
 
 /** Identifies labelled probes. One that is itself enrolled would flatter every measure, and stops the run. */
 export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
-  const { gallery, seed, top, rotate } = options;
+  const { gallery, seed, top, pairwise, rotate } = options;
   await refreshCaches(await openGallery(options), options);
-  const config = { gallery, seed, top, rotate };
+  const config = { gallery, seed, top, pairwise, rotate };
   const task = { module: import.meta.url, name: 'trialTask', config, stage: 'identifying' };
   const { trials, failures }: Trials = { trials: [], failures: [] };
   for await (const result of mapShapes<Outcome>(task, inputs, options)) {

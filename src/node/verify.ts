@@ -1,7 +1,7 @@
 import type { Shape } from '../geometry/shape.js';
-import { type Verification, verifyProbe } from '../match/identify.js';
 import type { Surface } from '../match/surface.js';
 import { prepareProbe, prepareReference } from '../match/table.js';
+import { type Verification, verifyProbe } from '../match/verify.js';
 import { writeDeviationMap } from './deviation-map.js';
 import { DEFAULT_GALLERY, type GalleryOptions, openSearch } from './gallery.js';
 import { asInput, type Input, type Source } from './inputs.js';

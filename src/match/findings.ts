@@ -1,0 +1,81 @@
+import { EFFORT, searchPoses } from './align.js';
+import { decodeField } from './field.js';
+import type { Comparison } from './fit.js';
+import { headCost, measurePair } from './head.js';
+import type { Lead } from './shortlist.js';
+import { mirrorSurface } from './surface.js';
+import { perSurface } from './target.js';
+import type { Template } from './template.js';
+import { contrast, isNearMiss, judge, mend, scoreOf, type Verdict } from './verdict.js';
+
+/** A verdict on one enrolled id. */
+export interface Finding extends Comparison {
+  id: string;
+}
+
+export interface WeighOptions {
+  /** How many ids to give a verdict on at least. */
+  top: number;
+  template?: Template;
+  /** Scores each pair on its own, as `verify` would, without weighing candidates against each other. */
+  pairwise?: boolean;
+}
+
+/** Leads whose promise is within this of the best all get a verdict, since a small feature may decide. */
+const PROMISE_MARGIN = 0.035;
+const MAX_FINALISTS = 14;
+const MAX_MENDED = 5;
+/** Verdicts within this cost of the best are rivals, and are contrasted with it. */
+const RIVAL_MARGIN = 0.8;
+/** A reflection gets a verdict from this rough score up, and is reported if it costs this much less. */
+const MIRROR = { roughScore: 0.7, margin: 0.4 };
+
+/** A lead that returns in a wider shortlist is not judged again. */
+const judged = new WeakMap<Lead, Finding>();
+const mended = new WeakSet<Finding>();
+
+const byCost = (findings: Finding[]): Finding[] => findings.toSorted((a, b) => a.cost - b.cost);
+
+/** Gives verdicts on the leads that could win, and on enough others to list `top` ids. One for each id, best first. */
+export function weighLeads(leads: Lead[], { top, template, pairwise }: WeighOptions): Finding[] {
+  const ids = new Set<string>();
+  const finalists = leads.filter(({ entry: { id }, promise }, rank) => {
+    const contends = rank < MAX_FINALISTS && promise >= leads[0].promise - PROMISE_MARGIN;
+    return (contends || (ids.size < Math.max(top, 2) && !ids.has(id))) && ids.add(id);
+  });
+  const findingOf = (lead: Lead): Finding => judged.get(lead) ?? record(lead, judge(lead.pair, lead.poses), template);
+  for (const lead of finalists.toSorted((a, b) => findingOf(a).cost - findingOf(b).cost).slice(0, MAX_MENDED)) {
+    const finding = findingOf(lead);
+    if (!mended.has(finding) && isNearMiss(finding)) mended.add(record(lead, mend(finding), template));
+  }
+  const ranked = byCost(finalists.map(findingOf));
+  const distinct = ranked.filter(({ id }, rank) => ranked.findIndex((other) => other.id === id) === rank);
+  const rivals = distinct.filter(({ cost }) => !pairwise && cost < distinct[0].cost + RIVAL_MARGIN);
+  return byCost([...contrast(rivals), ...distinct.slice(rivals.length)]);
+}
+
+/** A trained head judges the general likeness in place of the geometry, where the entry is of its kind. */
+function record(lead: Lead, verdict: Verdict, template?: Template): Finding {
+  const { entry, scale } = lead;
+  const finding = { ...verdict, id: entry.id, scale, mirrored: false };
+  if (template?.head && entry.field) {
+    const measures = measurePair(template.surface, verdict.pair, verdict.motion, decodeField(entry.field));
+    finding.unlikeness = headCost(template.head, measures);
+    finding.cost += finding.unlikeness - verdict.unlikeness;
+  }
+  judged.set(lead, finding);
+  return finding;
+}
+
+const mirrorOf = perSurface(mirrorSurface);
+
+/** The fit of the probe's mirror image, with the finding's own score, if only that would pass; else the finding. */
+export function mirrorIfBetter(finding: Finding, threshold: number): Finding {
+  const pair = { ...finding.pair, probe: mirrorOf(finding.pair.probe) };
+  const poses = searchPoses(pair, EFFORT.quick);
+  if (poses[0].score < MIRROR.roughScore) return finding;
+  const first = judge(pair, poses);
+  const verdict = isNearMiss(first) ? mend(first) : first;
+  const isMirrored = scoreOf(verdict.cost) >= threshold && verdict.cost < finding.cost - MIRROR.margin;
+  return isMirrored ? { ...finding, ...verdict, cost: finding.cost, mirrored: true } : finding;
+}

@@ -1,0 +1,82 @@
+import { type Finding, mirrorIfBetter, type WeighOptions, weighLeads } from './findings.js';
+import { UNIT_GUESSES, UNIT_HINTS } from './scale.js';
+import { type Index, shortlist } from './shortlist.js';
+import type { Surface } from './surface.js';
+import type { Probe } from './table.js';
+import { best, DEFAULT_THRESHOLD, scoreOf } from './verdict.js';
+
+export interface MatchOptions extends Partial<Pick<WeighOptions, 'top' | 'pairwise'>> {
+  threshold?: number;
+}
+
+export interface Recognition {
+  /** Best first, one for each id. */
+  findings: Finding[];
+  threshold: number;
+  /** The factor that was guessed between the files' units, if one was. */
+  guessedScale?: number;
+  /** What the probe would match if it were scaled by a factor that is never guessed. */
+  hint?: { id: string; scale: number };
+}
+
+export const DEFAULT_TOP = 5;
+/** A view that leaves out more than this share of a solid may be of a smaller one, further down the shortlist. */
+const CLEAN_OUTLINE = 0.02;
+/** A guess of units that fits nothing is shown only if it costs this many times less than the files' own scale. */
+const GUESS_HANDICAP = 10;
+const MIRRORS_TRIED = 3;
+/** A lead that scores less is not worth a verdict for the sake of a hint. */
+const HINT_ROUGH_SCORE = 0.6;
+
+export const passes = (finding: Finding | undefined, threshold: number): boolean =>
+  finding !== undefined && !finding.mirrored && scoreOf(finding.cost) >= threshold;
+
+/** Tries each reading of the probe at its own scale, and only if nothing fits, other units and its mirror image. */
+export async function recognise(probe: Probe, index: Index, options: MatchOptions): Promise<Recognition> {
+  const { top = DEFAULT_TOP, threshold = DEFAULT_THRESHOLD, pairwise } = options;
+  const attempts: (Recognition & { cost: number })[] = [];
+  for (const guess of [1, ...UNIT_GUESSES]) {
+    for (const surface of probe) {
+      const findings = await search(surface, index, guess, { top, threshold, pairwise });
+      const attempt = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
+      if (passes(findings[0], threshold)) return attempt;
+      if (findings.length) attempts.push({ ...attempt, cost: findings[0].cost * (guess === 1 ? 1 : GUESS_HANDICAP) });
+    }
+  }
+  const { cost: _, findings, ...attempt } = best(attempts);
+  const hint = await findHint(probe[0], index, threshold);
+  return {
+    ...attempt,
+    findings: findings.map((finding, rank) => (rank < MIRRORS_TRIED ? mirrorIfBetter(finding, threshold) : finding)),
+    ...(hint && { hint }),
+  };
+}
+
+/** Weighs the usual shortlist, and a wider one if that leaves doubt. */
+async function search(
+  surface: Surface,
+  index: Index,
+  guess: number,
+  { threshold, ...options }: WeighOptions & { threshold: number },
+): Promise<Finding[]> {
+  const weighing = { ...options, template: index.template };
+  const leads = await shortlist(surface, index, { guess, wanted: options.top });
+  const findings = weighLeads(leads, weighing);
+  const [first] = findings;
+  const isCropped = first && surface.open && !first.pair.reference.open && first.missing > CLEAN_OUTLINE;
+  if (guess !== 1 || (passes(first, threshold) && !isCropped)) return findings;
+  const wider = await shortlist(surface, index, { guess, wanted: options.top, depth: 'wide', known: leads });
+  return weighLeads(wider, weighing);
+}
+
+async function findHint(surface: Surface, index: Index, threshold: number): Promise<Recognition['hint']> {
+  for (const guess of UNIT_HINTS) {
+    const leads = await shortlist(surface, index, { guess, wanted: 1, depth: 'glance' });
+    const [finding] = weighLeads(
+      leads.filter(({ poses }) => poses[0].score > HINT_ROUGH_SCORE),
+      { top: 1 },
+    );
+    if (passes(finding, threshold)) return { id: finding.id, scale: guess };
+  }
+  return undefined;
+}
