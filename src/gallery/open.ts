@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../match/version.js';
 import { Gallery } from './gallery.js';
+import { keepModel } from './model.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
 import { connect, connectToMemory, createFile, hasMarkerTable, isBlank, keepPrivate, notAGallery } from './sqlite.js';
 import { upgradeCaches } from './upgrade.js';
@@ -16,8 +17,8 @@ export async function openGallery(path: string): Promise<Gallery> {
 export const openGalleryIfAny = (path: string): Promise<Gallery> =>
   existsSync(checked(path)) ? openGallery(path) : emptyGallery(path);
 
-/** Opens a gallery, making it first if there is none. Several processes may do so at once. */
-export async function createGallery(path: string): Promise<Gallery> {
+/** Opens a gallery, making it first if there is none, and gives it `model`. Several processes may do so at once. */
+export async function createGallery(path: string, model?: Uint8Array): Promise<Gallery> {
   createFile(checked(path));
   const db = connect(path);
   if (await isBlank(db)) {
@@ -26,7 +27,9 @@ export async function createGallery(path: string): Promise<Gallery> {
       if (!(await hasMarkerTable(change))) await createTables(change, METHOD_VERSION);
     });
   }
-  return accept(path, db);
+  const gallery = await accept(path, db);
+  if (model) await keepModel(gallery, model);
+  return gallery;
 }
 
 async function emptyGallery(path: string): Promise<Gallery> {

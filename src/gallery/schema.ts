@@ -8,7 +8,7 @@ export type Bytes = Uint8Array | ArrayBuffer;
 
 export const asBytes = (bytes: Bytes): Uint8Array => (bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes));
 
-/** Only `surfaces` and `scans` hold what the user gave. `signatures`, `fields` and the template are caches of it. */
+/** `signatures`, `fields` and the template are caches, which can be made again from the rest. */
 export interface Tables {
   /** One row, which also marks the database as a gallery. */
   shapeprint: {
@@ -26,8 +26,8 @@ export interface Tables {
   /** Apart from the surfaces, so that reading them all is quick. */
   signatures: { key: string; signature: Bytes };
   fields: { key: string; field: Bytes };
-  /** What a gallery has at most one of, such as its template. `source` says what it was made from. */
-  attachments: { name: string; source: string; content: Bytes };
+  /** The gallery's model, or else its template. `source` says what it was made from. */
+  attachments: { name: 'model' | 'template'; source: string; content: Bytes };
 }
 
 export type Database = Kysely<Tables>;

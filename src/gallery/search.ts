@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
 import type { Entry, Index } from '../match/shortlist.js';
 import type { Surface } from '../match/surface.js';
+import type { Template } from '../match/template.js';
 import type { Gallery } from './gallery.js';
 import { asBytes, type Database } from './schema.js';
 import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
@@ -13,6 +14,7 @@ const SURFACES_KEPT = 256;
 export class Search {
   private readonly surfaces = new LRUCache<string, Surface>({ max: SURFACES_KEPT });
   private listed?: Index;
+  private trained?: Promise<Template | undefined>;
 
   constructor(
     readonly gallery: Gallery,
@@ -29,6 +31,14 @@ export class Search {
       loaded.push(surface);
     }
     return loaded;
+  }
+
+  /** The trained matcher, if the gallery has one. */
+  model(): Promise<Template | undefined> {
+    this.trained ??= storedTemplate(this.gallery).then((stored) =>
+      stored.name === 'model' ? templateIn(stored, this.gallery) : undefined,
+    );
+    return this.trained;
   }
 
   async index(): Promise<Index> {
@@ -51,7 +61,7 @@ async function readEntries(gallery: Gallery): Promise<Omit<Index, 'load'>> {
   if (rows.length === 0) throw new ShapeprintError('bad-gallery', `${gallery.name}: nothing is enrolled.`);
   if ((await storedTemplate(gallery)).source !== stored.source) return readEntries(gallery);
   const wanted = await templateFor(gallery, rows, stored);
-  const template = templateIn(wanted);
+  const template = await templateIn(wanted, gallery);
   const entries: Entry[] = [];
   for (const { key, id, signature, field: kept } of rows) {
     const field = template && (kept && wanted === stored ? asBytes(kept) : await measureField(gallery, key, template));

@@ -4,31 +4,36 @@ import { buildTemplate, type Template, templateSeeds } from '../match/template.j
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';
 
-/** A template as it is stored. `content` is empty when the gallery's scans do not resemble each other. */
+/** A trained matcher's file, or the mean of the gallery's own scans, which is empty if they are not alike. */
 export interface StoredTemplate {
-  /** The keys of the scans that it was made from. */
+  name: 'model' | 'template';
+  /** The model's digest, or the keys of the scans that the mean was made from. */
   source: string;
   content: Uint8Array;
 }
 
-const NONE: StoredTemplate = { source: '', content: new Uint8Array() };
+const NONE: StoredTemplate = { name: 'template', source: '', content: new Uint8Array() };
 
-export const templateIn = ({ content }: StoredTemplate): Template | undefined =>
-  content.length > 0 ? { surface: decodeSurface(content) } : undefined;
+export async function templateIn({ name, content }: StoredTemplate, gallery: Gallery): Promise<Template | undefined> {
+  if (name === 'model') return (await import('../match/matcher-model.js')).decodeMatcher(content, gallery.name);
+  return content.length > 0 ? { surface: decodeSurface(content) } : undefined;
+}
 
+/** A gallery holds a model or a mean, never both. */
 export async function storedTemplate({ db }: Gallery): Promise<StoredTemplate> {
-  const row = await db.selectFrom('attachments').selectAll().where('name', '=', 'template').executeTakeFirst();
-  return row ? { source: row.source, content: asBytes(row.content) } : NONE;
+  const row = await db.selectFrom('attachments').selectAll().executeTakeFirst();
+  return row ? { ...row, content: asBytes(row.content) } : NONE;
 }
 
 /** The template that these scans call for: `stored` if it was made from the right ones, or else a new one. */
 export async function templateFor(gallery: Gallery, scans: { key: string }[], stored: StoredTemplate) {
+  if (stored.name === 'model') return stored;
   const seeds = templateSeeds(scans);
   if (seeds.join() === stored.source) return stored;
   const surfaces = [];
   for (const key of seeds) surfaces.push(await gallery.surface(key));
   const template = buildTemplate(surfaces);
-  return { source: seeds.join(), content: template ? encodeSurface(template) : NONE.content };
+  return { name: stored.name, source: seeds.join(), content: template ? encodeSurface(template) : NONE.content };
 }
 
 const allKeys = ({ db }: Gallery) => db.selectFrom('surfaces').select('key').execute();
@@ -41,11 +46,9 @@ export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate>
   await gallery.change(async (within) => {
     // A writer that changed the seeds meanwhile refreshes the template itself, and may have erased one of these.
     if (templateSeeds(await allKeys(within)).join() !== wanted.source) return;
+    if ((await storedTemplate(within)).name === 'model') return;
     await within.dropTemplate();
-    await within.db
-      .insertInto('attachments')
-      .values({ name: 'template', ...wanted })
-      .execute();
+    await within.db.insertInto('attachments').values(wanted).execute();
   });
   return storedTemplate(gallery);
 }

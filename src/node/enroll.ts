@@ -9,7 +9,10 @@ import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { type Failure, isFailure, type Results, results } from './results.js';
 
-export interface EnrollOptions extends ShapeOptions, LabelOptions, GalleryOptions {}
+export interface EnrollOptions extends ShapeOptions, LabelOptions, GalleryOptions {
+  /** A matcher from `train` with the task `match`. The gallery keeps it. */
+  model?: string;
+}
 
 export interface Enrolled {
   file: string;
@@ -34,6 +37,7 @@ export function enroll(sources: Sources, options: EnrollOptions = {}): Results<E
   async function* run() {
     const { gallery: path = DEFAULT_GALLERY, seed, onWarning } = options;
     const task = { module: import.meta.url, name: 'prepareTask', config: { path, seed }, stage: 'enrolling' };
+    const model = options.model === undefined ? undefined : await readMatcher(options.model);
     let gallery: Gallery | undefined;
     for await (const prepared of mapShapes<Prepared>(task, await findLabelled(sources, options), options)) {
       if (isFailure(prepared)) {
@@ -41,7 +45,7 @@ export function enroll(sources: Sources, options: EnrollOptions = {}): Results<E
         continue;
       }
       const { file, id, key, stored } = prepared;
-      gallery ??= await (await galleries()).createGallery(path);
+      gallery ??= await (await galleries()).createGallery(path, model);
       const holders = await gallery.idsOf(key);
       const added = !holders.includes(id);
       if (added) await gallery.add(id, key, stored);
@@ -53,6 +57,13 @@ export function enroll(sources: Sources, options: EnrollOptions = {}): Results<E
     if (gallery) await refreshCaches(gallery, options);
   }
   return results(run());
+}
+
+/** The file's bytes, once they are known to hold a matcher. */
+async function readMatcher(path: string): Promise<Uint8Array> {
+  const bytes = await (await import('./model.js')).readModelBytes(path);
+  (await import('../match/matcher-model.js')).decodeMatcher(bytes, path);
+  return bytes;
 }
 
 export async function prepareTask({ path, seed }: { path: string; seed?: number }): Promise<ShapeWork<Prepared>> {

@@ -49,6 +49,6 @@ export async function fieldTask(config: {
   template: StoredTemplate;
 }): Promise<Work<string, StoredField>> {
   const gallery = await openGallery({ gallery: config.path });
-  const template = templateIn(config.template) as Template;
+  const template = (await templateIn(config.template, gallery)) as Template;
   return async (key) => ({ key, field: await measureField(gallery, key, template) });
 }

@@ -1,6 +1,7 @@
 import type { Shape } from '../geometry/shape.js';
 import type { Surface } from '../match/surface.js';
 import { prepareProbe, prepareReference } from '../match/table.js';
+import type { Template } from '../match/template.js';
 import { type Verification, verifyProbe } from '../match/verify.js';
 import { writeDeviationMap } from './deviation-map.js';
 import { DEFAULT_GALLERY, type GalleryOptions, openSearch } from './gallery.js';
@@ -20,10 +21,11 @@ export interface Verified extends Omit<Verification, 'map'> {
   file: string;
 }
 
-/** The surfaces of one object, and the threshold that goes with them. */
+/** The surfaces of one object, and the threshold and trained matcher that go with them. */
 interface Claim {
   surfaces: Surface[];
   threshold?: number;
+  template?: Template;
 }
 
 /**
@@ -53,7 +55,7 @@ export async function verify(
   const readings = await prepared(input, options, prepareProbe);
   if (isFailure(readings)) return readings;
   signal?.throwIfAborted();
-  const { map, ...verdict } = await verifyProbe(readings, claim.surfaces, { threshold: claim.threshold, tolerance });
+  const { map, ...verdict } = await verifyProbe(readings, claim.surfaces, { ...claim, tolerance });
   if (deviation !== undefined) await writeDeviationMap(deviation, map, tolerance);
   return { file: input.file, ...verdict };
 }
@@ -70,14 +72,20 @@ async function prepared<T>(
   }
 }
 
-/** A gallery lends its calibrated threshold to two files only when it is named. */
+/** A gallery lends its threshold and its model to two files only when it is named. */
 async function claimOfShape(input: Input, options: VerifyOptions): Promise<Claim | Failure> {
-  const threshold = options.gallery === undefined ? undefined : (await openSearch(options)).threshold;
+  const search = options.gallery === undefined ? undefined : await openSearch(options);
   const surface = await prepared(input, options, prepareReference);
-  return isFailure(surface) ? surface : { surfaces: [surface], threshold };
+  return isFailure(surface)
+    ? surface
+    : { surfaces: [surface], threshold: search?.threshold, template: await search?.model() };
 }
 
 async function claimOfId(id: string, options: VerifyOptions): Promise<Claim> {
   const search = await openSearch(options);
-  return { surfaces: await search.load(await search.gallery.keysOf(id)), threshold: search.threshold };
+  return {
+    surfaces: await search.load(await search.gallery.keysOf(id)),
+    threshold: search.threshold,
+    template: await search.model(),
+  };
 }

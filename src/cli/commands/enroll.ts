@@ -4,6 +4,7 @@ export default labelledCommand('enroll', 'add scans or models to a gallery', 'en
   .argument('<path...>', 'files or folders; a file is named after its folder, or else its stem')
   .addOption(galleryOption())
   .option('--id <id>', 'enroll every file under this id')
+  .option('--model <file>', 'a matcher from "train --task match"; the gallery keeps it')
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.js');
     const { enroll } = await import('../../node/enroll.js');
