@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import Sqlite from 'libsql';
 import { gaussian, seededRandom } from '../dist/geometry/random.js';
 import { moveShape, randomRotation } from '../dist/geometry/transform.js';
-import { enroll, gallery, identify } from '../dist/index.js';
+import { enroll, gallery, identify, train, verify } from '../dist/index.js';
+import { decodeModel, encodeModel } from '../dist/learn/model-file.js';
 import { openSearch } from '../dist/node/gallery.js';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
@@ -86,4 +87,28 @@ test('removing a scan erases the template that it shaped, and every field measur
   assert.ok(present() > SHEETS / 2);
   await gallery.remove('s0', fewer);
   assert.deepEqual([present(), caches(fewer)[1].length], [0, SHEETS - 1]);
+});
+
+test('a gallery keeps one trained matcher in place of its own template', async () => {
+  const [model, other] = ['one.model', 'other.model'].map((name) => join(folder, name));
+  const others = Array.from({ length: 24 }, (_, i) => sheet(100 + (i >> 1), i % 2));
+  await train(others, { task: 'match', out: model, epochs: 1, subsamples: 1, threads: 1 });
+  const decoded = decodeModel(readFileSync(model), model);
+  writeFileSync(other, encodeModel({ ...decoded, note: 'another' }));
+
+  const trained = copyOfWhole('trained.db');
+  for (const given of [model, model, undefined]) await enroll(sheets[0], { ...trained, model: given });
+  await assert.rejects(async () => enroll(sheet(50), { ...trained, model: other }), { code: 'bad-model' });
+  await gallery.remove('s0', trained);
+  const [attachments, fields] = caches(trained);
+  assert.deepEqual([attachments.map(({ name }) => name), fields.length], [['model'], SHEETS - 1]);
+  assert.equal((await identify(probe, trained))[0].candidates[0].id, 's5');
+  const [withModel, without] = await Promise.all(
+    [trained, whole].map((options) => verify(probe, { id: 's5' }, options)),
+  );
+  assert.notEqual(withModel.score, without.score);
+
+  const unmade = { gallery: join(folder, 'unmade.db') };
+  await assert.rejects(async () => enroll(sheets[0], { ...unmade, model: whole.gallery }), { code: 'bad-model' });
+  assert.ok(!existsSync(unmade.gallery));
 });
