@@ -4,6 +4,7 @@ export type { Calibration } from './evaluate/calibrate.js';
 export { type ParseOptions, parseShapes, type ShapeFile } from './formats/index.js';
 export type { Identity } from './gallery/gallery.js';
 export type { Shape, Unit } from './geometry/shape.js';
+export type { Relation } from './match/copies/relate.js';
 export type { Fit } from './match/fit.js';
 export type { Candidate } from './match/identify.js';
 export { type Augmented, type AugmentOptions, augment } from './node/augment.js';
@@ -12,6 +13,7 @@ export { type Classified, type ClassifyOptions, classify } from './node/classify
 export { type Cleaned, type CleanOptions, clean } from './node/clean.js';
 export { demo } from './node/demo.js';
 export { type DescribeOptions, type Description, describe } from './node/describe.js';
+export { type Duplicate, type DuplicateGroup, duplicates } from './node/duplicates.js';
 export { type Enrolled, type EnrollOptions, enroll } from './node/enroll.js';
 export { evaluate } from './node/evaluate.js';
 export type { ClassifierEvaluation, ClassifierEvaluationOptions } from './node/evaluate-classifier.js';

@@ -6,6 +6,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   enroll: () => import('./commands/enroll.js'),
   identify: () => import('./commands/identify.js'),
   verify: () => import('./commands/verify.js'),
+  duplicates: () => import('./commands/duplicates.js'),
   describe: () => import('./commands/describe.js'),
   train: () => import('./commands/train.js'),
   classify: () => import('./commands/classify.js'),

@@ -37,6 +37,8 @@ export interface Surface extends Discs {
 
 export interface SurfaceOptions {
   seed?: number;
+  /** The most discs for a mesh, where fewer than the usual will do. */
+  meshDiscs?: number;
 }
 
 /** Keeps a stored surface under 200 kB. */
@@ -44,7 +46,7 @@ const MAX_DISCS = 15000;
 /** Even a sparse cloud keeps about this many, if it has them. */
 const MIN_DISCS = 5000;
 const MAX_CLOUD_POINTS = 80000;
-const MESH_POINTS = 4 * MAX_DISCS;
+const MESH_POINTS_PER_DISC = 4;
 /** Points thinned to a spacing s number about this many for each s² of area. */
 const PACKING = 0.72;
 /** A surface with more than this share of its discs seen from both sides is a sheet. */
@@ -58,9 +60,11 @@ interface Draft extends Discs, Pick<Surface, 'roughness' | 'cover' | 'noise' | '
 }
 
 /** Cleans a cloud, or samples a mesh, into a surface. */
-export function prepareSurface(shape: Shape, { seed }: SurfaceOptions = {}): Surface {
+export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: SurfaceOptions = {}): Surface {
   const random = seededRandom(seed);
-  const draft = shape.triangles?.length ? draftMesh(shape, shape.triangles, random) : draftCloud(shape, random);
+  const draft = shape.triangles?.length
+    ? draftMesh(shape, shape.triangles, meshDiscs, random)
+    : draftCloud(shape, random);
   const count = draft.points.length / 3;
   if (count < MIN_POINTS / 2) {
     throw new ShapeprintError('too-few-points', `only ${count} distinct points lie on a surface: too few to match.`);
@@ -102,9 +106,9 @@ function spreadAbout(points: Float32Array, centre: Vector): number {
   return Math.sqrt((3 * centred.reduce((sum, part) => sum + part * part, 0)) / points.length);
 }
 
-function draftMesh(shape: Shape, triangles: Uint32Array, random: Random): Draft {
-  const finest = spacingFor(surfaceArea(shape.positions, triangles), MAX_DISCS);
-  const samples = sampleShape(shape, MESH_POINTS, random, finest / 2);
+function draftMesh(shape: Shape, triangles: Uint32Array, discs: number, random: Random): Draft {
+  const finest = spacingFor(surfaceArea(shape.positions, triangles), discs);
+  const samples = sampleShape(shape, MESH_POINTS_PER_DISC * discs, random, finest / 2);
   const { origin, radius } = meshMoments(shape.positions, triangles);
   const centred = movePoints(samples.points, toUnitSize({ origin, radius: 1 }));
   const order = spatialOrder(centred);

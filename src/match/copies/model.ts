@@ -1,0 +1,84 @@
+import { areaVectors, bounds, centroid, lengthAt, meshMoments } from '../../geometry/measure.js';
+import { gatherPoints, indicesWhere } from '../../geometry/sample.js';
+import type { Positions, Shape } from '../../geometry/shape.js';
+import { movePoints, type Vector } from '../../geometry/transform.js';
+import { type Surface, toUnitSize } from '../surface.js';
+
+/** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
+export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
+  /** Each distinct vertex once, in the order of first use. */
+  points: Float32Array;
+  /** Only those with an area. */
+  triangles?: Uint32Array;
+  /** In radii: how far the file's number format may have moved a vertex. */
+  rounding: number;
+}
+
+export type MeshModel = Model & { triangles: Uint32Array };
+
+export const isMesh = (model: Model): model is MeshModel => model.triangles !== undefined;
+
+const FLOAT32_STEP = 2 ** -23;
+/** In squared radii. A smaller triangle is a collapsed one, which rounding has opened. */
+const MIN_AREA = 1e-13;
+
+/** The shape must have an extent, and a mesh an area. */
+export function modelOf({ positions, triangles, unit }: Shape): Model {
+  const size = triangles?.length ? meshMoments(positions, triangles) : cloudMoments(positions);
+  const points = movePoints(positions, toUnitSize(size));
+  const { min, max } = bounds(positions);
+  const farthest = positions instanceof Float32Array ? Math.max(...max, ...min.map(Math.abs)) : 0;
+  const about = { ...size, unit, rounding: (FLOAT32_STEP * farthest) / size.radius };
+  if (!triangles?.length) return { ...about, points };
+  const vectors = areaVectors(points, triangles);
+  const kept = indicesWhere(triangles.length / 3, (t) => lengthAt(vectors, t) > MIN_AREA);
+  const corners = new Uint32Array(3 * kept.length);
+  for (let i = 0; i < corners.length; i++) corners[i] = triangles[3 * kept[Math.floor(i / 3)] + (i % 3)];
+  return { ...about, ...weld(points, corners) };
+}
+
+export function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
+  const origin = centroid(positions);
+  let squares = 0;
+  for (let i = 0; i < positions.length; i++) squares += (positions[i] - origin[i % 3]) ** 2;
+  return { origin, radius: Math.sqrt((3 * squares) / positions.length) };
+}
+
+/** For each of `count` triples of words, the index of the first that equals it. */
+export function firstEquals(words: Uint32Array): Uint32Array {
+  const count = words.length / 3;
+  const bits = 33 - Math.clz32(count);
+  const slots = new Int32Array(2 ** bits).fill(-1);
+  const firsts = new Uint32Array(count);
+  const mix = (hash: number, word: number): number => Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
+  for (let i = 0; i < count; i++) {
+    const x = words[3 * i];
+    const y = words[3 * i + 1];
+    const z = words[3 * i + 2];
+    let slot = mix(mix(mix(mix(0, x), y), z), 0) >>> (32 - bits);
+    for (let at = 3 * slots[slot]; at >= 0; at = 3 * slots[slot]) {
+      if (words[at] === x && words[at + 1] === y && words[at + 2] === z) break;
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    if (slots[slot] < 0) slots[slot] = i;
+    firsts[i] = slots[slot];
+  }
+  return firsts;
+}
+
+function weld(points: Float32Array, corners: Uint32Array): { points: Float32Array; triangles: Uint32Array } {
+  const firsts = firstEquals(new Uint32Array(points.buffer));
+  const renumbered = new Int32Array(firsts.length).fill(-1);
+  const used = new Uint32Array(firsts.length);
+  let count = 0;
+  const triangles = new Uint32Array(corners.length);
+  for (let i = 0; i < corners.length; i++) {
+    const vertex = firsts[corners[i]];
+    if (renumbered[vertex] < 0) {
+      used[count] = vertex;
+      renumbered[vertex] = count++;
+    }
+    triangles[i] = renumbered[vertex];
+  }
+  return { points: gatherPoints(points, used.subarray(0, count)), triangles };
+}

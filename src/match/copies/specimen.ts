@@ -1,0 +1,34 @@
+import { buildTree, type Tree } from '../../geometry/neighbours.js';
+import type { Shape } from '../../geometry/shape.js';
+import { movePoints } from '../../geometry/transform.js';
+import { MIRROR, mirrorSurface, prepareSurface, type Surface, type SurfaceOptions } from '../surface.js';
+import { type BoxedFacets, boxFacets, facetsOf } from './facets.js';
+import { isMesh, type Model, modelOf } from './model.js';
+
+/** A shape as the matcher sees it, beside its own vertices and triangles. */
+export interface Specimen extends Model {
+  surface: Surface;
+  tree: Tree;
+  /** Only a mesh has them. */
+  facets?: BoxedFacets;
+  meanSag: number;
+}
+
+function specimenFrom(model: Model, surface: Surface): Specimen {
+  const facets = isMesh(model) ? facetsOf(model) : undefined;
+  const tree = buildTree(model.points);
+  return { ...model, surface, tree, facets: facets && boxFacets(facets), meanSag: facets?.meanSag ?? 0 };
+}
+
+export const specimenOf = (shape: Shape, options?: SurfaceOptions): Specimen =>
+  specimenFrom(modelOf(shape), prepareSurface(shape, options));
+
+/** The mirror image, about a plane through the centre of the surface. */
+export function mirrorSpecimen(specimen: Specimen): Specimen {
+  const [x, y, z] = specimen.origin;
+  const origin: Model['origin'] = [2 * specimen.surface.origin[0] - x, y, z];
+  return specimenFrom(
+    { ...specimen, origin, points: movePoints(specimen.points, MIRROR) },
+    mirrorSurface(specimen.surface),
+  );
+}
