@@ -8,6 +8,7 @@ import { orThrow, results } from '../../dist/node/results.js';
 import { hasOwnName, hasWrongName, inTop, pooledTrials, share } from './simulated.js';
 
 const RANK_1_TARGETS = { neutral: 99.5, unaligned: 99.5, turned: 99, expression: 95, occluded: 95, everything: 80 };
+const TRAINED_TARGETS = { ...RANK_1_TARGETS, expression: 98, occluded: 98, everything: 92 };
 
 /** With 1,050 probes, enough pairs to see a false accept rate of 0.1%. */
 const IMPOSTORS_EACH = 4;
@@ -42,9 +43,9 @@ function equalErrorRate(trials) {
 export default async function faces(options) {
   const pairs = [];
   const folders = [...Object.keys(RANK_1_TARGETS), 'strangers'];
-  const trials = await pooledTrials('faces', folders, options, async (folder) =>
-    pairs.push(...(await verifyPairs(folder))),
-  );
+  // Two files have no model, so their figures are the same with one.
+  const alsoVerify = async (folder) => pairs.push(...(await verifyPairs(folder)));
+  const trials = await pooledTrials('faces', folders, options, options.trained ? undefined : alsoVerify);
   const accepted = (figure, wanted, target) =>
     share(
       figure,
@@ -53,7 +54,7 @@ export default async function faces(options) {
       target,
     );
   return [
-    ...Object.entries(RANK_1_TARGETS).map(([name, target]) =>
+    ...Object.entries(options.trained ? TRAINED_TARGETS : RANK_1_TARGETS).map(([name, target]) =>
       share(`${name}: rank-1`, trials[name], inTop(1), `≥ ${target}%`),
     ),
     { figure: 'neutral: EER', value: `${(100 * equalErrorRate(trials.neutral)).toFixed(3)}%`, target: '≤ 0.1%' },
@@ -61,5 +62,5 @@ export default async function faces(options) {
     share('strangers: given a name', trials.strangers, hasWrongName, '≤ 1%'),
     accepted('verify on two files: genuine pairs accepted', true, '≥ 97%'),
     accepted('verify on two files: impostor pairs accepted', false, '≤ 0.1%'),
-  ];
+  ].filter(({ total }) => total !== 0);
 }

@@ -8,12 +8,12 @@ function mirrorTwins() {
   return new Map([...pairs, ...pairs.map((pair) => pair.toReversed())]);
 }
 
-export default async function parts(options) {
+export default async function parts({ seeds, size }) {
   const {
     whole,
     'one-view': views,
     strangers,
-  } = await pooledTrials('parts', ['whole', 'one-view', 'strangers'], options);
+  } = await pooledTrials('parts', ['whole', 'one-view', 'strangers'], { seeds, size });
   const twins = mirrorTwins();
   const handed = [...whole, ...views, ...strangers].filter(({ truth, ids }) => ids.includes(twins.get(truth)));
   return [

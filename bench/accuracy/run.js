@@ -1,5 +1,6 @@
 // Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
-// Usage: npm run accuracy -- [faces] [parts] [bunny] [--seeds 11,12,13,14,15] [--count N]
+// Usage: npm run accuracy -- [faces] [parts] [bunny] [--seeds 11,12,13,14,15] [--count N] [--trained]
+// With --trained, each set of faces is matched with a model trained on the other people of its train folder.
 import { parseArgs } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
 import { wilsonInterval } from '../../dist/evaluate/intervals.js';
@@ -9,9 +10,13 @@ const SEEDS = '11,12,13,14,15';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seeds: { type: 'string', default: SEEDS }, count: { type: 'string' } },
+  options: { seeds: { type: 'string', default: SEEDS }, count: { type: 'string' }, trained: { type: 'boolean' } },
 });
-const options = { seeds: values.seeds.split(',').map(Number), size: values.count ? ['--count', values.count] : [] };
+const options = {
+  trained: values.trained,
+  seeds: values.seeds.split(',').map(Number),
+  size: values.count ? ['--count', values.count] : [],
+};
 
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
@@ -20,7 +25,7 @@ for (const set of positionals.length > 0 ? positionals : ['faces', 'parts', 'bun
   const figures = await (await import(`./${set}.js`)).default(options);
   const table = new Table({
     [set]: ({ figure }) => figure,
-    measured: ({ value, hits, total }) => value ?? percent(hits / total),
+    measured: ({ value, hits, total }) => value ?? (total ? percent(hits / total) : null),
     count: ({ hits, total }) => total && `${hits} of ${total}`,
     '95% interval': ({ hits, total }) => total && wilsonInterval(hits, total).map(percent).join(' to '),
     target: ({ target }) => target,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
-import { enroll, gallery } from '../../dist/index.js';
+import { enroll, gallery, train } from '../../dist/index.js';
 import { findLabelled } from '../../dist/node/labels.js';
 import { orThrow } from '../../dist/node/results.js';
 import { runTrials } from '../../dist/node/trials.js';
@@ -10,13 +10,23 @@ import { inScratchFolder, simulate } from '../programs.js';
  * For each seed: simulates a set, enrolls its gallery, and identifies each folder of `probes` as `identify` would.
  * Returns the trials of each folder over all seeds. `alsoMeasure` sees a set's folder before it is removed.
  */
-export async function pooledTrials(kind, probes, { seeds, size }, alsoMeasure) {
+export async function pooledTrials(kind, probes, { seeds, size, trained }, alsoMeasure) {
   const pooled = Object.fromEntries(probes.map((name) => [name, []]));
   for (const seed of seeds) {
     await inScratchFolder(async (folder) => {
-      simulate(kind, folder, '--seed', seed, ...size, '--only', ['gallery', ...probes].join());
+      simulate(
+        kind,
+        folder,
+        '--seed',
+        seed,
+        ...size,
+        '--only',
+        ['gallery', ...probes, ...(trained ? ['train'] : [])].join(),
+      );
       const options = { gallery: join(folder, 'gallery.db'), onProgress: showProgress };
-      (await enroll(join(folder, 'gallery'), options)).forEach(orThrow);
+      const model = trained ? join(folder, 'matcher.model') : undefined;
+      if (model) await train(join(folder, 'train'), { task: 'match', out: model, onProgress: showProgress });
+      (await enroll(join(folder, 'gallery'), { ...options, model })).forEach(orThrow);
       const ids = (await gallery.list(options)).map(({ id }) => id);
       for (const name of probes) {
         const { trials, failures } = await runTrials(await findLabelled(join(folder, name), {}), options);
