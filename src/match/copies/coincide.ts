@@ -5,7 +5,7 @@ import { withResident } from '../../kernels/runtime.js';
 import { EFFORT, type Pair, posesNear, searchPoses } from '../align.js';
 import { FITS, gatherEvidence, placement } from '../evidence.js';
 import type { Surface } from '../surface.js';
-import { DEFAULT_THRESHOLD, isNearMiss, judge, mend, scoreOf, type Verdict } from '../verdict.js';
+import { costsOf, DEFAULT_THRESHOLD, isNearMiss, judge, mend, scoreOf, type Verdict } from '../verdict.js';
 import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
 import { GLANCE, MAX_CHECKS } from './vertices.js';
 
@@ -15,7 +15,10 @@ import { GLANCE, MAX_CHECKS } from './vertices.js';
 /** Poses that score less are not worth a verdict. */
 const MIN_ROUGH_SCORE = 0.6;
 
-export const isAccepted = ({ cost }: Verdict): boolean => scoreOf(cost) >= DEFAULT_THRESHOLD;
+const isAccepted = ({ cost }: Pick<Verdict, 'cost'>): boolean => scoreOf(cost) >= DEFAULT_THRESHOLD;
+
+/** Where vertices or triangles agree exactly, a local difference between discs comes only from their sampling. */
+export const fitsOverall = (verdict: Verdict): boolean => isAccepted({ cost: verdict.cost - costsOf(verdict).local });
 
 export const judgeAt = (pair: Pair, motion: Transform): Verdict => judge(pair, [{ motion, score: 1 }]);
 
@@ -36,11 +39,11 @@ export const coverEachOther = ({ own, other, slack }: MeshPair, motion: Transfor
 
 /** `turns` are exact poses to fall back on: a feature may be too small for the matcher to see which way round it goes. */
 export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): boolean {
-  const holds = (verdict: Verdict): boolean => isAccepted(verdict) && coverEachOther(pair, verdict.motion);
+  const holds = (verdict: Verdict): boolean => fitsOverall(verdict) && coverEachOther(pair, verdict.motion);
   const verdict = roughVerdict(pair);
   if (verdict && holds(verdict)) return true;
   const turn = coveringTurn(pair, turns);
-  if (turn) return isAccepted(judgeAt(pair, turn));
+  if (turn) return fitsOverall(judgeAt(pair, turn));
   return verdict !== undefined && isNearMiss(verdict) && holds(mend(verdict));
 }
 

@@ -3,7 +3,7 @@ import type { Pair } from '../align.js';
 import { scaleBetween } from '../scale.js';
 import { toUnitSize } from '../surface.js';
 import { best } from '../verdict.js';
-import { cloudVerdict, coverEachOther, isAccepted, judgeAt, type MeshPair, meshesCoincide } from './coincide.js';
+import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.js';
 import { mirrorSpecimen, type Specimen } from './specimen.js';
 import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.js';
 
@@ -20,7 +20,7 @@ export interface Kinship {
 const VERTEX_GAP = 4e-4;
 /** In radii: the gap between two meshes of one surface, once the matcher has aligned them. */
 const MESH_GAP = 0.002;
-/** The share by which the sizes of a cloud and of its object may seem to differ. */
+/** The share by which the sizes of a cloud and of its object may seem to differ, even without noise. */
 const CLOUD_SCALE_ERROR = 0.005;
 /** A cloud's radius is within this factor of its object's. */
 const CLOUD_RADIUS_ERROR = 1.12;
@@ -101,9 +101,9 @@ function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | 
   if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
   const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }) ?? []);
   if (verdicts.length === 0) return undefined;
-  const { pair, cost } = best(verdicts);
+  const { pair, cost, noise } = best(verdicts);
   const scale = (pair.ratio * reference.radius) / probe.radius;
-  return { scale, scaleError: CLOUD_SCALE_ERROR, hasSameVertices: false, cost };
+  return { scale, scaleError: CLOUD_SCALE_ERROR + noise / 2, hasSameVertices: false, cost };
 }
 
 /** `turn` takes one's vertices onto the other's. A cloud's surface has a centre and radius of its own. */
@@ -111,5 +111,5 @@ function matcherAccepts(copy: Specimen, turn: Transform, original: Specimen): bo
   const ontoSurface = (each: Specimen): Transform => compose(toUnitSize(each.surface), invert(toUnitSize(each)));
   const ratio = (copy.surface.radius / copy.radius) * (original.radius / original.surface.radius);
   const pair: Pair = { probe: copy.surface, reference: original.surface, ratio };
-  return isAccepted(judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))));
+  return fitsOverall(judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))));
 }
