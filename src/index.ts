@@ -27,5 +27,6 @@ export type { ShapeOptions } from './node/map-shapes.js';
 export type { Progress } from './node/pool.js';
 export { readShape, readShapes } from './node/read.js';
 export { type Failure, isFailure, type Results } from './node/results.js';
+export { type Similar, type SimilarOptions, similar } from './node/similar.js';
 export { type Trained, type TrainOptions, train } from './node/train.js';
 export { type Verified, type VerifyOptions, verify } from './node/verify.js';

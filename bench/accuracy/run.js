@@ -1,5 +1,5 @@
 // Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
-// Usage: npm run accuracy -- [faces] [parts] [bunny] [--seeds 11,12,13,14,15] [--count N] [--trained]
+// Usage: npm run accuracy -- [faces] [parts] [bunny] [similar] [--seeds 11,12,13,14,15] [--count N] [--trained]
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
 import { parseArgs } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
@@ -21,7 +21,7 @@ const options = {
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
 // A set yields { figure, hits, total } or { figure, value }, with the target as text.
-for (const set of positionals.length > 0 ? positionals : ['faces', 'parts', 'bunny']) {
+for (const set of positionals.length > 0 ? positionals : ['faces', 'parts', 'bunny', 'similar']) {
   const figures = await (await import(`./${set}.js`)).default(options);
   const table = new Table({
     [set]: ({ figure }) => figure,

@@ -7,6 +7,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   identify: () => import('./commands/identify.js'),
   verify: () => import('./commands/verify.js'),
   duplicates: () => import('./commands/duplicates.js'),
+  similar: () => import('./commands/similar.js'),
   describe: () => import('./commands/describe.js'),
   train: () => import('./commands/train.js'),
   classify: () => import('./commands/classify.js'),

@@ -8,7 +8,7 @@ export type Bytes = Uint8Array | ArrayBuffer;
 
 export const asBytes = (bytes: Bytes): Uint8Array => (bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes));
 
-/** `signatures`, `fields` and the template are caches, which can be made again from the rest. */
+/** `signatures`, `fields`, `vectors` and the template are caches, which can be made again from the rest. */
 export interface Tables {
   /** One row, which also marks the database as a gallery. */
   shapeprint: {
@@ -26,6 +26,8 @@ export interface Tables {
   /** Apart from the surfaces, so that reading them all is quick. */
   signatures: { key: string; signature: Bytes };
   fields: { key: string; field: Bytes };
+  /** The descriptors that `similar` compares. `recipe` says how each was made. */
+  vectors: { key: string; vector: Bytes; recipe: string };
   /** The gallery's model, or else its template. `source` says what it was made from. */
   attachments: { name: 'model' | 'template'; source: string; content: Bytes };
 }
@@ -34,7 +36,7 @@ export type Database = Kysely<Tables>;
 
 export async function createTables(db: Database, method: number): Promise<void> {
   const table = (name: keyof Tables) => db.schema.createTable(name);
-  const perSurface = (name: 'signatures' | 'fields', column: string) =>
+  const perSurface = (name: 'signatures' | 'fields' | 'vectors', column: string) =>
     table(name)
       .addColumn('key', 'text', (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
       .addColumn(column, 'bytea', (bytes) => bytes.notNull());
@@ -54,6 +56,7 @@ export async function createTables(db: Database, method: number): Promise<void> 
     db.schema.createIndex('scans_by_key').on('scans').column('key'),
     perSurface('signatures', 'signature'),
     perSurface('fields', 'field'),
+    perSurface('vectors', 'vector').addColumn('recipe', 'text', (column) => column.notNull()),
     table('attachments')
       .addColumn('name', 'text', (column) => column.primaryKey())
       .addColumn('source', 'text', (column) => column.notNull())

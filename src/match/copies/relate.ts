@@ -111,5 +111,7 @@ function matcherAccepts(copy: Specimen, turn: Transform, original: Specimen): bo
   const ontoSurface = (each: Specimen): Transform => compose(toUnitSize(each.surface), invert(toUnitSize(each)));
   const ratio = (copy.surface.radius / copy.radius) * (original.radius / original.surface.radius);
   const pair: Pair = { probe: copy.surface, reference: original.surface, ratio };
-  return fitsOverall(judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))));
+  return fitsOverall(
+    judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))),
+  );
 }

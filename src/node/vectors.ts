@@ -1,0 +1,63 @@
+import { ShapeprintError } from '../errors.js';
+import type { Gallery } from '../gallery/gallery.js';
+import type { Search } from '../gallery/search.js';
+import { readVectors, type StoredVector, storeVectors } from '../gallery/vectors.js';
+import { decodeSurface, encodeSurface } from '../match/codec.js';
+import { type Described, packedVector, unpackVector } from '../match/likeness.js';
+import { prepareReference } from '../match/table.js';
+import { openGallery } from './gallery.js';
+import type { ShapeWork } from './map-shapes.js';
+import { mapInOrder, type RunOptions } from './pool.js';
+import type { Task, Work } from './task.js';
+
+/** Few enough that other writers hardly wait. */
+const VECTORS_PER_COMMIT = 500;
+
+const described = new WeakMap<Search, Described[]>();
+
+/** Every scan's descriptor. The first search for similar shapes makes them, so other galleries never pay for them. */
+export async function describedEntries(search: Search, options: RunOptions): Promise<Described[]> {
+  const kept = described.get(search);
+  if (kept) return kept;
+  const rows = await readVectors(search.gallery);
+  const missing = new Set(rows.filter(({ vector }) => !vector).map(({ key }) => key));
+  const made = await makeVectors(search.gallery, [...missing], options);
+  const entries = rows.map(({ id, key, vector }) => ({
+    id,
+    vector: unpackVector(vector ?? (made.get(key) as Uint8Array)),
+  }));
+  described.set(search, entries);
+  return entries;
+}
+
+async function makeVectors(gallery: Gallery, keys: string[], options: RunOptions): Promise<Map<string, Uint8Array>> {
+  const task = { module: import.meta.url, name: 'storedVectorTask', config: gallery.name, stage: 'indexing' };
+  const made: StoredVector[] = [];
+  for await (const vector of mapInOrder<string, StoredVector>(task, keys, options)) made.push(vector);
+  try {
+    for (let first = 0; first < made.length; first += VECTORS_PER_COMMIT) {
+      await storeVectors(gallery, made.slice(first, first + VECTORS_PER_COMMIT));
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof ShapeprintError)) throw thrown;
+    options.onWarning?.(`${thrown.message} Its descriptors are not kept, so the next search will start slowly too.`);
+  }
+  return new Map(made.map(({ key, vector }) => [key, vector]));
+}
+
+export async function storedVectorTask(path: string): Promise<Work<string, StoredVector>> {
+  const gallery = await openGallery({ gallery: path });
+  return async (key) => ({ key, vector: packedVector(await gallery.surface(key)) });
+}
+
+export const probeVectors = (seed?: number): Task => ({
+  module: import.meta.url,
+  name: 'probeVectorTask',
+  config: { seed },
+  stage: 'searching',
+});
+
+/** A probe takes the way of an enrolled scan, so that the same file has the same descriptor on both sides. */
+export const probeVectorTask =
+  (options: { seed?: number }): ShapeWork<{ vector: Uint8Array }> =>
+  ({ shape }) => ({ vector: packedVector(decodeSurface(encodeSurface(prepareReference(shape, options)))) });
