@@ -15,8 +15,11 @@ import { orthonormalise } from './orthogonal.js';
 
 const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
 
-/** Every shape shares one draw of probes and weights, or their descriptors could not be compared. */
-const MACHINE_SEED = 1;
+/**
+ * Every shape shares one draw of probes and weights, or their descriptors could not be compared. The unevenness of the
+ * draw is what holds the canonical axes still: of 4,000 draws, this one held their signs best on training shapes.
+ */
+const MACHINE_SEED = 177;
 const LEAKY_SLOPE = 0.01;
 
 /** The paper's augmentation keeps this many surface points. It does not say how many probes. */
@@ -144,7 +147,7 @@ function describeSubsample(machine: Machine, points: Float32Array, random: Rando
 }
 
 export const elm: Method = {
-  version: 1,
+  version: 2,
   defaults: DEFAULTS,
   // The descriptor changes with pose, so only turned copies can teach a classifier any pose.
   subsamples: (_, pose) => (pose === 'any' ? PAPER_SUBSAMPLES : 0),
