@@ -1,6 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import { centroid, lengthAt, quantile } from '../geometry/measure.js';
-import { buildTree, nearest } from '../geometry/neighbours.js';
+import { buildTree, nearest, type Tree } from '../geometry/neighbours.js';
 import { type Random, randomIndices, seededRandom } from '../geometry/random.js';
 import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
 import type { Positions, Shape } from '../geometry/shape.js';
@@ -12,11 +12,9 @@ const MAX_ORDERED_POINTS = 65536;
 /** An even cloud is picked from this many times its size. */
 const CANDIDATES_PER_POINT = 4;
 export const SPREAD_POINTS = 256;
-/** A stray's second-nearest point is farther than a typical point's neighbour of this rank. */
-const STRAY_RANK = 10;
-const STRAY_MARGIN = 1.1;
+const PATCH_POINTS = 13;
 /** Enough points to find the typical one. */
-const SURVEYED = 64;
+const SURVEYED = 32;
 
 /**
  * At most `count` points of a shape, centred, with a root mean square radius of one, and the outermost first.
@@ -72,17 +70,20 @@ function outermostFirst(points: Float32Array): Float32Array {
   return gatherPoints(points, order);
 }
 
+/** The radius that holds a small patch round a typical point. `tree` is built from `points`. */
+export function patchRadius(tree: Tree, points: Float32Array): number {
+  const some = gatherPoints(points, new Uint32Array(SURVEYED).map((_, i) => (i * points.length) / 3 / SURVEYED));
+  const { distances } = nearest(tree, some, PATCH_POINTS);
+  return quantile(new Float32Array(SURVEYED).map((_, i) => distances[(i + 1) * PATCH_POINTS - 1]), 0.5);
+}
+
+/** A stray has fewer than two others in its patch. */
 function withoutStrays(points: Float32Array): Float32Array {
   const tree = buildTree(points);
-  const some = gatherPoints(
-    points,
-    new Uint32Array(SURVEYED).map((_, i) => (i * points.length) / 3 / SURVEYED),
-  );
-  const reaches = nearest(tree, some, STRAY_RANK + 1).distances.filter((_, i) => i % (STRAY_RANK + 1) === STRAY_RANK);
-  const { indices } = nearest(tree, points, 3, quantile(reaches, 0.5) * STRAY_MARGIN);
+  const { indices } = nearest(tree, points, 3, patchRadius(tree, points));
   const kept = [];
   for (let i = 0; 3 * i < indices.length; i++) if (indices[3 * i + 2] >= 0) kept.push(i);
-  return kept.length < MIN_POINTS ? points : gatherPoints(points, kept);
+  return kept.length < MIN_POINTS || 3 * kept.length === points.length ? points : gatherPoints(points, kept);
 }
 
 export const randomPoints = (points: Float32Array, count: number, random: Random): Float32Array =>

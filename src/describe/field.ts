@@ -77,7 +77,7 @@ function poseFree(features: Float32Array, { orders }: Layout): Float32Array {
 }
 
 export const field: Method = {
-  version: 1,
+  version: 2,
   defaults: { points: 1024 },
   subsamples: (shapes) => Math.max(FEWEST_VARIANTS, Math.min(MOST_VARIANTS, Math.round(DESCRIPTOR_BUDGET / shapes))),
   create({ points, pose }) {

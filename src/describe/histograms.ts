@@ -4,7 +4,7 @@ import { countPairs, PAIR_BINS, splat } from '../kernels/cloud.js';
 import type { Surface } from './surface.js';
 
 /** This many points are paired with all the others. */
-const PAIRED = 128;
+const PAIRED = 64;
 /** Bins along each of thickness, width and distance from the centre. */
 const BINS = 6;
 /** In root mean square radii: the distances from the centre that those bins span. */

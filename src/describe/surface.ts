@@ -3,7 +3,7 @@ import { buildTree } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { compose, IDENTITY, movePoints, ontoAxes, type Transform } from '../geometry/transform.js';
 import { ballMoments } from '../kernels/cloud.js';
-import { SPREAD_POINTS } from './cloud.js';
+import { patchRadius, SPREAD_POINTS } from './cloud.js';
 import { layerFrame } from './layer-frame.js';
 import type { Pose } from './method.js';
 
@@ -11,6 +11,7 @@ import type { Pose } from './method.js';
 const BALL_RADII = [0.25, 0.5];
 /** A patch this rough for its radius is half plane, half clutter. */
 const HALF_FLAT = 0.2;
+const FEWEST_IN_PATCH = 6;
 
 /** Unit-sized points and their local geometry, along the axes of the shape's frame. */
 export interface Surface {
@@ -27,7 +28,9 @@ export interface Surface {
 
 /** `cloud` comes from `evenPoints`. */
 export function measureSurface(cloud: Float32Array, pose: Pose): Surface {
-  const { normals, roughness, radii } = fitPatches(buildTree(cloud), cloud);
+  const tree = buildTree(cloud);
+  const patch = { radius: patchRadius(tree, cloud), minPoints: FEWEST_IN_PATCH };
+  const { normals, roughness, radii } = fitPatches(tree, cloud, patch);
   const frame = pose === 'any' ? nearestToGiven(ontoAxes(layerFrame(cloud, normals))) : IDENTITY;
   const points = movePoints(cloud, frame);
   const centres = points.subarray(0, 3 * SPREAD_POINTS);
