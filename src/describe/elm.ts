@@ -1,17 +1,18 @@
 // "Canonical and Compact Point Cloud Representation for Shape Classification" (Fujiwara et al., 2018).
 // Numbers in brackets are its equations.
 import { EigenvalueDecomposition, Matrix as SmallMatrix } from 'ml-matrix';
-import { lengthAt } from '../geometry/measure.js';
+import { centroid, lengthAt } from '../geometry/measure.js';
 import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.js';
 import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.js';
 import { gatherPoints } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { dot, movePoints, normalised, randomRotation, scaling } from '../geometry/transform.js';
+import { coordinateRuns } from '../kernels/cloud.js';
 import { fitOutputWeights } from '../kernels/elm.js';
 import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.js';
 import { randomPoints, surfacePoints, variantRandom } from './cloud.js';
 import type { Method, Settings } from './method.js';
-import { orthonormalise } from './orthogonal.js';
+import { innerProduct, orthonormalise } from './orthogonal.js';
 
 const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
 
@@ -24,7 +25,7 @@ const LEAKY_SLOPE = 0.01;
 
 /** The paper's augmentation keeps this many surface points. It does not say how many probes. */
 const SUBSAMPLE_POINTS = 512;
-const SUBSAMPLE_PROBE_SHARE = 3 / 4;
+const SUBSAMPLE_PROBE_SHARE = 1 / 2;
 const PAPER_SUBSAMPLES = 16;
 
 /** A few directions of β dwarf the rest, which hold the detail. */
@@ -85,17 +86,10 @@ export interface CanonicalSpace {
 
 /** [2–7] The right singular vectors of M = [X Φ], found from MᵀM, with signs such that UᵀΦ ≥ 0. */
 export function canonicalSpace(probes: Float32Array, field: Float32Array): CanonicalSpace {
-  const products = new Float64Array(16);
-  const sums = new Float64Array(3);
-  const row = new Float64Array(4);
-  for (let i = 0; i < field.length; i++) {
-    for (let k = 0; k < 3; k++) {
-      row[k] = probes[3 * i + k];
-      sums[k] += row[k];
-    }
-    row[3] = field[i];
-    for (let k = 0; k < 16; k++) products[k] += row[k >> 2] * row[k & 3];
-  }
+  const runs = coordinateRuns(probes);
+  const columns = [0, 1, 2].map((k) => runs.subarray(k * field.length, (k + 1) * field.length)).concat(field);
+  const products = columns.flatMap((a) => columns.map((b) => innerProduct(a, b)));
+  const centre = centroid(probes);
   const square = SmallMatrix.from1DArray(4, 4, products);
   const weakestFirst = new EigenvalueDecomposition(square, { assumeSymmetric: true }).eigenvectorMatrix.transpose();
   // UᵀΦ is the last row of V times the singular values.
@@ -103,7 +97,7 @@ export function canonicalSpace(probes: Float32Array, field: Float32Array): Canon
     .to2DArray()
     .reverse()
     .map((axis) => axis.map((part) => (axis[3] < 0 ? -part : part)));
-  const mean = axes.reduce((sum, axis) => sum + dot(axis, sums), 0) / (4 * field.length);
+  const mean = axes.reduce((sum, axis) => sum + dot(axis, centre), 0) / 4;
   // The first three rows of V are orthonormal, so the projection keeps each probe's length.
   return { axes, variance: (products[0] + products[5] + products[10]) / (4 * field.length) - mean ** 2 };
 }
@@ -128,10 +122,11 @@ export function embedField(
 ): Float32Array {
   return fitOutputWeights({
     probes: chosen ? gatherPoints(machine.probes, chosen) : machine.probes,
-    targets: chosen ? Float32Array.from(chosen, (i) => field[i]) : field,
+    targets: chosen ? new Float32Array(chosen.length).map((_, i) => field[chosen[i]]) : field,
     nodes: hiddenNodes(machine, space),
     slope: machine.slope,
-    ridge: space.variance,
+    // The same ridge would shrink the fit to a subset more, and make variants unlike the shapes that they stand for.
+    ridge: space.variance * (chosen ? chosen.length / field.length : 1),
   });
 }
 

@@ -24,10 +24,10 @@ export function fitOutputWeights({ probes, targets, nodes, slope, ridge }: ElmPr
     largest = Math.max(largest, Math.hypot(nodes[j], nodes[j + 1], nodes[j + 2]) + Math.abs(nodes[j + 3]));
   }
   const gain = LEVELS / largest;
-  const scaled = Float32Array.from(nodes, (weight) => gain * weight);
+  const scaled = new Float32Array(nodes.map((weight) => gain * weight));
   const weights = new Float64Array(count);
   const work = [scratch(HIDDEN_BYTES_PER_NODE * count), scratch(8 * count * count)];
   const data = [coordinateRuns(probes), targets, targets.length];
   runKernel('fitElm', ...data, scaled, count, slope, ridge * gain ** 2, ...work, output(weights));
-  return Float32Array.from(weights, (weight) => gain * weight);
+  return new Float32Array(weights.map((weight) => gain * weight));
 }

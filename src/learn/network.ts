@@ -25,9 +25,13 @@ export function runNetwork(network: Network, inputs: Matrix): Matrix {
   return network.reduce((rows, { weights, biases }, i) => {
     const outputs = multiply(rows, weights);
     const { values, columns } = outputs;
-    const floor = i < network.length - 1 ? 0 : -Infinity;
+    const isHidden = i < network.length - 1;
     for (let row = 0; row < values.length; row += columns) {
-      for (let j = 0; j < columns; j++) values[row + j] = Math.max(floor, values[row + j] + biases[j]);
+      for (let j = 0; j < columns; j++) values[row + j] = {
+        const sum = values[row + j] + biases[j];
+        // Half of x + |x| is the ReLU without a branch, which would be guessed wrong half the time.
+        values[row + j] = isHidden ? (sum + Math.abs(sum)) / 2 : sum;
+      }
     }
     return outputs;
   }, inputs);
