@@ -28,6 +28,9 @@ export const peerLines = (program, ...args) => jsonLines(run('sh', [shared('peer
 /** A peer's last JSON line. */
 export const peer = (program, ...args) => peerLines(program, ...args).at(-1);
 
+/** Runs a script of ours in the peers' Python, and returns the last JSON line that it printed. */
+export const python = (...args) => jsonLines(run(join(process.env.PEERS, 'bin/python'), ['-B', ...args])).at(-1);
+
 /** Runs the CLI in a new process and returns its JSON lines. */
 export const shapeprint = (...args) => jsonLines(run(process.execPath, [CLI, ...args, '--json']));
 

@@ -1,6 +1,8 @@
 // Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
 // Usage: npm run accuracy -- [faces] [parts] [bunny] [similar] [--seeds 11,12,13,14,15] [--count N] [--trained]
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
+// For classifiers the sets are modelnet, modelnet-aligned, shrec, bricks, paper, paper-sweeps and paper-descriptor;
+// --data DIR puts another data set in the place of ModelNet10.
 import { parseArgs } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
 import { wilsonInterval } from '../../dist/evaluate/intervals.js';
@@ -10,10 +12,16 @@ const SEEDS = '11,12,13,14,15';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seeds: { type: 'string', default: SEEDS }, count: { type: 'string' }, trained: { type: 'boolean' } },
+  options: {
+    seeds: { type: 'string', default: SEEDS },
+    count: { type: 'string' },
+    trained: { type: 'boolean' },
+    data: { type: 'string' },
+  },
 });
 const options = {
   trained: values.trained,
+  data: values.data,
   seeds: values.seeds.split(',').map(Number),
   size: values.count ? ['--count', values.count] : [],
 };

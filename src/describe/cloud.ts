@@ -72,9 +72,15 @@ function outermostFirst(points: Float32Array): Float32Array {
 
 /** The radius that holds a small patch round a typical point. `tree` is built from `points`. */
 export function patchRadius(tree: Tree, points: Float32Array): number {
-  const some = gatherPoints(points, new Uint32Array(SURVEYED).map((_, i) => (i * points.length) / 3 / SURVEYED));
+  const some = gatherPoints(
+    points,
+    new Uint32Array(SURVEYED).map((_, i) => (i * points.length) / 3 / SURVEYED),
+  );
   const { distances } = nearest(tree, some, PATCH_POINTS);
-  return quantile(new Float32Array(SURVEYED).map((_, i) => distances[(i + 1) * PATCH_POINTS - 1]), 0.5);
+  return quantile(
+    new Float32Array(SURVEYED).map((_, i) => distances[(i + 1) * PATCH_POINTS - 1]),
+    0.5,
+  );
 }
 
 /** A stray has fewer than two others in its patch. */

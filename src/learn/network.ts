@@ -27,7 +27,7 @@ export function runNetwork(network: Network, inputs: Matrix): Matrix {
     const { values, columns } = outputs;
     const isHidden = i < network.length - 1;
     for (let row = 0; row < values.length; row += columns) {
-      for (let j = 0; j < columns; j++) values[row + j] = {
+      for (let j = 0; j < columns; j++) {
         const sum = values[row + j] + biases[j];
         // Half of x + |x| is the ReLU without a branch, which would be guessed wrong half the time.
         values[row + j] = isHidden ? (sum + Math.abs(sum)) / 2 : sum;

@@ -1,0 +1,32 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createMachine } from '../../dist/describe/elm.js';
+import { findInputs } from '../../dist/node/inputs.js';
+import { peer, python, shapeprint, shared, timed } from '../programs.js';
+
+/** shapeprint's time is that of a whole CLI process; the peer's leaves out its start. */
+export default async function describeElm(folder) {
+  const theirs = peer('published_descriptor.py');
+  const all = await findInputs(shared('data/modelnet10'));
+  const files = all
+    .filter((_, i) => i % 16 === 0)
+    .slice(0, theirs.shapes)
+    .map(({ file }) => file);
+  const { result, seconds } = await timed(() => shapeprint('describe', ...files, '--method', 'elm'));
+  const { probes, weights } = createMachine();
+  const ours = join(folder, 'ours.json');
+  writeFileSync(ours, JSON.stringify({ probes: [...probes], weights: [...weights.values], described: result }));
+  const { lowestCosine } = python(
+    fileURLToPath(new URL('../elm_agreement.py', import.meta.url)),
+    shared('peers'),
+    ours,
+  );
+  return {
+    job: 'describe --method elm, a shape',
+    ours: seconds / files.length,
+    peer: theirs.msPerShape / 1000,
+    target: 2,
+    note: `lowest cosine of ${files.length} on the same probes and weights: ${lowestCosine.toFixed(7)}`,
+  };
+}
