@@ -30,6 +30,7 @@ const PAPER_SUBSAMPLES = 16;
 
 /** A few directions of β dwarf the rest, which hold the detail. */
 const WHITENING = 0.5;
+const TRAINING_NOISE = 0.7;
 
 /** What all shapes share. */
 export interface Machine {
@@ -163,6 +164,7 @@ export const elm: Method = {
       blocks: [{ length, kept: length, oddAxes: 0 }],
       orders: [new Uint32Array(length).map((_, i) => i)],
       whitening: WHITENING,
+      noise: TRAINING_NOISE,
     };
     return { vector: (shape) => features(shape), features, layout };
   },

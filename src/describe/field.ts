@@ -12,9 +12,10 @@ const BLOCK_LENGTH = blockLength(BOX_FIELDS);
 const FIELDS_LENGTH = 8 * BLOCK_LENGTH;
 
 /** Directions that a classifier keeps: of the part that no mirroring changes, of each other part, of the histograms. */
-const KEPT = { even: 48, odd: 24, histograms: 40 };
+const KEPT = { even: 80, odd: 24, histograms: 40 };
 /** Weak directions are mostly sampling noise, so they are raised only a little. */
-const WHITENING = 0.3;
+const WHITENING = 0.4;
+const TRAINING_NOISE = 0.35;
 /** The histograms' weight beside the fields, in a classifier's features and in the vector for search. */
 const HISTOGRAM_WEIGHT = { features: 0.5, vector: 2 };
 
@@ -55,6 +56,7 @@ function fieldLayout(): Layout {
     blocks: [...parts, { length: HISTOGRAM_LENGTH, kept: KEPT.histograms, oddAxes: 0 }],
     orders: AXIS_ORDERS.map((order) => Uint32Array.from([...reordering(BOX_FIELDS, order), ...unmoved])),
     whitening: WHITENING,
+    noise: TRAINING_NOISE,
   };
 }
 

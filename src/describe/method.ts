@@ -31,6 +31,8 @@ export interface Layout {
   orders: Uint32Array[];
   /** From 0 to 1: how far a classifier should even out strong and weak directions. */
   whitening: number;
+  /** The noise to train with, on inputs whose mean square is one. */
+  noise: number;
 }
 
 export interface Describer {

@@ -10,20 +10,20 @@ import { accuracyOf, classScores, type HeldOut, lossOf } from './scores.js';
 import { type Epoch, nn, np, type Run, trainNetworks } from './trainer.js';
 
 const BATCH = 64;
-const LEARNING_RATE = 3e-3;
+const LEARNING_RATE = 5e-3;
 const WEIGHT_DECAY = 0.3;
 /** The share of each label's weight that is spread over all classes. */
-const SMOOTHING = 0.05;
-/** Added to the inputs, whose mean square is one. */
-const INPUT_NOISE = 0.4;
+const SMOOTHING = 0.1;
+/** In training, each input is multiplied by one plus a normal draw of this deviation. */
+const GAIN_NOISE = 0.3;
 /** How often a shape is shown as it is, and not as one of its variants. */
 const PLAIN_SHARE = 0.35;
-/** The orders of the axes shown for each shape in a step. All six cost twice as much and teach no more. */
-const ORDERS_SHOWN = 3;
+/** The orders of the axes shown for each shape in a step. All six would teach a little more, and cost more. */
+const ORDERS_SHOWN = 4;
 /** In an upright data set, the share of the loss that asks for the given order of the axes and not just the class. */
 const UPRIGHT_WEIGHT = 0.5;
 /** Training curves use about this many validation shapes; the final figures use all. */
-const CURVE_SHAPES = 128;
+const CURVE_SHAPES = 80;
 
 export async function trainClassifierNetwork(
   examples: Examples,
@@ -74,7 +74,7 @@ function batches(
   const counts = new Array<number>(classCount).fill(0);
   for (const shape of training) counts[classes[shape]]++;
   const below = (limit: number): number => Math.floor(random() * limit);
-  const noise = new Float32Array(256 * rows.columns).map(() => INPUT_NOISE * gaussian(random));
+  const noise = new Float32Array(256 * rows.columns).map(() => gaussian(random));
   const [inputs, targets] = [zeros(size * shown, rows.columns), zeros(size, classCount)];
   let waiting: number[] = [];
   return (): Matrix[] => {
@@ -91,11 +91,12 @@ function batches(
       const chosen = upright
         ? [0, ...randomIndices(orders - 1, shown - 1, random).map((j) => j + 1)]
         : randomIndices(orders, shown, random);
-      const [mirror, noiseAt] = [signs[below(signs.length)], below(noise.length - rows.columns)];
+      const mirror = signs[below(signs.length)];
+      const [gains, shifts] = [0, 1].map(() => noise.subarray(below(noise.length - rows.columns)));
       for (let k = 0; k < shown; k++) {
         writeMirrored(rowOf(variant, chosen[k]), mirror, inputs, i * shown + k);
         const row = rowOf(inputs, i * shown + k);
-        for (let j = 0; j < row.length; j++) row[j] += noise[noiseAt + j];
+        for (let j = 0; j < row.length; j++) row[j] += GAIN_NOISE * gains[j] * row[j] + examples.noise * shifts[j];
       }
       rowOf(targets, i)[classes[shape]] +=
         ((1 - SMOOTHING) * training.length) / classCount / counts[classes[shape]] / size;

@@ -17,7 +17,7 @@ const NETWORKS = 2;
 const FOLDS = 10;
 const DEFAULTS = { epochs: 40, hidden: [512, 256, 128], dropout: 0.2 };
 /** A small data set gets more epochs by default, until about this many shapes have been shown. */
-const FEWEST_SHOWN = 20000;
+const FEWEST_SHOWN = 10000;
 const MOST_EPOCHS = 150;
 const WIDEST_LAYER = 4096;
 

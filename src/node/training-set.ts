@@ -86,7 +86,14 @@ export async function loadTrainingSet(
     labels,
     basis,
     failures,
-    examples: { rows: asMatrix(values, width), variants, orders, classes, classCount: labels.length },
+    examples: {
+      rows: asMatrix(values, width),
+      variants,
+      orders,
+      classes,
+      classCount: labels.length,
+      noise: layout.noise,
+    },
   };
 }
 
