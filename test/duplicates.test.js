@@ -112,6 +112,22 @@ test('points sampled from a mesh are that mesh, at any size and in either order'
   );
 });
 
+test('sparse clouds of one surface are grouped, and of a slightly different one are not', async () => {
+  const lumpy = (swelling) =>
+    gridMesh(48, 24, (u, v) => {
+      const [around, down] = [2 * Math.PI * u, Math.PI * v];
+      const ring = Math.sin(down) * (1 + 0.2 * Math.sin(around + 2 * down) + swelling * Math.cos(5 * around));
+      return [
+        1.5 * ring * Math.cos(around),
+        ring * Math.sin(around),
+        0.7 * Math.cos(down) + 0.2 * ring * Math.cos(around) ** 3,
+      ];
+    });
+  const clouds = [0, 0, 0.02].map((swelling, seed) => posed(sampled(lumpy(swelling), 2048, seed), seed));
+  assert.deepEqual(await groupsOf(clouds), ['#0, #1 remeshed']);
+  assert.deepEqual(await groupsOf([lumpy(0), ...clouds.slice(1)]), ['#0, #1 remeshed']);
+});
+
 test('a cloud never joins two meshes that differ', async () => {
   const pimpled = joined(bracket, box([0.3, 0.3, 0.3], [15, 8, 4]));
   const groups = await duplicates([sampled(bracket, 20000, 1), bracket, pimpled], { threads: 1 });

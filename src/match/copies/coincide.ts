@@ -7,13 +7,15 @@ import { FITS, gatherEvidence, placement } from '../evidence.js';
 import type { Surface } from '../surface.js';
 import { costsOf, DEFAULT_THRESHOLD, isNearMiss, judge, mend, scoreOf, type Verdict } from '../verdict.js';
 import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
+import { liesOnCloud, liesOnMesh } from './points.js';
 import { GLANCE, MAX_CHECKS } from './vertices.js';
 
 // Whether two surfaces are the same all over. The matcher must accept the pair, as it would a view or a fragment, and
 // then each must also cover the other.
 
-/** Poses that score less are not worth a verdict. */
-const MIN_ROUGH_SCORE = 0.6;
+/** Poses that score less are not worth a verdict. A sparse cloud's normals are poor, so even its right pose scores low. */
+const MIN_ROUGH_SCORE = { dense: 0.6, sparse: 0.35 };
+const SPARSE_DISCS = 2500;
 
 const isAccepted = ({ cost }: Pick<Verdict, 'cost'>): boolean => scoreOf(cost) >= DEFAULT_THRESHOLD;
 
@@ -22,9 +24,10 @@ export const fitsOverall = (verdict: Verdict): boolean => isAccepted({ cost: ver
 
 export const judgeAt = (pair: Pair, motion: Transform): Verdict => judge(pair, [{ motion, score: 1 }]);
 
-function roughVerdict(pair: Pair): Verdict | undefined {
-  const poses = searchPoses(pair, EFFORT.quick);
-  return poses[0].score < MIN_ROUGH_SCORE ? undefined : judge(pair, poses);
+function roughVerdict(pair: Pair, effort: number): Verdict | undefined {
+  const poses = searchPoses(pair, effort);
+  const isSparse = Math.min(pair.probe.cover.length, pair.reference.cover.length) < SPARSE_DISCS;
+  return poses[0].score < MIN_ROUGH_SCORE[isSparse ? 'sparse' : 'dense'] ? undefined : judge(pair, poses);
 }
 
 export interface MeshPair extends Pair {
@@ -40,7 +43,7 @@ export const coverEachOther = ({ own, other, slack }: MeshPair, motion: Transfor
 /** `turns` are exact poses to fall back on: a feature may be too small for the matcher to see which way round it goes. */
 export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): boolean {
   const holds = (verdict: Verdict): boolean => fitsOverall(verdict) && coverEachOther(pair, verdict.motion);
-  const verdict = roughVerdict(pair);
+  const verdict = roughVerdict(pair, EFFORT.quick);
   if (verdict && holds(verdict)) return true;
   const turn = coveringTurn(pair, turns);
   if (turn) return fitsOverall(judgeAt(pair, turn));
@@ -88,8 +91,8 @@ function unmatchedShare(states: Uint8Array, { exposure }: Surface): number {
 }
 
 /** The verdict on a cloud against a cloud or a mesh, if they coincide. A cloud's size is known only roughly at first. */
-export function cloudVerdict(pair: Pair): Verdict | undefined {
-  let verdict = roughVerdict(pair);
+export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefined {
+  let verdict = roughVerdict(pair, EFFORT.careful);
   if (!verdict) return undefined;
   for (let step = 0; step < SCALE_STEPS; step++) {
     const factor = scaleStep(verdict);
@@ -99,6 +102,7 @@ export function cloudVerdict(pair: Pair): Verdict | undefined {
   }
   if (isNearMiss(verdict)) verdict = mend(verdict);
   if (!isAccepted(verdict) || unmatchedShare(verdict.states, pair.probe) > MAX_UNMATCHED) return undefined;
+  if (!(mesh ? liesOnMesh(verdict, mesh) : liesOnCloud(verdict))) return undefined;
   const ratio = 1 / verdict.pair.ratio;
   const back = compose(invert(placement(verdict.pair, verdict.motion)), scaling(1 / ratio));
   const { states } = gatherEvidence({ probe: pair.reference, reference: pair.probe, ratio }, back);

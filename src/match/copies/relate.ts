@@ -99,7 +99,7 @@ function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | 
   const asStated = (stated * probe.radius) / reference.radius;
   const ratios = Math.max(asStated, 1 / asStated) < CLOUD_RADIUS_ERROR ? [asStated] : [];
   if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
-  const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }) ?? []);
+  const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }, original.facets) ?? []);
   if (verdicts.length === 0) return undefined;
   const { pair, cost, noise } = best(verdicts);
   const scale = (pair.ratio * reference.radius) / probe.radius;
