@@ -41,14 +41,18 @@ function passOn(grid: usize, seeds: usize, from: i32, to: i32, step: v128): void
   inline.always(offer(grid, seeds, to, sampleIn(grid, from), offset));
 }
 
-/** Seeds each cell with its own nearest sample, then sweeps both ways along each axis. `seeds` is 16 bytes a cell. */
-export function buildLookup(points: usize, count: i32, grid: usize, seeds: usize): void {
+/**
+ * Seeds each cell with its own nearest sample, then sweeps both ways along each axis. `included`, if given, is a byte
+ * for each sample that is zero to leave it out. `seeds` is 16 bytes a cell.
+ */
+export function buildLookup(points: usize, included: usize, count: i32, grid: usize, seeds: usize): void {
   const total = i32(load<f32>(grid, 16) * load<f32>(grid, 20) * load<f32>(grid, 24));
   for (let cell = 0; cell < total; cell++) {
     store<u16>(grid + 2 * cell, EMPTY, CELLS);
     v128.store(seeds + 16 * cell, f32x4.splat(1e9));
   }
   for (let i = 0; i < count; i++) {
+    if (included && !load<u8>(included + i)) continue;
     const scaled = times(f32x4.sub(load3(points, i), v128.load(grid)), load<f32>(grid, 12));
     const offset = f32x4.sub(scaled, f32x4.add(f32x4.floor(scaled), f32x4.splat(0.5)));
     const at = points + 12 * i;

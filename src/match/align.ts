@@ -1,9 +1,9 @@
 import { dotAt } from '../geometry/measure.js';
 import { randomIndices, seededRandom } from '../geometry/random.js';
 import { evenIndices, gatherPoints } from '../geometry/sample.js';
-import { compose, IDENTITY, type Transform } from '../geometry/transform.js';
+import { compose, IDENTITY, invert, scaling, type Transform } from '../geometry/transform.js';
 import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
-import { boxStarts, nearSymmetries, slides } from './starts.js';
+import { boxStarts, quarterTurns, slides, spins } from './starts.js';
 import type { Surface } from './surface.js';
 import { anchorsOf, lookupOf, perSurface, reliableDiscs, treeOf } from './target.js';
 
@@ -21,6 +21,19 @@ export interface Pose {
   /** About the share of the probe that it lays on the reference. */
   score: number;
 }
+
+/** A solid probe on a partial reference is aligned and judged the other way round. */
+export const isBackwards = ({ probe, reference }: Pair): boolean => !probe.open && reference.open;
+
+export const reversed = ({ probe, reference, ratio }: Pair): Pair => ({
+  probe: reference,
+  reference: probe,
+  ratio: 1 / ratio,
+});
+
+/** The motion of the reversed pair. */
+export const reversedMotion = ({ ratio }: Pair, motion: Transform): Transform =>
+  compose(scaling(1 / ratio), invert(motion), scaling(ratio));
 
 /** One round of robust alignment. Tolerances are in radii of the smaller surface. */
 interface Round {
@@ -43,7 +56,7 @@ const CLOSE: Round = { discs: 320, steps: 6, wide: 0.06, narrow: 0.02, keep: 4 }
 const LOOSE_ROUGH: Round = { discs: 128, steps: 12, wide: 0.25, narrow: 0.06, keep: 12 };
 const LOOSE: Round = { discs: 1000, steps: 8, wide: 0.09, narrow: 0.05, keep: 3 };
 const NEAR: Round = { discs: 600, steps: 10, wide: 0.08, narrow: 0.018, keep: 1 };
-const APPRAISE: Round = { discs: 800, steps: 1, wide: 0.014, narrow: 0.014, keep: 1, exact: true, tilt: 0.16 };
+const APPRAISE: Round = { discs: 600, steps: 1, wide: 0.014, narrow: 0.014, keep: 1, exact: true, tilt: 0.16 };
 const TIGHT: Round = { discs: 500, steps: 3, wide: 0.03, narrow: 0.012, keep: 1, exact: true };
 const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1, exact: true };
 
@@ -52,6 +65,8 @@ const CONTENDING = 0.04;
 /** In radii: how far a pose may have slipped along a repeating pattern, or onto the other face of a thin wall. */
 const PATTERN_SLIDES = [0.1, 0.16, 0.23, 0.31, 0.42, 0.56, 0.75];
 const WALL_SLIDES = [0.02, 0.045];
+/** Below this rough score a pose is plainly wrong. */
+const WORTH_SCORING = 0.6;
 const PAIRS_DRAWN = 96;
 const TRIALS_PER_PAIR = 150;
 /** In hundredths: how far the cosines of two pairs that look alike may differ. */
@@ -154,6 +169,10 @@ export const EFFORT = { quick: 24, careful: 64 } as const;
 
 /** Finds the few best poses of the probe on the reference, from no prior pose. */
 export function searchPoses(pair: Pair, effort: number): Pose[] {
+  if (isBackwards(pair)) {
+    const back = reversed(pair);
+    return searchPoses(back, effort).map(({ motion, score }) => ({ motion: reversedMotion(back, motion), score }));
+  }
   return aimed(pair.reference, ROUGH, () => {
     const rough = runRound(pair, allStarts(pair, effort), { ...ROUGH, keep: ROUGH.keep + effort / 8 });
     return runRound(pair, motionsOf(rough), CLOSE);
@@ -166,6 +185,13 @@ export function loosePoses(pair: Pair, effort: number): Pose[] {
     const rough = runRound(pair, allStarts(pair, effort), LOOSE_ROUGH);
     return runRound(pair, motionsOf(rough), LOOSE);
   });
+}
+
+/** A score for the best of some rough poses that, unlike theirs, does not depend on the reference's grid. */
+export function exactScore(pair: Pair, [{ motion, score }]: Pose[]): number {
+  if (score < WORTH_SCORING) return score / 2;
+  if (isBackwards(pair)) return score;
+  return runRound(pair, [motion], { ...TIGHT, discs: CLOSE.discs, steps: 2, narrow: CLOSE.narrow })[0].score;
 }
 
 /** Improves a pose that is roughly known. */
@@ -181,6 +207,17 @@ export function settlePose(pair: Pair, poses: Pose[]): Pose {
   });
 }
 
+/** The other poses, a near-symmetry away from `motion`, in which the probe fits as well. */
+export function equalPoses(pair: Pair, { motion }: Pick<Pose, 'motion'>): Pose[] {
+  const starts = quarterTurns(pair.reference).map((symmetry) => compose(symmetry, motion));
+  return aimed(pair.reference, CLOSE, () => {
+    const rough = runRound(pair, starts, { ...ROUGH, keep: 10 });
+    const [{ score: own }] = runRound(pair, [motion], CLOSE);
+    const close = runRound(pair, motionsOf(rough), { ...CLOSE, keep: 7 });
+    return close.filter((pose) => pose.score > own - 1.5 * CONTENDING && !isSamePose(pose.motion, motion));
+  });
+}
+
 /** Another pose, a near-symmetry or a slide away from `motion`, if one places the `misfits` among the probe's discs better. */
 export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose | undefined {
   const { discs } = sketchOf(pair.probe);
@@ -189,7 +226,11 @@ export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): P
     i % 3 ? discs[i % discs.length] : shuffled[(i / 3) % shuffled.length],
   );
   const after = (moves: Transform[]): Transform[] => moves.map((move) => compose(move, motion));
-  const starts = after([...nearSymmetries(pair.reference), ...slides(pair.reference, PATTERN_SLIDES)]);
+  const starts = after([
+    ...quarterTurns(pair.reference),
+    ...spins(pair.reference),
+    ...slides(pair.reference, PATTERN_SLIDES),
+  ]);
   return aimed(pair.reference, ROUGH, () => {
     const screened = runRound(pair, starts, { ...SCREEN, discs: ROUGH.discs, keep: 32 }, order);
     const rough = runRound(

@@ -1,6 +1,6 @@
 import { cross } from '../geometry/transform.js';
-import { asMatrix, type Matrix, multiply, rowOf, solvePositive, stackRows, zeros } from '../kernels/matrix.js';
-import { output, runKernel } from '../kernels/runtime.js';
+import { asMatrix, type Matrix, multiply, solvePositive, stackRows, zeros } from '../kernels/matrix.js';
+import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
 import type { Surface } from './surface.js';
 import { perSurface } from './target.js';
 
@@ -16,8 +16,6 @@ export interface Variation {
 export interface Remainders {
   /** The robust size of the remainder, in spreads. */
   gaps: Float32Array;
-  /** The share of the template that both fields saw. */
-  shared: Float32Array;
   /** How much of each mode was used, a row for each field. */
   amounts: Matrix;
 }
@@ -26,7 +24,7 @@ export interface Remainders {
 const PLAIN_SPREAD = 0.007;
 const POSE_ERROR = 0.05;
 /** The loss narrows through these widths, in spreads, so that the fit settles on the part that agrees best. */
-const WIDTHS = [10, 7, 5, 4, 3, 2, 2, 1.5];
+const WIDTHS = Float32Array.of(10, 7, 5, 4, 3, 2, 2, 1.5);
 /** The mean robust weight that each step assumes. It converges for any value above a half. */
 const MEAN_WEIGHT = 0.6;
 /** Neighbouring discs err together, so this many count as one measurement. */
@@ -49,43 +47,29 @@ export const rigidVariation = perSurface(
   }),
 );
 
-/** Fits a variation to the difference between a probe's heights and each of `others`, all at once. */
+/** Fits a variation to the difference between a probe's heights and each of `others`. */
 export function compareFields(probe: Float32Array, others: Float32Array[], { spreads, modes }: Variation): Remainders {
   const [rows, columns] = [others.length, probe.length];
-  const differences = zeros(rows, columns);
-  others.forEach((heights, row) => {
-    const values = rowOf(differences, row);
-    for (let i = 0; i < columns; i++) values[i] = (probe[i] - heights[i]) / spreads[i];
-  });
-  const step = stepMatrix(probe, modes);
   const amounts = zeros(rows, modes.rows);
-  const pulls = zeros(rows, columns);
   const totals = new Float32Array(2 * rows);
-  const pull = (width: number): void => {
-    const fitted = multiply(amounts, modes).values;
-    runKernel('pullResiduals', differences.values, fitted, rows, columns, width, output(pulls.values), output(totals));
-  };
-  for (const width of WIDTHS) {
-    pull(width);
-    const slope = multiply(pulls, modes, { transposeB: true });
-    slope.values.forEach((value, i) => {
-      slope.values[i] = value - DISCS_PER_MEASUREMENT * amounts.values[i];
-    });
-    multiply(slope, step).values.forEach((change, i) => {
-      amounts.values[i] += change;
-    });
-  }
-  const width = WIDTHS[WIDTHS.length - 1];
-  pull(width);
-  const seen = new Float32Array(rows).map((_, row) => totals[2 * row + 1]);
-  return {
-    gaps: seen.map((count, row) => width * Math.sqrt((count + 1) / (totals[2 * row] + 0.01) - 1)),
-    shared: seen.map((count) => count / columns),
-    amounts,
-  };
+  const fields = [probe, stackRows(others).values, rows, columns, spreads];
+  const schedule = [stepMatrix(probe, modes).values, WIDTHS, WIDTHS.length, DISCS_PER_MEASUREMENT];
+  const work = scratch(4 * (2 * columns + modes.rows));
+  runKernel(
+    'fitModes',
+    ...fields,
+    modes.values,
+    modes.rows,
+    ...schedule,
+    work,
+    inPlace(amounts.values),
+    output(totals),
+  );
+  const gapOf = (row: number): number => Math.sqrt((totals[2 * row + 1] + 1) / (totals[2 * row] + 0.01) - 1);
+  return { gaps: new Float32Array(rows).map((_, row) => WIDTHS[WIDTHS.length - 1] * gapOf(row)), amounts };
 }
 
-/** The inverse of a bound on every row's curvature, so that one product takes a Newton step for all of them. */
+/** The inverse of a bound on every row's curvature, which therefore serves them all. */
 function stepMatrix(probe: Float32Array, modes: Matrix): Matrix {
   const seen = asMatrix(modes.values.slice(), modes.columns);
   for (let i = 0; i < probe.length; i++) {

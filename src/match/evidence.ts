@@ -1,13 +1,12 @@
 import { dotAt, quantile } from '../geometry/measure.js';
 import { nearest } from '../geometry/neighbours.js';
 import { evenIndices, gatherPoints, gatherValues, indicesWhere } from '../geometry/sample.js';
-import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import { visibility } from '../geometry/visibility.js';
+import { compose, scaling, type Transform } from '../geometry/transform.js';
+import { type Absence, measureAbsence, WELL_EXPOSED } from './absence.js';
 import type { Pair } from './align.js';
-import { type Deviations, deviationsFrom, gatherDiscs, isPastEdge, moveDiscs } from './deviation.js';
+import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from './deviation.js';
 import type { Surface } from './surface.js';
 import { treeOf } from './target.js';
-import { findViewpoint, type Sighting } from './viewpoint.js';
 
 /** What each disc of the probe says about a pose. */
 export const FITS = 0;
@@ -19,7 +18,7 @@ export const CONFLICTS = 2;
 export const CLUTTER = 3;
 
 /** How a probe lies on a reference. Lengths are in the reference's radii. */
-export interface Evidence extends Deviations {
+export interface Evidence extends Deviations, Absence {
   pair: Pair;
   motion: Transform;
   /** FITS, UNSEEN, CONFLICTS or CLUTTER for each disc of the probe. */
@@ -30,20 +29,20 @@ export interface Evidence extends Deviations {
   shares: number[];
   /** The noise of both surfaces together. */
   noise: number;
-  /** The gap past which a disc conflicts, before its own roughness is allowed for. */
+  /** The gap that noise can explain, before roughness is allowed for. */
   limit: number;
-  /** How far whole patches typically stand off. Noise averages out of it; soft tissue and warping do not. */
+  /** The share of the probe that is past that limit, but too slightly to conflict. */
+  strained: number;
+  /** How far the best quarter of the patches stand off. Noise averages out of it; soft tissue and warping do not. */
   drift: number;
-  /** The share of the reference that should show in the probe and does not. */
-  missing: number;
-  /** The share of the reference that a whole probe lacks where its own surface is intact, so not for want of a view. */
-  lacking: number;
   /** The share of the probe that lies on surface inside the reference. */
   buried: number;
 }
 
 /** In radii: no scanner or mesh is truer to its object than this. */
 const FINEST = 0.004;
+/** In radii. Real scanners err by this much at edges and grazing angles, however little noise they have. */
+const SCANNER_ERROR = 0.014;
 /** In radii. A feature of the object itself passes through smaller gaps on its way to this one; clutter need not. */
 const CLUTTER_GAP = 0.12;
 /** In standard deviations. Faces that a scanner saw squarely are noisier, so a high median gap moves the limit up. */
@@ -51,14 +50,7 @@ const NOISE_LIMIT = { least: 3, most: 5 };
 /** A gap this many times the pair's median is a local difference, not part of a general one. */
 const MEDIAN_LIMIT = 5;
 const SIGHTINGS = 500;
-/** A scan is one view if one direction sees this share of it. */
-const SINGLE_VIEW_SHARE = 0.65;
-/** The cosine of the steepest tilt at which a view is sure to show a face, though its direction is only estimated. */
-const MIN_FACING = 0.45;
 const PATCH_DISCS = 48;
-const MISSING_SAMPLES = 2500;
-/** A whole scan shows whatever can be seen from this many of the thirty directions. */
-const WELL_EXPOSED = 7;
 
 export const placement = ({ ratio }: Pair, motion: Transform): Transform => compose(motion, scaling(ratio));
 
@@ -69,39 +61,7 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
   const placed = moveDiscs(probe, placement(pair, motion));
   const deviations = deviationsFrom(reference, placed, Math.max(1.5 * noise, FINEST / 4));
   const { discs, gaps } = deviations;
-
-  const states = new Uint8Array(count);
-  for (let i = 0; i < count; i++) {
-    if (isPastEdge(reference, deviations, i)) states[i] = UNSEEN;
-    else if (gaps[i] > CLUTTER_GAP) states[i] = CLUTTER;
-  }
-  const near = indicesWhere(count, (i) => states[i] === FITS);
-  const median = quantile(
-    gatherValues(
-      gaps,
-      evenIndices(near.length, 1000).map((i) => near[i]),
-    ),
-    0.5,
-  );
-  const limit = Math.max(
-    FINEST,
-    Math.min(Math.max(2 * MEDIAN_LIMIT * median, NOISE_LIMIT.least * noise), NOISE_LIMIT.most * noise),
-    MEDIAN_LIMIT * median,
-  );
-  const allowance = (own: number, other: number): number =>
-    limit + reference.roughness[other] * 2 + probe.roughness[own] * ratio * 0.3;
-  dismissLone(
-    pair,
-    states,
-    indicesWhere(count, (i) => states[i] === CLUTTER),
-    CLUTTER,
-  );
-  dismissLone(
-    pair,
-    states,
-    near.filter((i) => gaps[i] > allowance(i, discs[i])),
-    CONFLICTS,
-  );
+  const { states, limit, near, strained } = classifyDiscs(pair, deviations, noise);
 
   const shares = [0, 0, 0, 0];
   let buried = 0;
@@ -113,15 +73,54 @@ export function gatherEvidence(pair: Pair, motion: Transform): Evidence {
   const sightings = Array.from(evenIndices(count, SIGHTINGS))
     .filter((i) => states[i] === FITS && probe.density?.[i] !== 0)
     .map((i) => ({ disc: discs[i], density: probe.density?.[i] ?? 1 }));
-  const absence = shares[FITS] > 0.1 ? measureAbsence(pair, motion, limit, sightings) : { missing: 1, lacking: 0 };
-  const drift = medianDrift(reference, deviations, near);
+  const absence =
+    shares[FITS] > 0.1
+      ? measureAbsence(pair, placement(pair, motion), Math.max(limit, SCANNER_ERROR), sightings)
+      : { missing: 1, lacking: 0 };
+  const drift = leastDrift(reference, deviations, near);
   const tilts = gaps.map((_, i) =>
     Math.sqrt(Math.max(0, 1 - dotAt(placed.normals, i, reference.normals, discs[i]) ** 2)),
   );
-  return { ...deviations, tilts, drift, pair, motion, states, shares, noise, limit, ...absence, buried };
+  return { ...deviations, tilts, drift, pair, motion, states, shares, noise, limit, strained, ...absence, buried };
 }
 
-function medianDrift({ normals }: Surface, { discs, heights }: Deviations, near: Uint32Array): number {
+function classifyDiscs(pair: Pair, deviations: Deviations, noise: number) {
+  const { probe, reference, ratio } = pair;
+  const { discs, gaps } = deviations;
+  const count = gaps.length;
+  const states = new Uint8Array(count);
+  for (let i = 0; i < count; i++) {
+    if (isPastEdge(reference, deviations, i)) states[i] = UNSEEN;
+    else if (gaps[i] > CLUTTER_GAP) states[i] = reference.boundary[discs[i]] ? UNSEEN : CLUTTER;
+  }
+  const near = indicesWhere(count, (i) => states[i] === FITS);
+  const median = quantile(
+    gatherValues(
+      gaps,
+      evenIndices(near.length, 1000).map((i) => near[i]),
+    ),
+    0.5,
+  );
+  const ofNoise = Math.min(Math.max(2 * MEDIAN_LIMIT * median, NOISE_LIMIT.least * noise), NOISE_LIMIT.most * noise);
+  const limit = Math.max(FINEST, ofNoise, Math.min(MEDIAN_LIMIT * median, reference.open ? Infinity : SCANNER_ERROR));
+
+  const excess = (i: number): number => gaps[i] - 2 * reference.roughness[discs[i]] - 0.3 * ratio * probe.roughness[i];
+  const misfits = near.filter((i) => excess(i) > limit);
+  // An unseen wall may drop straight from the edge of a partial reference.
+  for (const i of misfits) if (reference.boundary[discs[i]]) states[i] = UNSEEN;
+  const seen = misfits.filter((i) => states[i] === FITS);
+  const severe = seen.filter((i) => excess(i) > SCANNER_ERROR);
+  dismissLone(
+    pair,
+    states,
+    indicesWhere(count, (i) => states[i] === CLUTTER),
+    CLUTTER,
+  );
+  dismissLone(pair, states, severe, CONFLICTS);
+  return { states, limit, near, strained: (seen.length - severe.length) / count };
+}
+
+function leastDrift({ normals }: Surface, { discs, heights }: Deviations, near: Uint32Array): number {
   // The probe's discs are in spatial order, so each run of them is a patch.
   const drifts = new Float32Array(Math.floor(near.length / PATCH_DISCS)).map((_, patch) => {
     let [x, y, z] = [0, 0, 0];
@@ -133,7 +132,7 @@ function medianDrift({ normals }: Surface, { discs, heights }: Deviations, near:
     }
     return Math.hypot(x, y, z) / PATCH_DISCS;
   });
-  return quantile(drifts, 0.6);
+  return quantile(drifts, 0.25);
 }
 
 /** A lone disc that is off is a spike that cleaning missed. A real difference takes its neighbours with it, and gets `state`. */
@@ -147,33 +146,4 @@ function dismissLone({ probe }: Pair, states: Uint8Array, suspects: Uint32Array,
     for (let rank = 0; rank < k; rank++) off += isOff[indices[k * at + rank]] ?? 0;
     states[i] = off >= k / 2 ? state : UNSEEN;
   });
-}
-
-type Absence = Pick<Evidence, 'missing' | 'lacking'>;
-
-function measureAbsence(pair: Pair, motion: Transform, limit: number, sightings: Sighting[]): Absence {
-  const { probe, reference, ratio } = pair;
-  const back = invert(placement(pair, motion));
-  const samples = evenIndices(reference.cover.length, MISSING_SAMPLES);
-  const expected = expectedDiscs(pair, samples, sightings);
-  const found = deviationsFrom(probe, moveDiscs(gatherDiscs(reference, expected), back), limit / ratio);
-  const allowance = (i: number): number =>
-    (limit + 2 * reference.roughness[expected[i]]) / ratio + 2 * probe.roughness[found.discs[i]];
-  const missing = indicesWhere(expected.length, (i) => found.gaps[i] > allowance(i));
-  const lacking = probe.open ? [] : missing.filter((i) => !probe.boundary[found.discs[i]]);
-  return { missing: expected.length ? missing.length / expected.length : 1, lacking: lacking.length / samples.length };
-}
-
-/** Those of `samples` that a scan like the probe would show of the reference. */
-function expectedDiscs({ probe, reference }: Pair, samples: Uint32Array, sightings: Sighting[]): Uint32Array {
-  if (probe.open && !reference.open && sightings.length) {
-    const line = findViewpoint(reference, sightings);
-    const masks = visibility(reference, [line]);
-    const inView = sightings.filter(({ disc }) => masks[disc] & 1).length;
-    const toward = Float32Array.from(line);
-    const isPlain = (i: number): boolean =>
-      (masks[i] & 1) === 1 && Math.abs(dotAt(reference.normals, i, toward, 0)) > MIN_FACING;
-    if (inView >= SINGLE_VIEW_SHARE * sightings.length) return samples.filter(isPlain);
-  }
-  return samples.filter((i) => reference.exposure[i] >= WELL_EXPOSED);
 }

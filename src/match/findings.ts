@@ -3,10 +3,10 @@ import { decodeField } from './field.js';
 import type { Comparison } from './fit.js';
 import { headCost, measurePair } from './head.js';
 import type { Lead } from './shortlist.js';
-import { mirrorSurface } from './surface.js';
+import { coarsen, mirrorSurface } from './surface.js';
 import { perSurface } from './target.js';
 import type { Template } from './template.js';
-import { contrast, isNearMiss, judge, mend, scoreOf, type Verdict } from './verdict.js';
+import { contrast, judge, mend, scoreOf, type Verdict } from './verdict.js';
 
 /** A verdict on one enrolled id. */
 export interface Finding extends Comparison {
@@ -24,6 +24,9 @@ export interface WeighOptions {
 /** Leads whose promise is within this of the best all get a verdict, since a small feature may decide. */
 const PROMISE_MARGIN = 0.035;
 const MAX_FINALISTS = 14;
+/** A lead with less than this share of the best promise only fills the list, so a coarse copy of the probe judges it. */
+const HOPELESS = 0.7;
+const COARSE_DISCS = 1000;
 const MAX_MENDED = 5;
 /** Verdicts within this cost of the best are rivals, and are contrasted with it. */
 const RIVAL_MARGIN = 0.8;
@@ -34,6 +37,8 @@ const MIRROR = { roughScore: 0.7, margin: 0.4 };
 const judged = new WeakMap<Lead, Finding>();
 const mended = new WeakSet<Finding>();
 
+const coarseOf = perSurface((surface) => coarsen(surface, COARSE_DISCS));
+
 const byCost = (findings: Finding[]): Finding[] => findings.toSorted((a, b) => a.cost - b.cost);
 
 /** Gives verdicts on the leads that could win, and on enough others to list `top` ids. One for each id, best first. */
@@ -43,15 +48,21 @@ export function weighLeads(leads: Lead[], { top, template, pairwise }: WeighOpti
     const contends = rank < MAX_FINALISTS && promise >= leads[0].promise - PROMISE_MARGIN;
     return (contends || (ids.size < Math.max(top, 2) && !ids.has(id))) && ids.add(id);
   });
-  const findingOf = (lead: Lead): Finding => judged.get(lead) ?? record(lead, judge(lead.pair, lead.poses), template);
+  const findingOf = (lead: Lead): Finding => {
+    const isHopeless = !pairwise && lead !== leads[0] && lead.promise < HOPELESS * leads[0].promise;
+    const pair = isHopeless ? { ...lead.pair, probe: coarseOf(lead.pair.probe) } : lead.pair;
+    return judged.get(lead) ?? record(lead, judge(pair, lead.poses), template);
+  };
   for (const lead of finalists.toSorted((a, b) => findingOf(a).cost - findingOf(b).cost).slice(0, MAX_MENDED)) {
     const finding = findingOf(lead);
-    if (!mended.has(finding) && isNearMiss(finding)) mended.add(record(lead, mend(finding), template));
+    const better = mended.has(finding) || finding.pair !== lead.pair ? finding : mend(finding);
+    mended.add(better === finding ? finding : record(lead, better, template));
   }
   const ranked = byCost(finalists.map(findingOf));
   const distinct = ranked.filter(({ id }, rank) => ranked.findIndex((other) => other.id === id) === rank);
-  const rivals = distinct.filter(({ cost }) => !pairwise && cost < distinct[0].cost + RIVAL_MARGIN);
-  return byCost([...contrast(rivals), ...distinct.slice(rivals.length)]);
+  const isRival = ({ cost, pair }: Finding): boolean =>
+    !pairwise && cost < distinct[0].cost + RIVAL_MARGIN && pair.probe === distinct[0].pair.probe;
+  return byCost([...contrast(distinct.filter(isRival)), ...distinct.filter((finding) => !isRival(finding))]);
 }
 
 /** A trained head judges the general likeness in place of the geometry, where the entry is of its kind. */
@@ -74,8 +85,7 @@ export function mirrorIfBetter(finding: Finding, threshold: number): Finding {
   const pair = { ...finding.pair, probe: mirrorOf(finding.pair.probe) };
   const poses = searchPoses(pair, EFFORT.quick);
   if (poses[0].score < MIRROR.roughScore) return finding;
-  const first = judge(pair, poses);
-  const verdict = isNearMiss(first) ? mend(first) : first;
+  const verdict = mend(judge(pair, poses));
   const isMirrored = scoreOf(verdict.cost) >= threshold && verdict.cost < finding.cost - MIRROR.margin;
   return isMirrored ? { ...finding, ...verdict, cost: finding.cost, mirrored: true } : finding;
 }

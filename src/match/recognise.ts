@@ -1,3 +1,4 @@
+import { CLEAN_OUTLINE } from './absence.js';
 import { type Finding, mirrorIfBetter, type WeighOptions, weighLeads } from './findings.js';
 import { UNIT_GUESSES, UNIT_HINTS } from './scale.js';
 import { type Index, shortlist } from './shortlist.js';
@@ -19,9 +20,14 @@ export interface Recognition {
   hint?: { id: string; scale: number };
 }
 
+interface Attempt {
+  outcome: Recognition;
+  cost: number;
+}
+
 export const DEFAULT_TOP = 5;
-/** A view that leaves out more than this share of a solid may be of a smaller one, further down the shortlist. */
-const CLEAN_OUTLINE = 0.02;
+/** After a fit that costs less, the probe's other reading is not tried. */
+const CONVINCING_COST = 0.25;
 /** A guess of units that fits nothing is shown only if it costs this many times less than the files' own scale. */
 const GUESS_HANDICAP = 10;
 const MIRRORS_TRIED = 3;
@@ -34,19 +40,23 @@ export const passes = (finding: Finding | undefined, threshold: number): boolean
 /** Tries each reading of the probe at its own scale, and only if nothing fits, other units and its mirror image. */
 export async function recognise(probe: Probe, index: Index, options: MatchOptions): Promise<Recognition> {
   const { top = DEFAULT_TOP, threshold = DEFAULT_THRESHOLD, pairwise } = options;
-  const attempts: (Recognition & { cost: number })[] = [];
+  const failing: Attempt[] = [];
   for (const guess of [1, ...UNIT_GUESSES]) {
+    const passing: Attempt[] = [];
     for (const surface of probe) {
       const findings = await search(surface, index, guess, { top, threshold, pairwise });
-      const attempt = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
-      if (passes(findings[0], threshold)) return attempt;
-      if (findings.length) attempts.push({ ...attempt, cost: findings[0].cost * (guess === 1 ? 1 : GUESS_HANDICAP) });
+      if (findings.length === 0) continue;
+      const cost = findings[0].cost * (guess === 1 ? 1 : GUESS_HANDICAP);
+      const outcome = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
+      (passes(findings[0], threshold) ? passing : failing).push({ outcome, cost });
+      if (passing.length && findings[0].cost < CONVINCING_COST) break;
     }
+    if (passing.length) return best(passing).outcome;
   }
-  const { cost: _, findings, ...attempt } = best(attempts);
+  const { findings, ...outcome } = best(failing).outcome;
   const hint = await findHint(probe[0], index, threshold);
   return {
-    ...attempt,
+    ...outcome,
     findings: findings.map((finding, rank) => (rank < MIRRORS_TRIED ? mirrorIfBetter(finding, threshold) : finding)),
     ...(hint && { hint }),
   };
@@ -63,6 +73,7 @@ async function search(
   const leads = await shortlist(surface, index, { guess, wanted: options.top });
   const findings = weighLeads(leads, weighing);
   const [first] = findings;
+  // A view that stops short of a solid's outline may be of a smaller one, further down the list.
   const isCropped = first && surface.open && !first.pair.reference.open && first.missing > CLEAN_OUTLINE;
   if (guess !== 1 || (passes(first, threshold) && !isCropped)) return findings;
   const wider = await shortlist(surface, index, { guess, wanted: options.top, depth: 'wide', known: leads });

@@ -1,5 +1,5 @@
 import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import { EFFORT, type Pair, type Pose, posesNear, searchPoses } from './align.js';
+import { EFFORT, exactScore, type Pair, type Pose, posesNear, searchPoses } from './align.js';
 import { compareFields, rigidVariation } from './compare-fields.js';
 import { decodeField, fieldsOn } from './field.js';
 import { isPlausible, scaleBetween } from './scale.js';
@@ -60,6 +60,8 @@ const LIMITS = {
 const FEW = 8;
 /** Where several entries hold all of a view, this favours the one that it says most about. */
 const LIKELIHOOD_WEIGHT = 0.02;
+/** An entry whose field leaves this many times the gap of the best is no rival to it. */
+const FIELD_MARGIN = 1.7;
 /** Fields are compared this many at a time, to bound memory. */
 const FIELD_BATCH = 512;
 
@@ -86,7 +88,7 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
   const placed = index.template && all.length > 1 ? byField(probe, index.template, all, guess) : [];
-  const placedChosen = take(placed, LIMITS[depth].placed, wanted);
+  const placedChosen = take(placed, depth === 'usual' ? contenders(placed) : LIMITS[depth].placed, wanted);
   // A probe of the template's kind is seldom of an entry that is not. A wide list does not trust the template alone.
   const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.field) : all;
   const limit = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
@@ -104,10 +106,18 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     // Among leads that the template places, all are scored as those are.
     const start = onto ? compose(onto, scaling(1 / ratio)) : searched[0].motion;
     const poses = placed.length ? posesNear(pair, start) : searched;
-    const promise = poses[0].score + (placed.length ? 0 : LIKELIHOOD_WEIGHT * (merit - bestLikelihood));
+    const promise = placed.length
+      ? poses[0].score
+      : exactScore(pair, poses) + LIKELIHOOD_WEIGHT * (merit - bestLikelihood);
     return { entry, scale, pair, poses, promise, isPlaced: Boolean(onto) };
   });
   return [...known, ...leads].sort((a, b) => b.promise - a.promise);
+}
+
+/** How many placed prospects to align: where one's field stands out, the rest have no chance. */
+function contenders(placed: Prospect[]): number {
+  const least = placed.reduce((best, { merit }) => Math.min(best, -merit), Infinity);
+  return Math.min(LIMITS.usual.placed, placed.filter(({ merit }) => -merit < FIELD_MARGIN * least).length);
 }
 
 /** The best `limit` prospects, and as many more as it takes to have `wanted` ids. */

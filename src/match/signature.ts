@@ -4,7 +4,7 @@ import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
 import { inPlace, runKernel } from '../kernels/runtime.js';
 import type { Surface } from './surface.js';
-import { sightMasksOf } from './viewpoint.js';
+import { sightMasksOf } from './target.js';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
 // Any view of an object draws its pairs from that distribution, so one likelihood ranks whole and partial scans.

@@ -67,21 +67,23 @@ export function slides(reference: Surface, lengths: number[]): Transform[] {
   );
 }
 
-/** Motions that may take the reference nearly onto itself. A pose that almost fits is often one of these from right. */
-export const nearSymmetries = perSurface((reference): Transform[] =>
+/** Each of `turns` about the centre of the reference's box, and about its own centre along its principal axes. */
+const turnsOf = (reference: Surface, turns: Transform[]): Transform[] =>
   boxesOf(reference).flatMap((box, kind) => {
-    const centre = kind === 0 ? centreOf(box) : ([0, 0, 0] as Vector);
-    const spins = [0, 1, 2].flatMap((k) =>
-      Array.from({ length: SPIN_STEPS }, (_, step) => {
-        const spin = rotationAbout(
-          [0, 1, 2].map((axis) => Number(axis === k)) as Vector,
-          (2 * Math.PI * step) / SPIN_STEPS,
-        );
-        const flip = rotationAbout([0, 1, 2].map((axis) => Number(axis === (k + 1) % 3)) as Vector, Math.PI);
-        return step % (SPIN_STEPS / 4) === 0 ? [] : [spin, compose(flip, spin)];
-      }).flat(),
-    );
-    const intoBox = compose(invert(translation(centre)), box.axes);
-    return [...CUBE_ROTATIONS.slice(1), ...spins].map((turn) => compose(invert(intoBox), turn, intoBox));
-  }),
+    const intoBox = compose(invert(translation(kind === 0 ? centreOf(box) : [0, 0, 0])), box.axes);
+    return turns.map((turn) => compose(invert(intoBox), turn, intoBox));
+  });
+
+const axisAlong = (k: number): Vector => [Number(k === 0), Number(k === 1), Number(k === 2)];
+
+/** The steps of a turn about each axis, each also upside down, less the quarter turns. */
+const SPINS = [0, 1, 2].flatMap((k) =>
+  Array.from({ length: SPIN_STEPS }, (_, step) => step)
+    .filter((step) => step % (SPIN_STEPS / 4) !== 0)
+    .map((step) => rotationAbout(axisAlong(k), (2 * Math.PI * step) / SPIN_STEPS))
+    .flatMap((spin) => [spin, compose(rotationAbout(axisAlong((k + 1) % 3), Math.PI), spin)]),
 );
+
+// Motions that may take the reference nearly onto itself. A pose that almost fits is often one of these from right.
+export const quarterTurns = perSurface((reference) => turnsOf(reference, CUBE_ROTATIONS.slice(1)));
+export const spins = perSurface((reference) => turnsOf(reference, SPINS));

@@ -4,7 +4,7 @@ import { centroid, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } from '.
 import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { type Random, seededRandom } from '../geometry/random.js';
-import { gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
+import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
 import type { Shape, Unit } from '../geometry/shape.js';
 import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
 import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.js';
@@ -50,7 +50,7 @@ const MESH_POINTS_PER_DISC = 4;
 /** Points thinned to a spacing s number about this many for each s² of area. */
 const PACKING = 0.72;
 /** A surface with more than this share of its discs seen from both sides is a sheet. */
-const OPEN_SHARE = 0.4;
+const OPEN_SHARE = 0.55;
 /** On a boundary, the centre of a patch lies this share of its radius to one side. */
 const BOUNDARY_OFFSET = 0.22;
 
@@ -176,6 +176,23 @@ export function findBoundary({ points, spacing }: Discs): Uint8Array {
   return new Uint8Array(radii.length).map((_, i) =>
     Number(lengthAt(offsets, i) ** 2 - dotAt(offsets, i, normals) ** 2 > (BOUNDARY_OFFSET * radii[i]) ** 2),
   );
+}
+
+/** The same surface in at most `count` larger discs. */
+export function coarsen(surface: Surface, count: number): Surface {
+  const kept = evenIndices(surface.cover.length, count);
+  const growth = Math.sqrt(surface.cover.length / kept.length);
+  return {
+    ...surface,
+    points: gatherPoints(surface.points, kept),
+    normals: gatherPoints(surface.normals, kept),
+    roughness: gatherValues(surface.roughness, kept),
+    cover: gatherValues(surface.cover, kept).map((length) => length * growth),
+    exposure: new Uint8Array(gatherValues(surface.exposure, kept)),
+    boundary: new Uint8Array(gatherValues(surface.boundary, kept)),
+    density: surface.density && gatherValues(surface.density, kept),
+    spacing: surface.spacing * growth,
+  };
 }
 
 export const MIRROR: Transform = scaling(-1, 1, 1);

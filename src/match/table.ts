@@ -7,7 +7,7 @@ import { compose, invert, movePoints, ontoAxes, scaling, type Transform, transla
 import { gatherDiscs } from './deviation.js';
 import { prepareSurface, type Surface, type SurfaceOptions, toUnitSize } from './surface.js';
 
-/** A scan to be recognised, as each surface that it might be: without its table first, if it seems to have one. */
+/** A scan to be recognised, as each surface that it might be, the likelier first: with and without what seems a table. */
 export type Probe = Surface[];
 
 const SAMPLES = 1500;
@@ -23,6 +23,8 @@ const OUTLINE_SIDES = 8;
  * much the same, so a probe, which is tried both ways, needs less than a scan that is stored without its table.
  */
 const OVERHANG = { possible: 0.25, certain: 0.7 };
+/** A table shows past the object in this share of directions; the object's shadow hides the rest. A face of it does not. */
+const MIN_SURROUNDED = 0.65;
 /** Nor is a table certain unless what stands on it is this tall for its width. */
 const MIN_STATURE = 0.3;
 
@@ -60,8 +62,8 @@ function findTable(surface: Surface): Table | undefined {
   const object = above.length > below.length ? above : below;
   if (object.length < Math.max(ONE_SIDED * (above.length + below.length), 0.01 * count)) return undefined;
 
-  const { outside, width } = outline(levelled, object, plane);
-  if (outside < OVERHANG.possible) return undefined;
+  const { outside, surrounded, width } = outline(levelled, object, plane);
+  if (outside < OVERHANG.possible || surrounded < MIN_SURROUNDED) return undefined;
   const stature =
     quantile(
       Array.from(object, (i) => Math.abs(levelled[3 * i + 2])),
@@ -74,18 +76,24 @@ function findTable(surface: Surface): Table | undefined {
 const levelling = (points: Float32Array): Transform =>
   compose(ontoAxes(principalFrame(points)), invert(translation(centroid(points))));
 
-/** Seen from above: the object's greatest width, and the share of the plane outside the object's convex outline. */
-function outline(points: Float32Array, object: Uint32Array, plane: Uint32Array): { outside: number; width: number } {
+/**
+ * Seen from above: the object's greatest width, the share of the plane outside the object's convex outline, and the
+ * share of directions in which the plane reaches past it.
+ */
+function outline(points: Float32Array, object: Uint32Array, plane: Uint32Array) {
   let inside = plane;
-  let width = 0;
+  let [width, passed] = [0, 0];
   for (let side = 0; side < OUTLINE_SIDES; side++) {
     const angle = (Math.PI * side) / OUTLINE_SIDES;
     const along = (i: number): number => Math.cos(angle) * points[3 * i] + Math.sin(angle) * points[3 * i + 1];
-    const [low, high] = [0.005, 0.995].map((share) => quantile(Array.from(object, along), share));
+    const span = (discs: Uint32Array): number[] =>
+      [0.005, 0.995].map((share) => quantile(Array.from(discs, along), share));
+    const [[low, high], [planeLow, planeHigh]] = [span(object), span(plane)];
+    passed += [low - planeLow, planeHigh - high].filter((past) => past > 0.05 * (high - low)).length;
     inside = inside.filter((i) => along(i) >= low && along(i) <= high);
     width = Math.max(width, high - low);
   }
-  return { outside: 1 - inside.length / plane.length, width };
+  return { outside: 1 - inside.length / plane.length, surrounded: passed / (2 * OUTLINE_SIDES), width };
 }
 
 function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): Shape {
@@ -115,5 +123,7 @@ export function prepareProbe(shape: Shape, options?: SurfaceOptions): Probe {
   const surface = prepareSurface(shape, options);
   const table = findTable(surface);
   const object = table ? liftOff(shape, surface, table) : shape;
-  return object === shape ? [surface] : [prepareSurface(object, options), surface];
+  if (object === shape) return [surface];
+  const lifted = prepareSurface(object, options);
+  return table?.isCertain ? [lifted, surface] : [surface, lifted];
 }

@@ -1,6 +1,7 @@
 import { bounds } from '../geometry/measure.js';
 import { type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
+import { visibility } from '../geometry/visibility.js';
 import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
 import type { Surface } from './surface.js';
 
@@ -21,8 +22,10 @@ export function perSurface<T>(build: (surface: Surface) => T): (surface: Surface
 
 export const treeOf = perSurface((surface): Tree => treeInOrder(surface.points));
 
-/** The grid of kernels/lookup.ts. */
-export const lookupOf = perSurface(({ points }): Uint8Array => {
+export const sightMasksOf = perSurface((surface) => visibility(surface));
+
+/** The grid of kernels/lookup.ts. It passes over the discs inside a solid, so that no scan is laid on those. */
+export const lookupOf = perSurface(({ points, exposure }): Uint8Array => {
   const { min, max } = bounds(points);
   const lengths = max.map((high, k) => high - min[k] + 2 * LOOKUP_MARGIN);
   const perLength = Math.cbrt(LOOKUP_CELLS / (lengths[0] * lengths[1] * lengths[2]));
@@ -30,7 +33,14 @@ export const lookupOf = perSurface(({ points }): Uint8Array => {
   const cells = sizes[0] * sizes[1] * sizes[2];
   const grid = new Uint8Array(32 + 2 * cells);
   new Float32Array(grid.buffer, 0, 7).set([...min.map((low) => low - LOOKUP_MARGIN), perLength, ...sizes]);
-  runKernel('buildLookup', points, points.length / 3, inPlace(grid), scratch(16 * cells));
+  runKernel(
+    'buildLookup',
+    points,
+    exposure.some(Boolean) ? exposure : 0,
+    exposure.length,
+    inPlace(grid),
+    scratch(16 * cells),
+  );
   return grid;
 });
 

@@ -22,8 +22,8 @@ const FOLDS = 3;
 const BATCH_PAIRS = 256;
 const STEPS_PER_EPOCH = 20;
 export const DEFAULT_EPOCHS = 20;
-/** The default threshold sits this many standard deviations past the mean of the hardest impostors. */
-const SAFETY = 3.6;
+/** The default threshold sits this many standard deviations past nearly all of the hardest impostors. */
+const SAFETY = 0.4;
 /** What a typical hard impostor costs, as it does untrained, so that the two kinds of score rank together. */
 const IMPOSTOR_COST = 2.2;
 
@@ -104,7 +104,7 @@ function validate(odds: Network, examples: Example[]): Validation {
   };
 }
 
-/** Even odds on balanced pairs would name too many strangers, so the default threshold moves past every impostor. */
+/** Even odds on balanced pairs would name too many strangers, so the default threshold moves past the impostors. */
 function asLogCost(odds: Network, examples: Example[]): Network {
   const impostors = logOdds(
     odds,
@@ -113,7 +113,7 @@ function asLogCost(odds: Network, examples: Example[]): Network {
   const middle = quantile(impostors, 0.5);
   // Only the upper side counts: an impostor that fits very badly says nothing of how well one might fit.
   const spread = Math.max(quantile(impostors, 0.84) - middle, 1e-3);
-  const limit = Math.max(middle + SAFETY * spread, quantile(impostors, 0.998));
+  const limit = Math.max(0, quantile(impostors, 0.998) + SAFETY * spread);
   const gain = Math.log(IMPOSTOR_COST) / (middle - limit);
   const [{ weights, biases }] = odds;
   return [

@@ -5,7 +5,7 @@ import { withResident } from '../../kernels/runtime.js';
 import { EFFORT, type Pair, posesNear, searchPoses } from '../align.js';
 import { FITS, gatherEvidence, placement } from '../evidence.js';
 import type { Surface } from '../surface.js';
-import { costsOf, DEFAULT_THRESHOLD, isNearMiss, judge, mend, scoreOf, type Verdict } from '../verdict.js';
+import { costsOf, DEFAULT_THRESHOLD, judge, mend, scoreOf, type Verdict } from '../verdict.js';
 import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
 import { liesOnCloud, liesOnMesh } from './points.js';
 import { GLANCE, MAX_CHECKS } from './vertices.js';
@@ -47,7 +47,7 @@ export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): bool
   if (verdict && holds(verdict)) return true;
   const turn = coveringTurn(pair, turns);
   if (turn) return fitsOverall(judgeAt(pair, turn));
-  return verdict !== undefined && isNearMiss(verdict) && holds(mend(verdict));
+  return verdict !== undefined && holds(mend(verdict));
 }
 
 function coveringTurn({ own, other, slack }: MeshPair, turns: Iterable<Transform>): Transform | undefined {
@@ -100,7 +100,7 @@ export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefine
     const resized: Pair = { ...pair, ratio: verdict.pair.ratio * factor };
     verdict = judge(resized, posesNear(resized, verdict.motion));
   }
-  if (isNearMiss(verdict)) verdict = mend(verdict);
+  verdict = mend(verdict);
   if (!isAccepted(verdict) || unmatchedShare(verdict.states, pair.probe) > MAX_UNMATCHED) return undefined;
   if (!(mesh ? liesOnMesh(verdict, mesh) : liesOnCloud(verdict))) return undefined;
   const ratio = 1 / verdict.pair.ratio;
