@@ -30,3 +30,4 @@ export { type Failure, isFailure, type Results } from './node/results.js';
 export { type Similar, type SimilarOptions, similar } from './node/similar.js';
 export { type Trained, type TrainOptions, train } from './node/train.js';
 export { type Verified, type VerifyOptions, verify } from './node/verify.js';
+export { type ServeOptions, type Serving, serve } from './server/serve.js';

@@ -16,5 +16,6 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   calibrate: () => import('./commands/calibrate.js'),
   clean: () => import('./commands/clean.js'),
   augment: () => import('./commands/augment.js'),
+  serve: () => import('./commands/serve.js'),
   demo: () => import('./commands/demo.js'),
 };

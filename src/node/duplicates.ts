@@ -4,7 +4,9 @@ import type { Kinship } from '../match/copies/relate.js';
 import type { Answer, Item, Question } from './compare-copies.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import type { ShapeOptions } from './map-shapes.js';
+import { checkOutputs } from './outputs.js';
 import { mapInOrder } from './pool.js';
+import type { ReportOptions } from './report.js';
 import { type Failure, isFailure, type Results, results } from './results.js';
 
 export interface Duplicate extends Kinship {
@@ -33,17 +35,32 @@ interface Member {
  *
  * @example for (const group of await duplicates('models/')) if (!isFailure(group)) console.log(group.files);
  */
-export function duplicates(sources: Sources, options: ShapeOptions = {}): Results<DuplicateGroup | Failure> {
+export function duplicates(
+  sources: Sources,
+  options: ShapeOptions & ReportOptions = {},
+): Results<DuplicateGroup | Failure> {
   async function* run() {
     const search = new CopySearch(options);
-    const members = await search.measure(withoutRepeats(await findInputs(sources, options)));
+    const inputs = withoutRepeats(await findInputs(sources, options));
+    checkOutputs(
+      [options.report],
+      inputs.map(({ file }) => file),
+    );
+    const members = await search.measure(inputs);
     await search.link(members);
     const groups = await search.confirm(families(members));
-    yield* search.failures.values();
     const places = new Map(members.map((member, place) => [member, place]));
-    for (const group of groups.sort(([a], [b]) => Number(places.get(a)) - Number(places.get(b)))) {
-      yield { files: group.map(describe) };
+    groups.sort(([a], [b]) => Number(places.get(a)) - Number(places.get(b)));
+    const found = {
+      groups: groups.map((group) => ({ files: group.map(describe) })),
+      failures: [...search.failures.values()],
+    };
+    if (options.report !== undefined) {
+      const { writeDuplicatesReport } = await import('./duplicates-report.js');
+      await writeDuplicatesReport(options.report, { ...found, items: groups.flat().map(({ item }) => item) }, options);
     }
+    yield* found.failures;
+    yield* found.groups;
   }
   return results(run());
 }

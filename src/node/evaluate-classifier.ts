@@ -5,10 +5,12 @@ import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
+import { checkOutputs } from './outputs.js';
+import { type ReportOptions, writeReport } from './report.js';
 import { type Failure, isFailure } from './results.js';
 import { turnAtRandom } from './turn.js';
 
-export interface ClassifierEvaluationOptions extends ShapeOptions, LabelOptions {
+export interface ClassifierEvaluationOptions extends ShapeOptions, LabelOptions, ReportOptions {
   /** A model file from `train`. */
   model: string;
   /** Turns each shape by a random rotation of its own first. */
@@ -32,12 +34,10 @@ export async function evaluateClassifier(
   const model = await readModel<ClassifierModel>(options.model, 'classify');
   const config: Config = { model, rotate: options.rotate, seed: options.seed };
   const task = { module: import.meta.url, name: 'answerTask', config, stage: 'classifying' };
+  const inputs = await findLabelled(sources, options, 'test');
+  checkOutputs([options.report], [options.model, options.labels, ...inputs.map(({ file }) => file)]);
   const [answers, failures]: [Answer[], Failure[]] = [[], []];
-  for await (const result of mapShapes<Omit<Answer, 'file'>>(
-    task,
-    await findLabelled(sources, options, 'test'),
-    options,
-  )) {
+  for await (const result of mapShapes<Omit<Answer, 'file'>>(task, inputs, options)) {
     if (isFailure(result)) failures.push(result);
     else answers.push(result);
   }
@@ -54,7 +54,11 @@ export async function evaluateClassifier(
     }
     options.onWarning?.(`${cause}. They count as wrong.`);
   }
-  return { ...measureClassifier(answers, model.labels), failures };
+  const measures = measureClassifier(answers, model.labels);
+  if (options.report !== undefined) {
+    await writeReport(options.report, { kind: 'classifier', measures, history: model.history }, failures);
+  }
+  return { ...measures, failures };
 }
 
 export function answerTask({ model, rotate, seed }: Config): ShapeWork<Omit<Answer, 'file'>> {

@@ -1,10 +1,12 @@
 import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
+import { matcherReport } from '../evaluate/report.js';
 import { matchScore, type Trial } from '../evaluate/trials.js';
 import { csvRow } from './csv.js';
 import { DEFAULT_GALLERY, gallery } from './gallery.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
+import { type ReportOptions, writeReport } from './report.js';
 import type { Failure } from './results.js';
 import { runTrials, type TrialOptions } from './trials.js';
 import { writeAtomically } from './write.js';
@@ -12,7 +14,7 @@ import { writeAtomically } from './write.js';
 /** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
 const DEFAULT_TOP = 10;
 
-export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions {
+export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions, ReportOptions {
   /** A CSV file to write, with the score of every pair that was compared. */
   scores?: string;
 }
@@ -24,19 +26,18 @@ export interface MatcherEvaluation extends MatcherMeasures {
 
 /** Measures how well a gallery recognises labelled probes. One whose id is not enrolled is a stranger. */
 export async function evaluateMatcher(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
-  const { scores, labels, seed, top = DEFAULT_TOP, onWarning } = options;
+  const { scores, report, labels, seed, top = DEFAULT_TOP, onWarning } = options;
   const ids = (await gallery.list(options)).map(({ id }) => id);
   const inputs = await findLabelled(sources, options, 'test');
-  if (scores !== undefined) {
-    const read = [options.gallery ?? DEFAULT_GALLERY, ...(labels ? [labels] : []), ...inputs.map(({ file }) => file)];
-    checkOutputs([scores], read);
-  }
+  const read = [options.gallery ?? DEFAULT_GALLERY, labels, ...inputs.map(({ file }) => file)];
+  checkOutputs([scores, report], read);
   const { trials, failures } = await runTrials(inputs, { ...options, top });
   const measures = measureMatcher(trials, ids, { threshold: trials[0].threshold, top, seed });
   if (measures.genuinePairs === 0) {
     onWarning?.(`No probe has an enrolled id (the first is "${trials[0].truth}"), so all count as strangers.`);
   }
   if (scores !== undefined) await writeAtomically(scores, scoreRows(trials));
+  if (report !== undefined) await writeReport(report, matcherReport(trials, ids, measures), failures);
   return { ...measures, failures };
 }
 

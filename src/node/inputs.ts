@@ -79,7 +79,7 @@ function isFolder(path: string): boolean {
 }
 
 /** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
-const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
+export const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
 
 function* walk(folder: string, folders: string[], ancestors: string[]): Generator<Input> {
   try {

@@ -1,8 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ShapeprintError } from '../errors.js';
 import { checkCounts } from './counts.js';
-import { type Batch, type Reply, startTask, type Task } from './task.js';
+import { type Batch, orRethrow, type Reply, startTask, type Task } from './task.js';
 
 /** Work that this thread can finish sooner than new threads could start and warm up. */
 const SMALL_JOB_MS = 800;
@@ -102,10 +101,9 @@ export async function* mapInThreads<Item, Result>(
       }
       const reply = await (pending.shift() as Promise<Reply<Result>>);
       signal?.throwIfAborted();
-      if ('crash' in reply) throw reply.crash;
-      if ('error' in reply) throw new ShapeprintError(reply.error.code, reply.error.message);
-      batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / reply.msEach));
-      yield* reply.results;
+      const { results, msEach } = orRethrow(reply);
+      batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / msEach));
+      yield* results;
     }
   } finally {
     signal?.removeEventListener('abort', stop);

@@ -22,6 +22,13 @@ export interface Batch {
 
 export type Reply<Result> = { results: Result[]; msEach: number } | Pick<Failure, 'error'> | { crash: Error };
 
+/** A reply that holds results. Any other is thrown again in this thread. */
+export function orRethrow<Result>(reply: Reply<Result>): { results: Result[]; msEach: number } {
+  if ('crash' in reply) throw reply.crash;
+  if ('error' in reply) throw new ShapeprintError(reply.error.code, reply.error.message);
+  return reply;
+}
+
 export async function startTask<Item, Result>({ module, name, config }: Task): Promise<Work<Item, Result>> {
   return (await import(module))[name](config);
 }

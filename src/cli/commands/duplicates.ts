@@ -3,6 +3,7 @@ import { shapeCommand } from '../options.js';
 
 export default shapeCommand('duplicates', 'group the files that hold the same object', 'duplicates models/')
   .argument('<path...>', 'files or folders')
+  .option('--report <file.html>', 'write the groups as one page, with thumbnails')
   .action(async (paths: string[], options) => {
     const { printResults, reporting, warn } = await import('../output.js');
     const { duplicates } = await import('../../node/duplicates.js');

@@ -14,6 +14,7 @@ export default labelledCommand(
   .option('--rotate', 'turn each shape by a random rotation first')
   .option('--top <n>', 'with --gallery: ids to compare with each probe (default: 10)', count)
   .option('--scores <file.csv>', 'with --gallery: write the score of every pair that was compared')
+  .option('--report <file.html>', 'write the results as one page, with plots')
   .action(async (paths: string[], options) => {
     const { printFailures, printResult, printText, reporting } = await import('../output.js');
     const { classifierFacts, classifierTables } = await import('../classifier-report.js');

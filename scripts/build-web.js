@@ -1,0 +1,30 @@
+// Bundles the page and the reports with their libraries, so that an install needs none of those and works offline.
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+
+const OUT = 'dist/web';
+const LICENCES = `${OUT}/LICENSES.txt`;
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const inputs = readdirSync('web', { recursive: true }).map((name) => `web/${name}`);
+inputs.push('package-lock.json', 'scripts/build-web.js');
+
+function licencesOf(bundled) {
+  const folders = new Set(bundled.map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]).filter(Boolean));
+  return [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
+  });
+}
+
+if (inputs.some((path) => changedAt(path) >= changedAt(LICENCES))) {
+  const { build } = await import('esbuild');
+  const common = { bundle: true, minify: true, format: 'esm', target: 'es2022', outdir: OUT, metafile: true };
+  const bundles = await Promise.all([
+    build({ ...common, entryPoints: { app: 'web/main.tsx' } }),
+    build({ ...common, entryPoints: { report: 'web/report/main.tsx' }, platform: 'node', loader: { '.css': 'text' } }),
+  ]);
+  cpSync('web/static', OUT, { recursive: true });
+  const bundled = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  writeFileSync(LICENCES, licencesOf(bundled).join('\n\n'));
+}

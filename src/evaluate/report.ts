@@ -1,0 +1,84 @@
+import type { Epoch } from '../learn/trainer.js';
+import type { Kinship } from '../match/copies/relate.js';
+import type { ClassifierMeasures } from './classifier.js';
+import { ErrorCurve } from './error-curve.js';
+import type { MatcherMeasures } from './matcher.js';
+import { matchScore, pairUp, type Trial } from './trials.js';
+
+const SCORE_BINS = 50;
+const WORST_PAIRS = 10;
+/** A curve keeps a point wherever a count has grown by this factor, which looks smooth on linear and log axes alike. */
+const CURVE_GROWTH = 1.02;
+
+/** A probe and the enrolled id that it was compared with. */
+export interface ScoredPair extends Pick<Trial, 'file' | 'truth' | 'named' | 'ambiguous'> {
+  id: string;
+  score: number;
+}
+
+export interface MatcherReport {
+  kind: 'matcher';
+  measures: MatcherMeasures;
+  /** How many pairs of each kind scored from `from` up to `to`. */
+  bins: { from: number; to: number; genuine: number; impostors: number }[];
+  /** By falling threshold. A rate is NaN where there is no pair of its kind. */
+  curve: { threshold: number; far: number; frr: number }[];
+  lowestGenuine: ScoredPair[];
+  highestImpostors: ScoredPair[];
+}
+
+export interface ClassifierReport {
+  kind: 'classifier';
+  measures: ClassifierMeasures;
+  /** A training curve for each of the model's networks. */
+  history: Epoch[][];
+}
+
+export interface DuplicatesReport {
+  kind: 'duplicates';
+  /** `png` is missing for a shape that cannot be drawn. */
+  groups: (Kinship & { file: string; shape?: number; png?: Uint8Array })[][];
+}
+
+/** All that one HTML report shows. web/report draws it. */
+export type Report = (MatcherReport | ClassifierReport | DuplicatesReport) & {
+  /** The messages of the files that could not be used. */
+  problems: string[];
+};
+
+export function matcherReport(trials: Trial[], ids: string[], measures: MatcherMeasures): MatcherReport {
+  const curve = new ErrorCurve(pairUp(trials, ids));
+  const enrolled = new Set(ids);
+  const pairs = trials.flatMap(({ candidates, ...trial }) => {
+    const scored = candidates.map((each) => ({ ...trial, id: each.id, score: matchScore(each) }));
+    const isMissed = enrolled.has(trial.truth) && !candidates.some(({ id }) => id === trial.truth);
+    return isMissed ? [...scored, { ...trial, id: trial.truth, score: 0 }] : scored;
+  });
+  pairs.sort((a, b) => a.score - b.score);
+  const [genuine, impostors] = [true, false].map((is) => pairs.filter(({ id, truth }) => (id === truth) === is));
+  return {
+    kind: 'matcher',
+    measures,
+    bins: binsOf(curve),
+    curve: pointsOf(curve),
+    lowestGenuine: genuine.slice(0, WORST_PAIRS),
+    highestImpostors: impostors.slice(-WORST_PAIRS).reverse(),
+  };
+}
+
+function binsOf(curve: ErrorCurve): MatcherReport['bins'] {
+  return Array.from({ length: SCORE_BINS }, (_, bin) => {
+    const [from, to] = [bin / SCORE_BINS, (bin + 1) / SCORE_BINS];
+    const between = (accepted: number[]) => accepted[curve.stepAt(from)] - accepted[to === 1 ? 0 : curve.stepAt(to)];
+    return { from, to, genuine: between(curve.genuineAccepted), impostors: between(curve.impostorsAccepted) };
+  });
+}
+
+function pointsOf(curve: ErrorCurve): MatcherReport['curve'] {
+  const level = (count: number) => Math.floor(Math.log1p(count) / Math.log(CURVE_GROWTH));
+  const placeOf = (step: number) =>
+    [curve.impostorsAccepted[step], curve.genuine - curve.genuineAccepted[step]].map(level).join();
+  return [...curve.thresholds.keys()]
+    .filter((step) => placeOf(step) !== placeOf(step - 1) || step === curve.thresholds.length - 1)
+    .map((step) => ({ threshold: Math.min(1, curve.thresholds[step]), far: curve.far(step), frr: curve.frr(step) }));
+}

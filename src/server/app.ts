@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import multipart from '@fastify/multipart';
+import swagger from '@fastify/swagger';
+import Fastify, { type FastifyInstance } from 'fastify';
+import { guard } from './guard.js';
+import { openApiOptions } from './openapi.js';
+import { errorHandler, Refusal } from './refusal.js';
+import { type Api, routes } from './routes.js';
+
+/** The page's files, which are all that the server reads from disk for a browser. */
+const PAGE = [
+  { url: '/', file: 'index.html', type: 'text/html' },
+  { url: '/app.js', file: 'app.js', type: 'text/javascript' },
+  { url: '/app.css', file: 'app.css', type: 'text/css' },
+  { url: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
+];
+
+/** A client that stalls in mid-upload gives up its place in the queue after this long. */
+const UPLOAD_TIMEOUT_MS = 300_000;
+const MAX_FILES = 10_000;
+
+export interface AppOptions extends Api {
+  hostNames: string[];
+  token: string | null;
+  onWarning?: (message: string) => void;
+}
+
+export async function createApp({ hostNames, token, onWarning, ...api }: AppOptions): Promise<FastifyInstance> {
+  const app = Fastify({
+    requestTimeout: UPLOAD_TIMEOUT_MS,
+    forceCloseConnections: true,
+    // A misspelt option is refused, not dropped.
+    ajv: { customOptions: { removeAdditional: false } },
+  });
+  // Results go out as the library gives them: a schema describes an answer, and never trims it.
+  app.setSerializerCompiler(() => (result) => JSON.stringify(result));
+  app.setErrorHandler(errorHandler(onWarning));
+  app.setNotFoundHandler(() => {
+    throw new Refusal(404, 'there is no such route. /api/openapi.json lists them.');
+  });
+  app.addHook('onRequest', guard(hostNames, token));
+  await app.register(multipart, { preservePath: true, limits: { fileSize: Infinity, parts: MAX_FILES } });
+  await app.register(swagger, openApiOptions(api.status.version));
+  await app.register(routes, { ...api, prefix: '/api' });
+
+  const open = { config: { isPublic: true }, schema: { hide: true } };
+  app.get('/api/openapi.json', open, async () => app.swagger());
+  for (const { url, file, type } of PAGE) {
+    const content = readFileSync(new URL(`../web/${file}`, import.meta.url));
+    app.get(url, open, (_request, reply) => reply.type(`${type}; charset=utf-8`).send(content));
+  }
+  return app;
+}

@@ -1,0 +1,210 @@
+import { ShapeprintError } from '../errors.js';
+import { parseShapes } from '../formats/index.js';
+import type { Unit } from '../geometry/shape.js';
+import {
+  classify,
+  type Duplicate,
+  describe,
+  duplicates,
+  type Enrolled,
+  enroll,
+  gallery,
+  identify,
+  info,
+  similar,
+  verify,
+} from '../index.js';
+import type { ClassifierModel } from '../learn/classifier.js';
+import type { Surface } from '../match/surface.js';
+import { prepareProbe, prepareReference } from '../match/table.js';
+import { demoFiles } from '../node/demo.js';
+import { galleries, openGallery, openSearch } from '../node/gallery.js';
+import { labelOf } from '../node/labels.js';
+import { readModel } from '../node/model.js';
+import { type Failure, isFailure, orThrow } from '../node/results.js';
+import type { Work } from '../node/task.js';
+import { canonicalOf } from '../picture/canonical.js';
+import { pictureOf, presentation } from '../picture/discs.js';
+import { overlayOf } from '../picture/overlay.js';
+import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.js';
+import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.js';
+
+export interface JobConfig {
+  gallery: string;
+  model?: string;
+  seed?: number;
+}
+
+export interface OneFile {
+  file: Upload;
+  unit?: Unit;
+}
+
+/** A scan, and the file or the enrolled id to compare it with. */
+export interface Claim extends OneFile {
+  reference?: Upload;
+  id?: string;
+}
+
+/** Twice the size at which the page shows it. */
+const THUMBNAIL_PIXELS = 288;
+/** Pictures are about one unit in radius, so steps of this many to a unit are finer than any screen shows. */
+const PICTURE_STEPS = 1e4;
+
+/** A picture as JSON text, written in the worker because it is long. NaN becomes null. */
+const pictureJson = (picture: object): string =>
+  JSON.stringify(picture, (name, value) => {
+    if (!(value instanceof Float32Array)) return value;
+    return Array.from(value, (each) =>
+      name === 'deviations' ? each : Math.round(each * PICTURE_STEPS) / PICTURE_STEPS,
+    );
+  });
+
+/** What the server's threads do: each job is a library call on uploaded bytes. */
+function jobsFor({ model: modelFile, ...config }: JobConfig) {
+  const options = { ...config, threads: 1 };
+  const openIfAny = async () => (await galleries()).openGalleryIfAny(config.gallery);
+  let demo: Map<string, Uint8Array> | undefined;
+  const demoOnce = () => (demo ??= demoFiles(config.seed));
+
+  function model(): string {
+    if (modelFile !== undefined) return modelFile;
+    throw new ShapeprintError('not-found', 'this server has no classifier. Start it with --model.');
+  }
+
+  function referenceIn({ reference, id }: Claim): Upload | { id: string } {
+    if (id === undefined && reference) return reference;
+    if (id !== undefined && !reference) return { id };
+    throw new ShapeprintError('bad-option', 'give either a reference file or an id.');
+  }
+
+  async function surfacesOf(id: string): Promise<Surface[]> {
+    const search = await openSearch(options);
+    return search.load(await search.gallery.keysOf(id.normalize()));
+  }
+
+  async function firstSurfaceOf(id: string): Promise<Surface> {
+    const opened = await openGallery(options);
+    return opened.surface((await opened.keysOf(id.normalize()))[0]);
+  }
+
+  const withUnit = async (upload: Upload, unit?: Unit) => {
+    const shape = await shapeIn(upload);
+    return { ...shape, unit: shape.unit ?? unit };
+  };
+
+  return {
+    async status() {
+      if (modelFile !== undefined) await readModel(modelFile, 'classify');
+      return { gallery: (await openIfAny()).name, model: modelFile ?? null };
+    },
+
+    async info({ file: { name, bytes }, unit }: OneFile) {
+      const { format, shapes } = await parseShapes(bytes, name);
+      return (await info(shapes, { ...options, unit })).map((each) => ({ ...orThrow(each), file: name, format }));
+    },
+
+    async describe({ file, method }: OneFile & { method?: string }) {
+      const { vector, ...rest } = await overShape(file, (shape) => describe(shape, { ...options, method }));
+      return { ...rest, vector: Array.from(vector) };
+    },
+
+    identify: ({ file, unit, top }: OneFile & { top?: number }) =>
+      overShape(file, (shape) => identify(shape, { ...options, unit, top })),
+
+    similar: ({ file, top }: OneFile & { top?: number }) =>
+      overShape(file, (shape) => similar(shape, { ...options, top })),
+
+    async verify(claim: Claim & { tolerance?: number }) {
+      const { file, unit, tolerance } = claim;
+      const reference = referenceIn(claim);
+      const result = await ('id' in reference
+        ? verify(await shapeIn(file), reference, { ...options, unit, tolerance })
+        : verify(await shapeIn(file), await shapeIn(reference), { seed: config.seed, unit, tolerance }));
+      return orThrow(named(result, [file.name, claim.reference?.name ?? '']));
+    },
+
+    classify: ({ file, top }: OneFile & { top?: number }) =>
+      overShape(file, (shape) => classify(shape, { ...options, model: model(), top })),
+
+    async enroll({ files, id, unit }: { files: Upload[]; id?: string; unit?: Unit }) {
+      const read = await shapesIn(files);
+      const sound = read.filter((each): each is Named => !isFailure(each));
+      const names = sound.map(({ file }) => file);
+      const shapes = sound.map(({ file, shape }) => ({
+        ...shape,
+        label: labelOf({ file, folders: file.split('/').slice(1, -1) }, shape),
+      }));
+      const warnings: string[] = [];
+      const onWarning = (text: string) => warnings.push(withNames(text, names));
+      const enrolled = (await enroll(shapes, { ...options, id, unit, onWarning })).values();
+      const results = read.map((each) =>
+        isFailure(each) ? each : named(enrolled.next().value as Enrolled | Failure, names),
+      );
+      if (files.length === 1 && results.length === 1) orThrow(results[0]);
+      return { results, warnings };
+    },
+
+    async duplicates({ files, unit }: { files: Upload[]; unit?: Unit }) {
+      const read = await shapesIn(files);
+      const sound = read.filter((each): each is Named => !isFailure(each));
+      const found = await duplicates(
+        sound.map(({ shape }) => shape),
+        { ...options, unit },
+      );
+      const withName = ({ file: number, ...kinship }: Duplicate) => {
+        const { file, place } = sound[Number(number.slice(1))];
+        return { file, shape: place, ...kinship };
+      };
+      const names = sound.map(({ file }) => file);
+      const results = found.map((each) => (isFailure(each) ? named(each, names) : { files: each.files.map(withName) }));
+      return [...read.filter(isFailure), ...results];
+    },
+
+    list: async () => (await openIfAny()).identities(),
+    rename: ({ id, to }: { id: string; to: string }) => gallery.rename(id, to, options),
+    remove: ({ id }: { id: string[] }) => gallery.remove(id, options),
+    galleryThumbnail: async ({ id }: { id: string }) => thumbnailOf(await firstSurfaceOf(id), THUMBNAIL_PIXELS),
+
+    async thumbnail({ file: { name, bytes }, shape = 0 }: OneFile & { shape?: number }) {
+      const { shapes } = await parseShapes(bytes, name);
+      if (shape >= shapes.length) throw new ShapeprintError('bad-option', `${name}: it holds no shape ${shape}.`);
+      return thumbnailOfShape(shapes[shape], THUMBNAIL_PIXELS);
+    },
+
+    async picture({ id }: { id: string }) {
+      const surface = await firstSurfaceOf(id);
+      return pictureJson(pictureOf(surface, presentation(surface)));
+    },
+
+    async overlay(claim: Claim & { transform: number[] }) {
+      const reference = referenceIn(claim);
+      const references =
+        'id' in reference
+          ? await surfacesOf(reference.id)
+          : [prepareReference(await withUnit(reference, claim.unit), options)];
+      const [scan] = prepareProbe(await withUnit(claim.file, claim.unit), options);
+      return pictureJson(overlayOf(scan, references, claim.transform.slice(0, 12)));
+    },
+
+    async canonical({ file }: OneFile) {
+      const { settings } = await readModel<ClassifierModel>(model(), 'classify');
+      return pictureJson(canonicalOf(await shapeIn(file), settings.pose));
+    },
+
+    demoNames: async () => [...demoOnce().keys()],
+
+    async demoFile({ name }: { name: string }) {
+      const bytes = demoOnce().get(name);
+      if (!bytes) throw new ShapeprintError('not-found', 'the demo has no such file.');
+      return bytes;
+    },
+  };
+}
+
+export type Jobs = ReturnType<typeof jobsFor>;
+
+export function jobTask(config: JobConfig): Work<{ job: keyof Jobs; input: never }, unknown> {
+  const jobs = jobsFor(config);
+  return ({ job, input }) => jobs[job](input);
+}

@@ -1,0 +1,51 @@
+import { startPool } from '../node/pool.js';
+import { orRethrow } from '../node/task.js';
+import type { JobConfig, Jobs } from './jobs.js';
+import { Refusal } from './refusal.js';
+
+type Input<Job extends keyof Jobs> = Parameters<Jobs[Job]>[0];
+type Output<Job extends keyof Jobs> = Awaited<ReturnType<Jobs[Job]>>;
+
+export interface Capacity {
+  threads: number;
+  /** Requests that may wait for a thread. */
+  queue: number;
+  /** Uploaded bytes that may be held at once. */
+  bytes: number;
+}
+
+const RETRY_AFTER_SECONDS = '1';
+
+/** Standing threads behind a bounded queue. */
+export async function openLane(config: JobConfig, capacity: Capacity) {
+  const task = { module: new URL('./jobs.js', import.meta.url).href, name: 'jobTask', config, stage: 'serving' };
+  const pool = await startPool<unknown>(task, capacity.threads);
+  const held = { requests: 0, bytes: 0 };
+
+  /** Takes a place in the queue first, and only then asks for the input, so that a refused upload is never held. */
+  async function runUpload<Job extends keyof Jobs>(
+    job: Job,
+    bytes: number,
+    receive: () => Promise<Input<Job>>,
+  ): Promise<Output<Job>> {
+    if (held.requests >= capacity.threads + capacity.queue || held.bytes + bytes > capacity.bytes) {
+      throw new Refusal(503, 'the server is busy. Try again shortly.', { 'retry-after': RETRY_AFTER_SECONDS });
+    }
+    held.requests++;
+    held.bytes += bytes;
+    try {
+      return orRethrow(await pool.run({ items: [{ job, input: await receive() }] })).results[0] as Output<Job>;
+    } finally {
+      held.requests--;
+      held.bytes -= bytes;
+    }
+  }
+
+  return {
+    runUpload,
+    run: <Job extends keyof Jobs>(job: Job, input?: Input<Job>) => runUpload(job, 0, async () => input),
+    close: () => pool.destroy(),
+  };
+}
+
+export type Lane = Awaited<ReturnType<typeof openLane>>;

@@ -1,0 +1,63 @@
+import type { FastifyRequest } from 'fastify';
+import { Refusal } from './refusal.js';
+import type { Upload } from './uploads.js';
+
+export const MEGABYTE = 2 ** 20;
+
+/** The form fields that a route takes files in. */
+export const FORMS = {
+  one: { file: 'A 3D file. The extension of its name gives its format.' },
+  pair: { file: 'The scan.', reference: 'A scan or model to compare it with, unless `id` is given.' },
+  many: { file: '3D files. A name such as `parts/3001/model.stl` counts as found in the folder `parts`.' },
+};
+
+export type Form = keyof typeof FORMS;
+
+export interface Received {
+  file: Upload;
+  files: Upload[];
+  reference?: Upload;
+}
+
+const tooLarge = (limit: number) =>
+  new Refusal(413, `the upload is larger than the limit of ${limit / MEGABYTE} MB. Raise it with --max-upload.`);
+
+/** The bytes to set aside for a request: all that is allowed, if it does not say. */
+export function sizeOf({ headers }: FastifyRequest, limit: number): number {
+  const size = Number(headers['content-length'] ?? limit);
+  if (size > limit) throw tooLarge(limit);
+  return size;
+}
+
+/** Reads a request's files into memory. None touches the disk. */
+export async function receive(request: FastifyRequest, form: Form, limit: number): Promise<Received> {
+  if (!request.isMultipart()) throw new Refusal(415, 'send the file as multipart/form-data, in the field "file".');
+  const fields = await readFields(request, form, limit).catch((thrown) => {
+    // What is left of the body is read and dropped, so that a client that is still sending gets the answer.
+    request.raw.unpipe().resume();
+    throw thrown instanceof Refusal ? thrown : new Refusal(400, `the form cannot be read: ${thrown.message}.`);
+  });
+  const { file: files, reference } = fields;
+  if (files.length === 0) throw new Refusal(400, 'send a file, with its name, in the field "file".');
+  if (form !== 'many' && (files.length > 1 || reference.length > 1)) throw new Refusal(400, 'send one file a field.');
+  return { file: files[0], files, reference: reference[0] };
+}
+
+async function readFields(request: FastifyRequest, form: Form, limit: number): Promise<Record<string, Upload[]>> {
+  const fields: Record<string, Upload[]> = { file: [], reference: [] };
+  let size = 0;
+  for await (const part of request.parts()) {
+    if (part.type !== 'file' || !part.filename || !Object.hasOwn(FORMS[form], part.fieldname)) {
+      const wanted = Object.keys(FORMS[form]).join('" and "');
+      throw new Refusal(400, `the form takes only named files, in "${wanted}". Options go in the query string.`);
+    }
+    const chunks: Buffer[] = [];
+    for await (const chunk of part.file) {
+      size += chunk.length;
+      if (size > limit) throw tooLarge(limit);
+      chunks.push(chunk);
+    }
+    fields[part.fieldname].push({ name: part.filename, bytes: new Uint8Array(Buffer.concat(chunks)) });
+  }
+  return fields;
+}

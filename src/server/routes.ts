@@ -1,0 +1,91 @@
+import type { FastifyPluginAsyncTypebox } from '@fastify/type-provider-typebox';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { type Static, type TProperties, type TSchema, Type } from 'typebox';
+import type { Jobs } from './jobs.js';
+import type { Lane } from './lane.js';
+import { type Form, receive, sizeOf } from './receive.js';
+import * as schemas from './schemas.js';
+
+export interface Api {
+  /** For matching, which may take seconds. */
+  work: Lane;
+  /** For the gallery's list and pictures, which never wait behind that. */
+  browse: Lane;
+  status: Static<typeof schemas.Status>;
+}
+
+type Bytes = ReturnType<typeof schemas.bytesOf>;
+
+const { answers, bytesOf, givenUnit: unit, id, top, tolerance, transform } = schemas;
+const query = <Fields extends TProperties>(fields: Fields) => Type.Object(fields, { additionalProperties: false });
+
+/** Sends what a thread has already encoded. */
+const sendAs = (reply: FastifyReply, type: string, content: string | Uint8Array) => reply.type(type).send(content);
+
+export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse, status }) => {
+  /** A route that gives its files and its query to the job of the same name. */
+  function upload(job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes): void {
+    const schema = { operationId: job, summary, form, querystring: query(options), response: answers(result) };
+    app.post(`/${job}`, { schema }, async (request: FastifyRequest, reply: FastifyReply) => {
+      const limit = status.maxUploadBytes;
+      const input = async () => ({ ...(request.query as object), ...(await receive(request, form, limit)) }) as never;
+      const answer = await work.runUpload(job, sizeOf(request, limit), input);
+      return sendAs(reply, answer instanceof Uint8Array ? 'image/png' : 'application/json', answer as never);
+    });
+  }
+
+  const claim = { id: Type.Optional(id), unit };
+  const method = Type.Optional(Type.String({ description: '`field` by default.' }));
+  upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
+  upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
+  upload('enroll', 'many', 'Add shapes to the gallery', claim, schemas.Enrolment);
+  upload('identify', 'one', 'Find which enrolled object a scan shows', { top, unit }, schemas.Identified);
+  upload('verify', 'pair', 'Say whether a scan shows a given object', { ...claim, tolerance }, schemas.Verified);
+  upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
+  upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);
+  upload(
+    'overlay',
+    'pair',
+    'Lay a scan on a reference by the transform of a fit',
+    { ...claim, transform },
+    schemas.Overlay,
+  );
+  upload('duplicates', 'many', 'Group the files that hold the same object', { unit }, schemas.Duplicates);
+  upload('thumbnail', 'one', 'Draw a shape', { shape: schemas.place }, bytesOf('image/png'));
+  upload('canonical', 'one', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);
+
+  const about = <Fields extends TProperties, Result extends TSchema | Bytes>(
+    operationId: string,
+    summary: string,
+    options: Fields,
+    result: Result,
+  ) => ({ schema: { operationId, summary, querystring: query(options), response: answers(result) } });
+  const identities = Type.Array(schemas.Identity);
+
+  app.get('/status', about('status', 'Say what this server has', {}, schemas.Status), async () => status);
+  app.get('/gallery', about('list', 'List the identities', {}, identities), () => browse.run('list'));
+  app.patch('/gallery', about('rename', "Change an identity's id", { id, to: id }, schemas.Identity), (request) =>
+    browse.run('rename', request.query),
+  );
+  app.delete('/gallery', about('remove', 'Erase identities', { id: Type.Array(id) }, identities), (request) =>
+    work.run('remove', request.query),
+  );
+  app.get(
+    '/gallery/thumbnail',
+    about('galleryThumbnail', 'Draw an identity', { id }, bytesOf('image/png')),
+    async (request, reply) => sendAs(reply, 'image/png', await browse.run('galleryThumbnail', request.query)),
+  );
+  app.get(
+    '/gallery/picture',
+    about('picture', "Give an identity's surface as discs", { id }, schemas.Picture),
+    async (request, reply) => sendAs(reply, 'application/json', await browse.run('picture', request.query)),
+  );
+  app.get('/demo', about('demo', "List the demo's files", {}, Type.Array(Type.String())), () =>
+    browse.run('demoNames'),
+  );
+  app.get(
+    '/demo/file',
+    about('demoFile', "Give one of the demo's files", { name: Type.String() }, bytesOf('application/octet-stream')),
+    async (request, reply) => sendAs(reply, 'application/octet-stream', await browse.run('demoFile', request.query)),
+  );
+};

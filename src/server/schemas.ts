@@ -1,0 +1,147 @@
+import { type TSchema, Type } from 'typebox';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
+
+const number = (description: string) => Type.Number({ description });
+const numbers = (description: string) => Type.Array(Type.Number(), { description });
+const orNull = (description: string) => Type.Union([Type.String(), Type.Null()], { description });
+const { Optional } = Type;
+
+/** Each candidate costs an alignment, and no one request may hold a thread for long. */
+const MAX_TOP = 100;
+
+const file = Type.String({ description: 'The name that the file was sent under.' });
+const unit = Type.Unsafe<Unit>({ type: 'string', enum: Object.keys(METRES_PER_UNIT) });
+export const id = Type.String({ minLength: 1, description: 'An identity in the gallery.' });
+export const top = Optional(Type.Integer({ minimum: 1, maximum: MAX_TOP, description: 'How many to list.' }));
+export const givenUnit = Optional(Type.Unsafe<Unit>({ ...unit, description: 'The unit of files that state none.' }));
+export const tolerance = Optional(
+  Type.Number({ exclusiveMinimum: 0, description: "The largest deviation that passes, in the reference's units." }),
+);
+export const place = Optional(
+  Type.Integer({ minimum: 0, description: "A shape's place in a file that holds several." }),
+);
+export const transform = Type.Array(Type.Number(), {
+  minItems: 16,
+  maxItems: 16,
+  description: "A row-major 4×4 from the scan's coordinates onto the reference's.",
+});
+
+const error = Type.Object({ code: Type.String(), message: Type.String() });
+const Failure = Type.Object({ file, error });
+const Problem = (description: string) => Type.Object({ error }, { description });
+
+/** A route's answers: `success`, and the ways to fail that all have. */
+export const answers = <Success extends TSchema | { content: object }>(success: Success) => ({
+  200: success,
+  '4xx': Problem('What is wrong with the request or its file.'),
+  503: Problem('The queue is full. Retry-After says how many seconds to wait.'),
+});
+
+export const bytesOf = (type: string) => ({ content: { [type]: { schema: Type.Unsafe<Uint8Array>({}) } } });
+
+const fit = {
+  score: number('From 0 to 1; higher is more alike.'),
+  transform,
+  scale: number('The factor in the transform.'),
+  mirrored: Type.Boolean({ description: 'The scan fits only as a mirror image, which is not a match.' }),
+  rms: number("The distance left over the overlap, in the reference's units."),
+  overlap: number('The share of the scan that lies on the reference.'),
+};
+const threshold = number('The lowest score that is a match.');
+const guessedScale = Optional(number("The factor that was guessed between the files' units."));
+
+export const Status = Type.Object({
+  version: Type.String(),
+  gallery: Type.String(),
+  model: orNull('The classifier, if the server has one.'),
+  maxUploadBytes: Type.Integer(),
+  extensions: Type.Array(Type.String(), { description: 'Those of the formats that can be read.' }),
+});
+
+export const Identity = Type.Object({ id, scans: Type.Integer() });
+
+export const Info = Type.Object({
+  file,
+  format: Type.String(),
+  points: Optional(Type.Integer()),
+  triangles: Optional(Type.Integer()),
+  area: Optional(Type.Number()),
+  min: numbers('The low corner of the bounding box.'),
+  max: numbers('The high corner.'),
+  unit: Optional(unit),
+  label: Optional(Type.Union([Type.String(), Type.Number()])),
+  dropped: Optional(Type.Integer()),
+});
+
+export const Description = Type.Object({ file, method: Type.String(), vector: numbers('The descriptor.') });
+
+export const Identified = Type.Object({
+  file,
+  id: orNull('Null when nothing fits well enough, or when several fit equally.'),
+  ambiguous: Type.Boolean(),
+  threshold,
+  candidates: Type.Array(Type.Object({ id, ...fit }), { description: 'Best first, one for each id.' }),
+  guessedScale,
+  hint: Optional(Type.Object({ id, scale: number('A factor, never guessed, under which this id would match.') })),
+});
+
+export const Verified = Type.Object({
+  file,
+  match: Type.Boolean(),
+  threshold,
+  ...fit,
+  p95: number("The 95th percentile of the deviations, in the reference's units."),
+  max: number('The largest deviation.'),
+  tolerance,
+  guessedScale,
+  hint: Optional(Type.Object({ scale: number('A factor, never guessed, under which the scan would match.') })),
+});
+
+export const Similar = Type.Object({ file, candidates: Type.Array(Type.Object({ id, score: Type.Number() })) });
+
+export const Classified = Type.Object({
+  file,
+  label: orNull('Null for a shape unlike every class.'),
+  top: Type.Array(Type.Object({ label: Type.String(), probability: Type.Number() })),
+  novelty: number('How far the shape is from the known ones. Above 1, the label is null.'),
+});
+
+export const Enrolment = Type.Object({
+  results: Type.Array(Type.Union([Type.Object({ file, id, added: Type.Boolean() }), Failure])),
+  warnings: Type.Array(Type.String()),
+});
+
+export const Duplicate = Type.Object({
+  file,
+  shape: place,
+  relation: Type.Enum(['identical', 'moved', 'remeshed', 'rescaled', 'mirrored']),
+  scale: number('The factor that takes this file onto the first of its group.'),
+});
+
+export const Duplicates = Type.Array(Type.Union([Type.Object({ files: Type.Array(Duplicate) }), Failure]));
+
+export const Picture = Type.Object({
+  points: numbers('The x, y and z of each disc, in root mean square radii.'),
+  normals: numbers('A unit normal, of either sign, for each disc.'),
+  radii: numbers('The radius of each disc.'),
+});
+
+export const Overlay = Type.Object({
+  scan: Picture,
+  reference: Picture,
+  deviations: Type.Array(Type.Union([Type.Number(), Type.Null()]), {
+    description: "For each disc of the scan, in the reference's units; null past the edge of a partial reference.",
+  }),
+  radius: number("The reference's root mean square radius, in its units."),
+  unit: Optional(unit),
+});
+
+export const Canonical = Type.Object({
+  shape: Picture,
+  field: Type.Object({
+    side: Type.Integer({ description: 'Samples along each axis.' }),
+    min: numbers('Where the first sample lies.'),
+    max: numbers('Where the last lies.'),
+    distances: numbers('From each sample to the surface; x runs fastest.'),
+  }),
+});

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { availableParallelism } from 'node:os';
+import { ShapeprintError } from '../errors.js';
+import { EXTENSIONS } from '../formats/index.js';
+import { checkCounts } from '../node/counts.js';
+import { DEFAULT_GALLERY, type GalleryOptions } from '../node/gallery.js';
+import type { ShapeOptions } from '../node/map-shapes.js';
+import { LOOPBACK_NAMES } from './guard.js';
+import { openLane } from './lane.js';
+import { MEGABYTE } from './receive.js';
+
+export interface ServeOptions extends GalleryOptions, Pick<ShapeOptions, 'seed' | 'threads' | 'onWarning'> {
+  /** A classifier from `train`. */
+  model?: string;
+  /** 7433 by default; 0 picks a free one. */
+  port?: number;
+  /** The address to listen on; 127.0.0.1 by default. */
+  host?: string;
+  /** Other names that clients may know the server by, such as a proxy's. */
+  allowHost?: string[];
+  /** A random one by default. False, which only a loopback address allows, lets every local program in. */
+  token?: string | false;
+  /** The most megabytes in one request; 256 by default. */
+  maxUpload?: number;
+  /** Requests that may wait for a thread; 32 by default. */
+  queue?: number;
+}
+
+export interface Serving {
+  /** The page. Its fragment carries the token. */
+  url: string;
+  token: string | null;
+  close(): Promise<void>;
+}
+
+const DEFAULTS = { port: 7433, host: '127.0.0.1', maxUpload: 256, queue: 32 };
+/** Uploads of the largest size that may be held at once. */
+const LARGEST_HELD = 4;
+/** A screen of thumbnails for each of a few pages. These requests hold no file. */
+const BROWSE_QUEUE = 256;
+const TOKEN_BYTES = 24;
+
+const asHostName = (host: string): string => (isIPv6(host) ? `[${host}]` : host).toLowerCase();
+
+function tokenFor(host: string, token: string | false = randomBytes(TOKEN_BYTES).toString('base64url')): string | null {
+  if (token === false) {
+    if (LOOPBACK_NAMES.includes(asHostName(host))) return null;
+    throw new ShapeprintError('bad-option', `other machines can reach ${host}, so the server needs its token.`);
+  }
+  if (/^[\w.~+/=-]{16,}$/.test(token)) return token;
+  throw new ShapeprintError('bad-option', 'a token needs at least 16 letters and digits, and no spaces.');
+}
+
+/**
+ * Starts the HTTP API and the page.
+ *
+ * @example const { url, token, close } = await serve({ gallery: 'parts.db', port: 0 });
+ */
+export async function serve(options: ServeOptions = {}): Promise<Serving> {
+  const { gallery = DEFAULT_GALLERY, model, seed, threads = availableParallelism(), allowHost = [] } = options;
+  const {
+    port = DEFAULTS.port,
+    host = DEFAULTS.host,
+    maxUpload = DEFAULTS.maxUpload,
+    queue = DEFAULTS.queue,
+  } = options;
+  checkCounts({ threads, queue, maxUpload });
+  if (host === '') throw new ShapeprintError('bad-option', 'the host is empty.');
+  const token = tokenFor(host, options.token);
+  const maxUploadBytes = maxUpload * MEGABYTE;
+  const config = { gallery, model, seed };
+  const work = await openLane(config, { threads, queue, bytes: LARGEST_HELD * maxUploadBytes });
+  const browse = await openLane(config, { threads: 1, queue: BROWSE_QUEUE, bytes: 0 });
+  const closeLanes = async () => void (await Promise.all([work.close(), browse.close()]));
+  try {
+    const [found, { createApp }] = await Promise.all([browse.run('status'), import('./app.js')]);
+    const { version } = createRequire(import.meta.url)('../../package.json');
+    const status = { version, ...found, maxUploadBytes, extensions: EXTENSIONS };
+    const hostNames = [...LOOPBACK_NAMES, ...[host, ...allowHost].map(asHostName)];
+    const app = await createApp({ work, browse, status, hostNames, token, onWarning: options.onWarning });
+    await app.listen({ port, host }).catch(({ code, message }: NodeJS.ErrnoException) => {
+      const cause = code === 'EADDRINUSE' ? 'it is in use. Choose another with --port, or 0 for a free one' : message;
+      throw new ShapeprintError('bad-option', `cannot listen on port ${port}: ${cause}.`);
+    });
+    const origin = `http://${asHostName(host)}:${(app.server.address() as AddressInfo).port}`;
+    return {
+      url: token === null ? `${origin}/` : `${origin}/#${new URLSearchParams({ token })}`,
+      token,
+      close: () => app.close().then(closeLanes),
+    };
+  } catch (thrown) {
+    await closeLanes();
+    throw thrown;
+  }
+}

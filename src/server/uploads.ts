@@ -1,0 +1,61 @@
+import { ShapeprintError } from '../errors.js';
+import { isMeantAsShape, parseShapes } from '../formats/index.js';
+import { memorySource } from '../formats/source.js';
+import type { Shape } from '../geometry/shape.js';
+import { isHidden } from '../node/inputs.js';
+import { type Failure, failure, isFailure, orThrow } from '../node/results.js';
+
+/** A file of a request. Its name gives the format and appears in results; nothing is ever opened by it. */
+export interface Upload {
+  name: string;
+  bytes: Uint8Array;
+}
+
+export interface Named {
+  file: string;
+  shape: Shape;
+  /** From 0, if the file holds several. */
+  place?: number;
+}
+
+export async function shapeIn({ name, bytes }: Upload): Promise<Shape> {
+  const { shapes } = await parseShapes(bytes, name);
+  if (shapes.length === 1) return shapes[0];
+  throw new ShapeprintError('unsupported', `${name}: it holds ${shapes.length} shapes, and one is needed here.`);
+}
+
+/** Every shape of every file. A name with a slash came from a folder, where other files are passed over. */
+export async function shapesIn(uploads: Upload[]): Promise<(Named | Failure)[]> {
+  const read: (Named | Failure)[][] = [];
+  for (const { name, bytes } of uploads) {
+    const [, ...below] = name.split('/');
+    if (below.some(isHidden)) continue;
+    if (below.length > 0 && !(await isMeantAsShape(name, (look) => look(memorySource(bytes))))) continue;
+    try {
+      const { shapes } = await parseShapes(bytes, name);
+      read.push(shapes.map((shape, place) => ({ file: name, shape, ...(shapes.length > 1 && { place }) })));
+    } catch (thrown) {
+      read.push([failure(name, thrown)]);
+    }
+  }
+  return read.flat();
+}
+
+/** The library calls shapes in memory `#0`, `#1` and so on. This puts the names of their files back. */
+export const withNames = (text: string, names: string[]): string =>
+  text.replace(/^#(\d+)/, (_, place) => names[Number(place)]);
+
+export function named<Result extends { file: string }>(result: Result | Failure, names: string[]): Result | Failure {
+  const file = withNames(result.file, names);
+  if (!isFailure(result)) return { ...result, file };
+  return { file, error: { ...result.error, message: withNames(result.error.message, names) } };
+}
+
+/** Runs a library function on the one shape of an upload. */
+export async function overShape<Result extends { file: string }>(
+  upload: Upload,
+  call: (shape: Shape) => PromiseLike<(Result | Failure)[]>,
+): Promise<Result> {
+  const [result] = await call(await shapeIn(upload));
+  return orThrow(named(result, [upload.name]));
+}

@@ -1,0 +1,238 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { decode } from 'fast-png';
+import Sqlite from 'libsql';
+import { encodeStl } from '../dist/formats/encode.js';
+import { moveShape, scaling } from '../dist/geometry/transform.js';
+import { enroll, gallery, serve, train } from '../dist/index.js';
+import { launch, needsChromium, openPage } from './browser.js';
+import { folderWith } from './cli.js';
+import { part, partFiles } from './parts.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const files = partFiles([0, 1, 3], [0, 1, 6]);
+const folder = folderWith(files);
+const at = (path) => join(folder, path);
+
+const isBlue = (red, green, blue) => blue > red + 50 && blue > green + 20;
+const isRed = (red, green, blue) => red > green + 70 && red > blue + 60;
+const isGreen = (red, green, blue) => green > red + 25 && green > blue + 15;
+const isShaded = (red, _, blue) => red < 170 && Math.abs(blue - red) < 20;
+
+/** A picture of the middle of the 3D view, clear of its buttons, once it has something to show. */
+async function viewOf(page) {
+  const canvas = page.locator('canvas[aria-busy=false]:visible');
+  await canvas.waitFor();
+  // Effects run after one frame, and the view is drawn in the next.
+  await page.evaluate(async () => {
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+  });
+  const { x, y, width, height } = await canvas.boundingBox();
+  const { data, channels } = decode(
+    await page.screenshot({ clip: { x: x + 8, y: y + 56, width: width - 16, height: height - 96 } }),
+  );
+  const share = (passes) =>
+    data.filter((_, i) => i % channels === 0 && passes(data[i], data[i + 1], data[i + 2])).length /
+    (data.length / channels);
+  return { data, share };
+}
+
+const choose = (page, label, path) =>
+  page.locator('section:visible').getByLabel(label, { exact: true }).setInputFiles(path);
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+const visit = (page, name) => page.getByRole('navigation').getByRole('link', { name }).click();
+const verdictOf = (page, word) =>
+  page.locator('.verdict:visible', { has: page.getByText(word, { exact: true }) }).innerText();
+
+async function drop(page, text, name, bytes) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, base64]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
+      return transfer;
+    },
+    [name, Buffer.from(bytes).toString('base64')],
+  );
+  await page.getByText(text).dispatchEvent('drop', { dataTransfer });
+}
+
+describe('the page', needsChromium, () => {
+  let browser;
+  let parts;
+
+  async function serveOwn(t, options = {}) {
+    const own = { gallery: join(folderWith(), 'g.db'), ...options };
+    const server = await serve({ ...own, port: 0, threads: 1 });
+    t.after(server.close);
+    return { ...own, ...server };
+  }
+
+  before(async () => {
+    const options = { gallery: at('g.db') };
+    await enroll([part(0), part(1), { ...part(1), label: 'twin' }, { ...part(3), label: MARKUP }], {
+      ...options,
+      unit: 'millimeter',
+    });
+    [browser, parts] = await Promise.all([launch(), serve({ ...options, port: 0, threads: 1 })]);
+  });
+  after(() => Promise.all([browser.close(), parts.close()]));
+
+  test('asks for the token, and keeps it out of the address', async (t) => {
+    const page = await openPage(t, browser, new URL(parts.url).origin);
+    await page.getByLabel('Token').fill('wrong');
+    await press(page, 'Unlock');
+    assert.match(await page.getByRole('alert').innerText(), /not valid/);
+    await page.getByLabel('Token').fill(parts.token);
+    await press(page, 'Unlock');
+    await page.getByText('Drop a scan here').waitFor();
+    assert.ok(!page.url().includes(parts.token));
+    await page.reload();
+    await visit(page, 'Classify');
+    await page.getByText('This server has no classifier').waitFor();
+  });
+
+  test('identifies a dropped scan, and shows by keyboard where the runner-up differs', async (t) => {
+    const page = await openPage(t, browser, parts.url);
+    await drop(page, 'Drop a scan here', 'scan.ply', files['scans/p0.ply']);
+    assert.match(await verdictOf(page, 'Identified'), /p0.*Score 0\.\d\d.*Threshold 0\.\d\d/s);
+    const own = await viewOf(page);
+    assert.ok(own.share(isBlue) > 0.15, String(own.share(isBlue)));
+    assert.match(await page.locator('.legend').innerText(), /Deviation, mm/);
+    await page.locator('.candidates img').nth(3).waitFor();
+
+    await page.getByRole('radio').first().press('ArrowDown');
+    await page.getByText(`scan.ply on ${MARKUP}`).waitFor();
+    const other = await viewOf(page);
+    assert.ok(other.share(isRed) > 0.01 + own.share(isRed), `${other.share(isRed)} ${own.share(isRed)}`);
+    await page.locator('canvas').press('ArrowLeft');
+    assert.notDeepEqual((await viewOf(page)).data, other.data);
+    await page.locator('canvas').press('Home');
+    assert.deepEqual((await viewOf(page)).data, other.data);
+    await page.getByRole('button', { name: 'Reference' }).press('Enter');
+    assert.equal((await viewOf(page)).share(isBlue), 0);
+  });
+
+  test('says why a scan is unknown, ambiguous or unreadable, and fits a phone', async (t) => {
+    const page = await openPage(t, browser, parts.url, { viewport: { width: 375, height: 700 }, colorScheme: 'dark' });
+    await drop(page, 'Drop a scan here', `${MARKUP}.ply`, []);
+    assert.equal(await page.getByRole('alert').innerText(), `${MARKUP}.ply: the file is empty.`);
+    await choose(page, 'Choose a scan', at('scans/p6.ply'));
+    assert.match(await verdictOf(page, 'Unknown'), /below the threshold/);
+    await choose(page, 'Choose another scan', at('scans/p1.ply'));
+    assert.match(await verdictOf(page, 'Ambiguous'), /p1 and twin fit about equally/);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  });
+
+  test('verifies against an id, a file and a tolerance', async (t) => {
+    const page = await openPage(t, browser, parts.url);
+    await visit(page, 'Verify');
+    await choose(page, 'Choose a scan', at('scans/p0.ply'));
+    await page.getByLabel('Enrolled id').fill('p0');
+    await page.keyboard.press('Enter');
+    assert.match(await verdictOf(page, 'Match'), /The same object/);
+    await choose(page, 'Choose a reference', at('parts/p3.stl'));
+    assert.match(await verdictOf(page, 'No match'), /p3\.stl is below the threshold/);
+    assert.ok((await viewOf(page)).share(isRed) > 0.01);
+    await page.getByLabel('Tolerance').fill('20');
+    await page.keyboard.press('Enter');
+    assert.match(await verdictOf(page, 'Match'), /within the tolerance of 20/);
+  });
+
+  test('offers the demo parts to an empty gallery, and then their scans', async (t) => {
+    const page = await openPage(t, browser, (await serveOwn(t)).url);
+    await press(page, 'Enroll the demo parts');
+    await page.getByRole('progressbar').waitFor();
+    await page.getByText('Enrolled 24 shapes.').waitFor();
+    await press(page, 'tee-003');
+    assert.match(await verdictOf(page, 'Identified'), /^Identified\s+tee-003/);
+  });
+
+  test('enrolls a folder and files, and renames and removes', async (t) => {
+    const own = await serveOwn(t);
+    const page = await openPage(t, browser, own.url);
+    const ids = async () => (await gallery.list(own)).map(({ id }) => id);
+    await visit(page, 'Gallery');
+    const given = {
+      'wedge/a.stl': files['parts/p0.stl'],
+      'p1.stl': files['parts/p1.stl'],
+      'bad.ply': 'ply',
+      'README.md': 'Parts.',
+    };
+    await choose(page, 'Enroll a folder', folderWith(given));
+    await page.getByText('Enrolled 2 shapes.').first().waitFor();
+    assert.match(await page.getByRole('alert').innerText(), /^[^\n]*bad\.ply: [^\n]*$/);
+    await choose(page, 'Enroll files', [at('parts/p1.stl'), at('parts/p3.stl')]);
+    await page.getByText('Enrolled 1 shape. 1 was enrolled already.').waitFor();
+    assert.deepEqual(await ids(), ['p1', 'p3', 'wedge']);
+
+    await page.getByTitle('wedge').press('Enter');
+    assert.ok((await viewOf(page)).share(isShaded) > 0.02);
+    await page.getByLabel('Id', { exact: true }).fill('p1');
+    await page.keyboard.press('Enter');
+    assert.match(await page.getByRole('dialog').getByRole('alert').innerText(), /enrolled already/);
+    await page.getByLabel('Id', { exact: true }).fill(MARKUP);
+    await page.keyboard.press('Enter');
+    await page.getByText(MARKUP).click();
+    assert.deepEqual(await ids(), [MARKUP, 'p1', 'p3']);
+    await press(page, 'Remove…');
+    await press(page, 'Erase');
+    await page.getByText('2 identities').waitFor();
+    assert.deepEqual(await ids(), ['p1', 'p3']);
+  });
+
+  test('holds only a screenful of 10,000 identities, and finds any of them', async (t) => {
+    const own = await serveOwn(t);
+    await enroll(part(0), own);
+    new Sqlite(own.gallery).exec(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 9999)
+      insert into scans (id, key) select printf('part-%04d', i), (select key from surfaces) from n`);
+    const page = await openPage(t, browser, own.url);
+    let thumbnails = 0;
+    page.on('request', (sent) => sent.url().includes('thumbnail') && thumbnails++);
+    await visit(page, 'Gallery');
+    await page.getByTitle('part-0001').waitFor();
+    await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+    await page.getByTitle('part-9999').locator('img').waitFor();
+    assert.ok((await page.locator('.tile').count()) < 100 && thumbnails < 200, String(thumbnails));
+    await page.getByLabel('Search ids').fill('PART-512');
+    await page.getByTitle('part-5129').waitFor();
+    assert.equal(await page.locator('.tile').count(), 10);
+    await page.getByLabel('Search ids').fill('nothing');
+    await page.getByText('No id matches').waitFor();
+  });
+
+  test('classifies, and draws the shape with a slice of its field', async (t) => {
+    const examples = Array.from({ length: 18 }, (_, i) => part(30 + i)).map((each) => ({
+      ...each,
+      label: each.outline,
+    }));
+    await train(examples, { out: at('parts.model'), epochs: 30, subsamples: 1 });
+    const page = await openPage(t, browser, (await serveOwn(t, { model: at('parts.model') })).url);
+    await visit(page, 'Classify');
+    await choose(page, 'Choose a shape', at('parts/p1.stl'));
+    assert.match(await page.locator('.chances .meter').first().innerText(), /^bracket\s+\d+\.\d%/);
+    const both = await viewOf(page);
+    assert.ok(both.share(isGreen) > 0.01 && both.share(isBlue) > 0.02, `${both.share(isGreen)} ${both.share(isBlue)}`);
+    await page.getByLabel('Slice', { exact: true }).press('End');
+    assert.notDeepEqual((await viewOf(page)).data, both.data);
+    await press(page, 'Shape');
+    const alone = await viewOf(page);
+    assert.ok(alone.share(isGreen) === 0 && alone.share(isShaded) > 0.005);
+  });
+
+  test('shows duplicates side by side with their relation', async (t) => {
+    const page = await openPage(t, browser, parts.url);
+    await visit(page, 'Duplicates');
+    const given = {
+      'a.stl': files['parts/p0.stl'],
+      'b/large.stl': encodeStl(moveShape(part(0), scaling(2))),
+      'c.stl': files['parts/p3.stl'],
+    };
+    await choose(page, 'Choose a folder', folderWith(given));
+    await page.locator('.group img').nth(1).waitFor();
+    assert.match(
+      await page.locator('.groups').innerText(),
+      /first.*a\.stl\s+rescaled.*large\.stl\s+× 1\/2 gives the first$/s,
+    );
+  });
+});

@@ -1,0 +1,98 @@
+import { useMemo, useState } from 'preact/hooks';
+import { type Fit, getJson, type Overlay } from '../api.js';
+import { brief, percent, score, symbolOf, times } from '../format.js';
+import { useRequest } from '../request.js';
+import { HEAT, PLAIN } from '../view/colours.js';
+import { discMesh } from '../view/discs.js';
+import { Facts } from './facts.js';
+import { Choice } from './inputs.js';
+import { Legend } from './legend.js';
+import { Busy, Problem } from './states.js';
+import { Viewer } from './viewer.js';
+
+interface EvidenceProps {
+  file: File;
+  reference: File | string;
+  unit?: string;
+  fit: Fit & { p95?: number; max?: number; tolerance?: number };
+}
+
+const MODES = ['Both', 'Scan', 'Reference'] as const;
+
+/** The colours span this share of the object's radius, so that a scanner's noise stays blue and a missing feature is red. */
+const SPAN_SHARE = 0.04;
+/** How far the user can stretch or shrink that span, in doublings. */
+const STRETCHES = 4;
+
+/** The nearest length that splits into round quarters. */
+function roundSpan(length: number): number {
+  const decade = 10 ** Math.floor(Math.log10(length));
+  return decade * 2 ** Math.round(Math.log2(length / decade));
+}
+
+/** The scan lying on a reference, coloured by how far apart they are. */
+export function Evidence({ file, reference, unit, fit }: EvidenceProps) {
+  const [mode, setMode] = useState<(typeof MODES)[number]>('Both');
+  const [stretch, setStretch] = useState(0);
+  const [id, other] = typeof reference === 'string' ? [reference, undefined] : [undefined, reference];
+  const query = { id, unit, transform: fit.transform };
+  const request = useRequest(
+    (signal) => getJson<Overlay>('overlay', { query, files: { file, reference: other }, signal }),
+    [fit],
+  );
+  const overlay = request.value;
+  const span = (fit.tolerance ?? roundSpan(SPAN_SHARE * (overlay?.radius ?? 1))) * 2 ** stretch;
+  const meshes = useMemo(() => {
+    if (!overlay) return undefined;
+    return {
+      scan: discMesh(overlay.scan, { ramp: HEAT, values: overlay.deviations }),
+      reference: discMesh(overlay.reference, { ramp: PLAIN, isBehind: true }),
+    };
+  }, [overlay]);
+  if (meshes) {
+    meshes.scan.material.uniforms.span.value = span;
+    meshes.scan.visible = mode !== 'Reference';
+    meshes.reference.visible = mode !== 'Scan';
+  }
+  const length = (value?: number) =>
+    value === undefined ? undefined : `${brief(value)} ${symbolOf(overlay?.unit ?? unit)}`;
+  return (
+    <div class="card evidence">
+      <Viewer label={`${file.name} on ${id ?? other?.name}`} objects={meshes}>
+        <Choice label="Show" options={MODES} value={mode} onChange={setMode} />
+        {request.busy && <Busy>Measuring deviations…</Busy>}
+        <Problem error={request.error} />
+      </Viewer>
+      <div class="under">
+        <Legend
+          title={overlay?.unit ? `Deviation, ${symbolOf(overlay.unit)}` : "Deviation, in the reference's units"}
+          ramp={HEAT}
+          keys={overlay?.deviations.includes(null) ? ['reference', 'unmeasured'] : ['reference']}
+          span={overlay && span}
+          values={overlay?.deviations ?? []}
+        >
+          <label class="field">
+            Range
+            <input
+              type="range"
+              min={-STRETCHES}
+              max={STRETCHES}
+              value={stretch}
+              onInput={({ currentTarget }) => setStretch(currentTarget.valueAsNumber)}
+            />
+          </label>
+        </Legend>
+        <Facts
+          facts={{
+            Score: score(fit.score),
+            Overlap: percent(fit.overlap),
+            RMS: length(fit.rms),
+            '95% within': length(fit.p95),
+            Largest: length(fit.max),
+            Scaled: fit.scale === 1 ? undefined : `× ${times(fit.scale)}`,
+          }}
+        />
+      </div>
+    </div>
+  );
+}

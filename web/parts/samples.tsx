@@ -1,0 +1,26 @@
+import { useState } from 'preact/hooks';
+import { baseName, demoFile, demoNames } from '../api.js';
+import { useRequest } from '../request.js';
+import { useServer } from '../server.js';
+import { Problem } from './states.js';
+
+const stemOf = (name: string): string => baseName(name).replace(/\.\w+$/, '');
+
+/** The demo's simulated scans, offered where the gallery holds the parts that they show. */
+export function Samples({ onFile }: { onFile(file: File): void }) {
+  const { identities } = useServer();
+  const [error, setError] = useState<Error>();
+  const { value: names = [] } = useRequest(() => demoNames('scans'), []);
+  if (!names.some((name) => identities.some(({ id }) => id === stemOf(name)))) return null;
+  return (
+    <div class="samples">
+      <span>Or try a simulated scan:</span>
+      {names.map((name) => (
+        <button key={name} type="button" onClick={() => demoFile(name).then(onFile, setError)}>
+          {stemOf(name)}
+        </button>
+      ))}
+      <Problem error={error} />
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import type { DuplicatesReport } from '../../src/evaluate/report.js';
+import { Group, summaryOf } from '../parts/group.js';
+import { Heading } from '../parts/states.js';
+
+const picture = ({ png }: DuplicatesReport['groups'][number][number]) => (
+  <span class="thumbnail">
+    {png && <img src={`data:image/png;base64,${Buffer.from(png).toString('base64')}`} alt="" />}
+  </span>
+);
+
+export const Duplicates = ({ groups }: DuplicatesReport) => (
+  <>
+    <Heading title="Duplicates" about={summaryOf(groups)} />
+    <div class="groups">
+      {groups.map((files, i) => (
+        <Group key={i} number={i + 1} files={files} picture={picture} />
+      ))}
+    </div>
+  </>
+);

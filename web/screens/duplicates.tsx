@@ -1,0 +1,87 @@
+import { useMemo, useState } from 'preact/hooks';
+import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.js';
+import { shapeFiles } from '../files.js';
+import { counted } from '../format.js';
+import { Group, summaryOf } from '../parts/group.js';
+import { DropZone, Picker } from '../parts/inputs.js';
+import { Busy, Empty, Heading, Problem } from '../parts/states.js';
+import { FileThumbnail } from '../parts/thumbnail.js';
+import { useRequest } from '../request.js';
+import { useServer } from '../server.js';
+
+/** Each file shown is sent again to be drawn, so groups come a screenful at a time. */
+const GROUPS_AT_ONCE = 12;
+
+async function search(files: File[], { maxUploadBytes }: Status, signal: AbortSignal): Promise<Found> {
+  if (files.length === 0) throw new Error('This folder holds no 3D files.');
+  if (files.reduce((sum, { size }) => sum + size, 0) <= maxUploadBytes) {
+    return getJson<Found>('duplicates', { files: { file: files }, signal });
+  }
+  throw new Error(
+    'These files are too large to send together. Run "shapeprint duplicates FOLDER --report copies.html".',
+  );
+}
+
+export function Duplicates() {
+  const { status } = useServer();
+  const [files, setFiles] = useState<File[]>();
+  const { value, error, busy } = useRequest(files && ((signal) => search(files, status, signal)), [files]);
+  const take = (given: File[]) => setFiles(shapeFiles(given, status));
+  const pickers = (
+    <div class="row">
+      <Picker onFiles={take} takes="folder" isPrimary={!value}>
+        Choose a folder
+      </Picker>
+      <Picker onFiles={take} takes="files">
+        Choose files
+      </Picker>
+    </div>
+  );
+  return (
+    <DropZone onFiles={take}>
+      <Heading title="Duplicates" about="Which of these files hold the same object?">
+        {value && pickers}
+      </Heading>
+      <Problem error={error} />
+      {value && files ? (
+        <Groups found={value} files={files} />
+      ) : (
+        <div class="card target">
+          {busy ? (
+            <Busy>Comparing {counted(files?.length ?? 0, 'file')}…</Busy>
+          ) : (
+            <Empty title="Drop a folder here">
+              <p>Copies are found whatever their format, pose, triangulation or size. No file is changed.</p>
+              {pickers}
+            </Empty>
+          )}
+        </div>
+      )}
+    </DropZone>
+  );
+}
+
+function Groups({ found, files }: { found: Found; files: File[] }) {
+  const [shown, setShown] = useState(GROUPS_AT_ONCE);
+  const byName = useMemo(() => new Map(files.map((file) => [file.name, file])), [files]);
+  const groups = found.flatMap((each) => ('files' in each ? [each.files] : []));
+  const picture = ({ file, shape }: Duplicate) => <FileThumbnail file={byName.get(file)} shape={shape} />;
+  return (
+    <>
+      {found.map((each) => 'error' in each && <Problem key={each.error.message} error={each.error} />)}
+      <p role="status">{summaryOf(groups)}</p>
+      <div class="groups">
+        {groups.slice(0, shown).map((members, i) => (
+          <Group key={i} number={i + 1} files={members} picture={picture} />
+        ))}
+      </div>
+      {shown < groups.length && (
+        <div>
+          <button type="button" onClick={() => setShown(shown + GROUPS_AT_ONCE)}>
+            Show more groups
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

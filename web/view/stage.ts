@@ -1,0 +1,103 @@
+import { Box3, type Material, Mesh, type Object3D, OrthographicCamera, Scene, Vector3, WebGLRenderer } from 'three';
+import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+
+const TURN = Math.PI / 18;
+const ZOOM = 0.85;
+/** The share of the canvas that a fitted object spans. */
+const FILL = 0.8;
+/** Objects are about one unit in radius. This is far outside any. */
+const DISTANCE = 100;
+
+/** A canvas that draws when something changes, and that the mouse, a finger or the keyboard can turn. */
+export class Stage {
+  private readonly renderer: WebGLRenderer;
+  private readonly scene = new Scene();
+  private readonly camera = new OrthographicCamera(-1, 1, 1, -1, 0, 2 * DISTANCE);
+  private readonly controls: OrbitControls;
+  private readonly resizes = new ResizeObserver(() => this.resize());
+  private readonly direction: Vector3;
+  /** The objects' width and height, as first seen. */
+  private readonly extent = new Vector3(1, 1, 1);
+  private frame = 0;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    isUpright: boolean,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.direction = isUpright ? new Vector3(0.45, -0.8, 0.7).normalize() : new Vector3(0, 0, 1);
+    if (isUpright) this.camera.up.set(0, 0, 1);
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.addEventListener('change', () => this.draw());
+    canvas.addEventListener('keydown', (event) => this.press(event));
+    this.resizes.observe(canvas);
+  }
+
+  /** Takes over `objects`, and frees those that it showed before. */
+  show(objects: Object3D[]): void {
+    for (const old of this.scene.children) {
+      if (!(old instanceof Mesh)) continue;
+      old.geometry.dispose();
+      (old.material as Material).dispose();
+    }
+    this.scene.clear();
+    for (const object of objects) this.scene.add(object);
+    this.reset();
+  }
+
+  reset(): void {
+    const { camera, controls, scene } = this;
+    camera.position.copy(this.direction);
+    camera.lookAt(0, 0, 0);
+    scene.quaternion.copy(camera.quaternion).invert();
+    const seen = new Box3().setFromObject(scene, true);
+    scene.quaternion.identity();
+    if (!seen.isEmpty()) seen.getSize(this.extent);
+    seen.getCenter(controls.target).applyQuaternion(camera.quaternion);
+    camera.position.copy(controls.target).addScaledVector(this.direction, DISTANCE);
+    camera.zoom = 1;
+    controls.update();
+    this.resize();
+  }
+
+  draw(): void {
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.renderer.render(this.scene, this.camera));
+  }
+
+  dispose(): void {
+    this.show([]);
+    cancelAnimationFrame(this.frame);
+    this.resizes.disconnect();
+    this.controls.dispose();
+    this.renderer.dispose();
+    this.renderer.forceContextLoss();
+  }
+
+  private resize(): void {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    if (width === 0 || height === 0) return;
+    const perPixel = Math.max(this.extent.x / width, this.extent.y / height) / FILL;
+    const [right, top] = [(perPixel * width) / 2, (perPixel * height) / 2];
+    Object.assign(this.camera, { left: -right, right, top, bottom: -top }).updateProjectionMatrix();
+    this.renderer.setDrawingBufferSize(width, height, devicePixelRatio);
+    this.draw();
+  }
+
+  private press(event: KeyboardEvent): void {
+    const { controls } = this;
+    const actions: Record<string, () => void> = {
+      ArrowLeft: () => controls.rotateLeft(-TURN),
+      ArrowRight: () => controls.rotateLeft(TURN),
+      ArrowUp: () => controls.rotateUp(-TURN),
+      ArrowDown: () => controls.rotateUp(TURN),
+      '+': () => controls.dollyIn(ZOOM),
+      '=': () => controls.dollyIn(ZOOM),
+      '-': () => controls.dollyOut(ZOOM),
+      Home: () => this.reset(),
+    };
+    if (!Object.hasOwn(actions, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[event.key]();
+  }
+}
