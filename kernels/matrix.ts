@@ -81,6 +81,23 @@ export function multiplyMatrices(
   work: usize,
 ): void {
   memory.fill(c, 0, 4 * rows * columns);
+  addProduct(a, aRowStep, aDepthStep, b, bDepthStep, bColumnStep, rows, depth, columns, c, work);
+}
+
+/** Like `multiplyMatrices`, but adds to `c`. */
+export function addProduct(
+  a: usize,
+  aRowStep: i32,
+  aDepthStep: i32,
+  b: usize,
+  bDepthStep: i32,
+  bColumnStep: i32,
+  rows: i32,
+  depth: i32,
+  columns: i32,
+  c: usize,
+  work: usize,
+): void {
   const panel = work + 32;
   for (let k = 0; k < depth; k += PANEL_DEPTH) {
     const steps = min(PANEL_DEPTH, depth - k);

@@ -8,7 +8,7 @@ export interface Matrix {
 }
 
 /** One panel of the kernel's depth, and one buffered row. */
-const WORK_BYTES = 32 * 513;
+export const WORK_BYTES = 32 * 513;
 
 /** Views `values` as rows of `columns` numbers. */
 export const asMatrix = (values: Float32Array, columns: number): Matrix => ({

@@ -1,15 +1,13 @@
-// The only file that loads jax-js. Its functions consume their arguments; `.ref` keeps an array for another use.
+// The functions of jax-js consume their arguments; `.ref` keeps an array for another use.
 import { defaultDevice, init, jit, nn, numpy as np, tree, valueAndGrad } from '@jax-js/jax';
 import type { Random } from '../geometry/random.js';
 import { asMatrix, type Matrix } from '../kernels/matrix.js';
+import { ADAM, adamRates } from './adam.js';
 import type { Network } from './network.js';
 
 export { nn, np };
 
-/** Adam's usual decay rates and floor. */
-const [MOMENTUM, SMOOTHING, EPSILON] = [0.9, 0.99, 1e-8];
-/** The share of the steps over which the learning rate rises. It then falls to zero along a cosine. */
-const WARM_UP = 0.15;
+const { momentum: MOMENTUM, smoothing: SMOOTHING, epsilon: EPSILON } = ADAM;
 /** Dropout masks are cut from one random strip, which costs far less than drawing each. */
 const STRIP_SLACK = 65536;
 
@@ -57,10 +55,8 @@ export async function* trainNetworks(training: Training): AsyncGenerator<{ netwo
     for (let epoch = 0, done = 1; epoch < epochs; epoch++) {
       let total = 0;
       for (let i = 0; i < stepsPerEpoch; i++, done++) {
-        const rate = training.learningRate * schedule((done - 0.5) / (epochs * stepsPerEpoch));
-        const unbiased = (rate * Math.sqrt(1 - SMOOTHING ** done)) / (1 - MOMENTUM ** done);
-        const rates = [unbiased, 1 - rate * training.weightDecay].map((value) =>
-          tensor(asMatrix(Float32Array.of(value), 1)),
+        const rates = adamRates(done, epochs * stepsPerEpoch, training.learningRate, training.weightDecay).map(
+          (value) => tensor(asMatrix(Float32Array.of(value), 1)),
         );
         let loss: np.Array;
         [loss, values, means, squares] = step(values, means, squares, rates, nextMasks(), training.batch().map(tensor));
@@ -78,9 +74,6 @@ export async function* trainNetworks(training: Training): AsyncGenerator<{ netwo
     step.dispose();
   }
 }
-
-const schedule = (progress: number): number =>
-  progress < WARM_UP ? progress / WARM_UP : (1 + Math.cos((Math.PI * (progress - WARM_UP)) / (1 - WARM_UP))) / 2;
 
 /** Makes a mask for each hidden layer of each network. */
 function dropoutMasks({ networks, rows, dropout, random }: Training): () => np.Array[][] {
