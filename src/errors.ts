@@ -15,6 +15,7 @@ export type ErrorCode =
   | 'unknown-id'
   | 'id-taken'
   | 'enrolled-probe'
+  | 'trained-probe'
   | 'write-failed'
   | 'internal';
 

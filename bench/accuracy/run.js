@@ -3,6 +3,7 @@
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
 // For classifiers the sets are modelnet, modelnet-aligned, shrec, bricks, paper, paper-sweeps and paper-descriptor;
 // --data DIR puts another data set in the place of ModelNet10.
+// For the IIT Indore report they are report and report-sweeps, on the first seed, with [--method M] [--epochs N].
 import { parseArgs } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
 import { wilsonInterval } from '../../dist/evaluate/intervals.js';
@@ -16,12 +17,16 @@ const { values, positionals } = parseArgs({
     seeds: { type: 'string', default: SEEDS },
     count: { type: 'string' },
     trained: { type: 'boolean' },
+    method: { type: 'string' },
+    epochs: { type: 'string' },
     data: { type: 'string' },
   },
 });
 const options = {
   trained: values.trained,
   data: values.data,
+  method: values.method,
+  epochs: values.epochs && Number(values.epochs),
   seeds: values.seeds.split(',').map(Number),
   size: values.count ? ['--count', values.count] : [],
 };

@@ -22,8 +22,8 @@ export function remarks({ guessedScale, hint }: Scaled, mirrored = false): strin
 export const identifyColumns = (listed = 2): Columns<Identified> => ({
   file: ({ file }) => file,
   id: ({ id, ambiguous }) => id ?? (ambiguous ? '(ambiguous)' : '(unknown)'),
-  rms: ({ candidates }) => candidates[0]?.rms.toPrecision(2),
-  overlap: ({ candidates }) => candidates[0] && percent(candidates[0].overlap),
+  rms: ({ candidates }) => candidates[0]?.rms?.toPrecision(2),
+  overlap: ({ candidates }) => (candidates[0]?.overlap === undefined ? undefined : percent(candidates[0].overlap)),
   'best scores': ({ candidates }) =>
     candidates
       .slice(0, listed)

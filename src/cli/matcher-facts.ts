@@ -1,5 +1,7 @@
 import type { Estimate } from '../evaluate/intervals.js';
 import type { MatcherMeasures, Measure } from '../evaluate/matcher.js';
+import type { BalancedPairs } from '../evaluate/pairs.js';
+import type { PublishedEvaluation } from '../node/protocol-published.js';
 import type { Cell } from './table.js';
 
 const CAPTIONS: Record<Measure, string> = {
@@ -42,5 +44,34 @@ export function matcherFacts(measures: MatcherMeasures): Record<string, Cell> {
         .slice(-1)
         .map((last) => [`rank-${last.rank}`, withInterval(last)]),
     ),
+  };
+}
+
+function balancedFacts(kind: string, { accuracy, threshold, confusion }: BalancedPairs): Record<string, Cell> {
+  const row = (side: keyof typeof confusion): string =>
+    `${confusion[side].accepted} accepted, ${confusion[side].rejected} rejected`;
+  return {
+    [`${kind} accuracy`]: `${hundredths(accuracy)} on balanced pairs, at a threshold of ${threshold.toPrecision(3)}`,
+    [`${kind} genuine`]: row('genuine'),
+    [`${kind} impostors`]: row('impostor'),
+  };
+}
+
+export function publishedFacts(result: PublishedEvaluation): Record<string, Cell> {
+  const { method, type, split, samples, plainAccuracy, siblingScores: siblings, intervals } = result;
+  return {
+    protocol: `published: ${method}, Type ${'I'.repeat(type)}, ${split}-${100 - split}`,
+    caution: result.caution,
+    samples: `${samples.training} to train and ${samples.test} to test, of ${result.identities} identities`,
+    'plain PointNet': plainAccuracy === undefined ? undefined : hundredths(plainAccuracy),
+    ...Object.fromEntries(
+      (['rank1', 'eer', 'auc'] as const).map((name) => [
+        CAPTIONS[name],
+        withInterval({ value: result[name], interval: intervals[name] }),
+      ]),
+    ),
+    ...balancedFacts('test-train', result.pairs),
+    ...balancedFacts('test-test', result.testTest.pairs),
+    'subsets of one scan': siblings && `median score ${siblings.median.toFixed(3)}, least ${siblings.least.toFixed(3)}`,
   };
 }

@@ -44,3 +44,6 @@ export const labelledCommand = (name: string, summary: string, ...examples: stri
     .option('--labels <csv>', 'name files as listed in the columns "file" and "label"');
 
 export const galleryOption = (): Option => new Option('--gallery <file>', 'the gallery (default: shapeprint.db)');
+
+export const ownScoreOption = (): Option =>
+  new Option('--own-score', "let a pointnet or elm matcher's own score decide, with no geometric verdict");

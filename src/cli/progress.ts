@@ -15,7 +15,7 @@ let lastDone = 0;
 let drawn = false;
 
 /** Draws from the caller's turn, because long synchronous work leaves no turn for a timer. */
-export function showProgress({ stage, done, total }: Progress): void {
+export function showProgress({ stage, done, total, note }: Progress): void {
   const ms = performance.now();
   if (stage !== stageStart.stage || done <= lastDone) stageStart = { stage, ms, done };
   lastDone = done;
@@ -23,7 +23,7 @@ export function showProgress({ stage, done, total }: Progress): void {
   if (done >= total || ms < dueMs) return;
   const secondsLeft = (((ms - stageStart.ms) / (done - stageStart.done)) * (total - done)) / 1000;
   const bar = '█'.repeat((BAR_WIDTH * done) / total).padEnd(BAR_WIDTH, '░');
-  const line = `${stage} ${bar} ${done}/${total}${secondsLeft > 0 ? `, ${Math.ceil(secondsLeft)} s left` : ''}`;
+  const line = `${stage} ${bar} ${note ?? `${done}/${total}`}${secondsLeft > 0 ? `, ${Math.ceil(secondsLeft)} s left` : ''}`;
   drawn = process.stderr.isTTY;
   dueMs = ms + (drawn ? REDRAW_MS : LOG_MS);
   process.stderr.write(drawn ? ERASE_LINE + line : `${line}\n`);

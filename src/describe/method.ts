@@ -8,7 +8,7 @@ export interface Settings {
   /** Rises whenever a method's numbers change, so that older models and cached descriptors are not mixed with new. */
   version: number;
   pose: Pose;
-  /** The most surface points used. */
+  /** The most surface points used, by every method that uses a surface. */
   points: number;
   probes?: number;
   nodes?: number;
@@ -46,7 +46,7 @@ export interface Describer {
 export interface Method {
   version: number;
   /** The settings that it takes. */
-  defaults: Omit<Settings, 'method' | 'version' | 'pose'>;
+  defaults: Partial<Omit<Settings, 'method' | 'version' | 'pose'>>;
   /** The variants of each shape to train on by default, given how many shapes there are. */
   subsamples(shapes: number, pose: Pose): number;
   create(settings: Settings): Describer;

@@ -2,9 +2,11 @@ import { ShapeprintError } from '../errors.js';
 import { MIN_POINTS } from '../geometry/sample.js';
 import { elm } from './elm.js';
 import { field } from './field.js';
+import { landmarks } from './landmarks.js';
 import type { Describer, Method, Settings } from './method.js';
+import { pointnet } from './pointnet.js';
 
-const METHODS: Record<string, Method> = { field, elm };
+const METHODS: Record<string, Method> = { field, elm, pointnet, landmarks };
 
 export type MethodOptions = Partial<Omit<Settings, 'version'>>;
 
@@ -21,7 +23,7 @@ const oneOf = (...names: string[]) => ({
 const RULES = {
   method: oneOf(...Object.keys(METHODS)),
   pose: oneOf('any', 'aligned'),
-  points: wholeFrom(MIN_POINTS, 16384),
+  points: wholeFrom(MIN_POINTS, 25000),
   probes: wholeFrom(256, 65536, 32),
   nodes: wholeFrom(4, 2048, 4),
   activation: oneOf('relu', 'leaky-relu'),
@@ -39,7 +41,7 @@ export function methodSettings(options: MethodOptions = {}): Settings {
     throw new ShapeprintError('bad-option', `--${refused} must be ${RULES[refused].wanted}, not ${options[refused]}.`);
   }
   const method = options.method ?? 'field';
-  const settings: Settings = { method, version: METHODS[method].version, pose: 'any', ...METHODS[method].defaults };
+  const settings = { method, version: METHODS[method].version, pose: 'any', ...METHODS[method].defaults } as Settings;
   const foreign = given.find((name) => !(name in settings));
   if (foreign) throw new ShapeprintError('bad-option', `the ${method} method has no --${foreign}.`);
   return Object.assign(settings, Object.fromEntries(given.map((name) => [name, options[name]])));

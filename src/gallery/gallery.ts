@@ -13,6 +13,7 @@ export interface Identity {
 export interface Stored {
   surface: Uint8Array;
   signature: Uint8Array;
+  code?: Uint8Array;
 }
 
 /** Stored identities. The queries are plain SQL that any of Kysely's databases runs. */
@@ -62,10 +63,21 @@ export class Gallery {
     return rows.map(({ key }) => key);
   }
 
+  /** The keys of all scans that have a surface. */
+  surfaceKeys(): Promise<{ key: string }[]> {
+    return this.db
+      .selectFrom('surfaces')
+      .select('key')
+      .where(({ fn }) => fn('length', ['surface']), '>', 0)
+      .execute();
+  }
+
   async surface(key: string): Promise<Surface> {
     const fault = (cause: string) => new ShapeprintError('bad-gallery', `${this.name}: ${cause}`);
     const row = await this.db.selectFrom('surfaces').select('surface').where('key', '=', key).executeTakeFirst();
     if (!row) throw fault('a scan was removed while it was in use. Try again.');
+    if (row.surface.byteLength === 0)
+      throw new ShapeprintError('unsupported', `${this.name}: it holds landmarks, and this needs surfaces.`);
     try {
       return decodeSurface(asBytes(row.surface));
     } catch {
@@ -76,11 +88,12 @@ export class Gallery {
   /** Enrolls a shape under `id`, unless it is already. `stored` may be left out if another id has the same shape. */
   add(id: string, key: string, stored?: Stored): Promise<void> {
     return this.change(async ({ db }) => {
-      const insert = <Name extends 'surfaces' | 'signatures' | 'scans'>(table: Name) =>
+      const insert = <Name extends 'surfaces' | 'signatures' | 'codes' | 'scans'>(table: Name) =>
         db.insertInto(table).onConflict((conflict) => conflict.doNothing());
       if (stored) {
         await insert('surfaces').values({ key, surface: stored.surface }).execute();
         await insert('signatures').values({ key, signature: stored.signature }).execute();
+        if (stored.code) await insert('codes').values({ key, code: stored.code }).execute();
       }
       await insert('scans').values({ id, key }).execute();
     });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../match/version.js';
 import { Gallery } from './gallery.js';
-import { keepModel } from './model.js';
+import { keepModel, type MatcherFile } from './model.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
 import { connect, connectToMemory, createFile, hasMarkerTable, isBlank, keepPrivate, notAGallery } from './sqlite.js';
 import { upgradeCaches } from './upgrade.js';
@@ -18,7 +18,7 @@ export const openGalleryIfAny = (path: string): Promise<Gallery> =>
   existsSync(checked(path)) ? openGallery(path) : emptyGallery(path);
 
 /** Opens a gallery, making it first if there is none, and gives it `model`. Several processes may do so at once. */
-export async function createGallery(path: string, model?: Uint8Array): Promise<Gallery> {
+export async function createGallery(path: string, model?: MatcherFile): Promise<Gallery> {
   createFile(checked(path));
   const db = connect(path);
   if (await isBlank(db)) {

@@ -20,7 +20,7 @@ export interface Tables {
     /** Set by `calibrate`. */
     threshold: number | null;
   };
-  /** `key` is a digest of the enrolled shape. */
+  /** `key` is a digest of the enrolled shape. For landmarks, the surface and its signature are empty. */
   surfaces: { key: string; surface: Bytes };
   scans: { id: string; key: string };
   /** Apart from the surfaces, so that reading them all is quick. */
@@ -28,15 +28,17 @@ export interface Tables {
   fields: { key: string; field: Bytes };
   /** The descriptors that `similar` compares. `recipe` says how each was made. */
   vectors: { key: string; vector: Bytes; recipe: string };
-  /** The gallery's model, or else its template. `source` says what it was made from. */
-  attachments: { name: 'model' | 'template'; source: string; content: Bytes };
+  /** What a Siamese matcher made of each scan's file. */
+  codes: { key: string; code: Bytes };
+  /** The gallery's model or else its template, and its Siamese matcher. `source` says what it was made from. */
+  attachments: { name: 'model' | 'template' | 'siamese'; source: string; content: Bytes };
 }
 
 export type Database = Kysely<Tables>;
 
 export async function createTables(db: Database, method: number): Promise<void> {
   const table = (name: keyof Tables) => db.schema.createTable(name);
-  const perSurface = (name: 'signatures' | 'fields' | 'vectors', column: string) =>
+  const perSurface = (name: 'signatures' | 'fields' | 'vectors' | 'codes', column: string) =>
     table(name)
       .addColumn('key', 'text', (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
       .addColumn(column, 'bytea', (bytes) => bytes.notNull());
@@ -56,6 +58,7 @@ export async function createTables(db: Database, method: number): Promise<void> 
     db.schema.createIndex('scans_by_key').on('scans').column('key'),
     perSurface('signatures', 'signature'),
     perSurface('fields', 'field'),
+    perSurface('codes', 'code'),
     perSurface('vectors', 'vector').addColumn('recipe', 'text', (column) => column.notNull()),
     table('attachments')
       .addColumn('name', 'text', (column) => column.primaryKey())

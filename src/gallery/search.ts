@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
+import type { SiameseModel } from '../learn/siamese.js';
 import type { Entry, Index } from '../match/shortlist.js';
 import type { Surface } from '../match/surface.js';
 import type { Template } from '../match/template.js';
 import type { Gallery } from './gallery.js';
 import { asBytes, type Database } from './schema.js';
+import { type Coded, storedCodes, storedSiamese } from './siamese.js';
 import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
@@ -15,6 +17,8 @@ export class Search {
   private readonly surfaces = new LRUCache<string, Surface>({ max: SURFACES_KEPT });
   private listed?: Index;
   private trained?: Promise<Template | undefined>;
+  private learned?: Promise<SiameseModel | undefined>;
+  private coded?: Promise<Coded[]>;
 
   constructor(
     readonly gallery: Gallery,
@@ -39,6 +43,16 @@ export class Search {
       stored.name === 'model' ? templateIn(stored, this.gallery) : undefined,
     );
     return this.trained;
+  }
+
+  siamese(): Promise<SiameseModel | undefined> {
+    this.learned ??= storedSiamese(this.gallery);
+    return this.learned;
+  }
+
+  codes(): Promise<Coded[]> {
+    this.coded ??= storedCodes(this.gallery);
+    return this.coded;
   }
 
   async index(): Promise<Index> {

@@ -21,8 +21,8 @@ export async function templateIn({ name, content }: StoredTemplate, gallery: Gal
 
 /** A gallery holds a model or a mean, never both. */
 export async function storedTemplate({ db }: Gallery): Promise<StoredTemplate> {
-  const row = await db.selectFrom('attachments').selectAll().executeTakeFirst();
-  return row ? { ...row, content: asBytes(row.content) } : NONE;
+  const row = await db.selectFrom('attachments').selectAll().where('name', '!=', 'siamese').executeTakeFirst();
+  return row ? { ...(row as StoredTemplate), content: asBytes(row.content) } : NONE;
 }
 
 /** The template that these scans call for: `stored` if it was made from the right ones, or else a new one. */
@@ -36,16 +36,14 @@ export async function templateFor(gallery: Gallery, scans: { key: string }[], st
   return { name: stored.name, source: seeds.join(), content: template ? encodeSurface(template) : NONE.content };
 }
 
-const allKeys = ({ db }: Gallery) => db.selectFrom('surfaces').select('key').execute();
-
 /** Brings the stored template up to date. It is built outside the transaction, so that other writers need not wait. */
 export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate> {
   const stored = await storedTemplate(gallery);
-  const wanted = await templateFor(gallery, await allKeys(gallery), stored);
+  const wanted = await templateFor(gallery, await gallery.surfaceKeys(), stored);
   if (wanted === stored) return stored;
   await gallery.change(async (within) => {
     // A writer that changed the seeds meanwhile refreshes the template itself, and may have erased one of these.
-    if (templateSeeds(await allKeys(within)).join() !== wanted.source) return;
+    if (templateSeeds(await within.surfaceKeys()).join() !== wanted.source) return;
     if ((await storedTemplate(within)).name === 'model') return;
     await within.dropTemplate();
     await within.db.insertInto('attachments').values(wanted).execute();

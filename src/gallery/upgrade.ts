@@ -7,7 +7,7 @@ export async function upgradeCaches(gallery: Gallery): Promise<void> {
   await gallery.change(async (within) => {
     const { db } = within;
     if ((await within.state()).method === METHOD_VERSION) return;
-    for (const { key } of await db.selectFrom('surfaces').select('key').execute()) {
+    for (const { key } of await within.surfaceKeys()) {
       const signature = signatureOf(await within.surface(key));
       await db.updateTable('signatures').set({ signature }).where('key', '=', key).execute();
     }

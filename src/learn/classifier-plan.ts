@@ -5,7 +5,7 @@ import { ShapeprintError } from '../errors.js';
 import type { Random } from '../geometry/random.js';
 import { type Basis, mirrorSigns } from './basis.js';
 import type { ClassifierModel } from './classifier.js';
-import { byClass, type Examples, harmlessMirrors, standsUpright } from './examples.js';
+import { byClass, type Examples, evenCoordinates, harmlessMirrors, standsUpright } from './examples.js';
 import type { Network } from './network.js';
 import { fitNovelty } from './novelty.js';
 import { accuracyOf, fitTemperature, type HeldOut, lossOf, softmax } from './scores.js';
@@ -66,6 +66,18 @@ export function checkHead({ epochs = 1, hidden = [1], dropout = 0 }: HeadOptions
   }
 }
 
+/** What the scores of the held-out `shapes` say about a classifier. */
+export function calibrateClassifier(heldOut: HeldOut[], shapes: number[]) {
+  const temperature = fitTemperature(heldOut);
+  const guesses = shapes.map((shape, i) => {
+    const chances = softmax(heldOut[i].scores, temperature);
+    const probability = Math.max(...chances);
+    return { shape, label: chances.indexOf(probability), probability };
+  });
+  const validation = { samples: heldOut.length, accuracy: accuracyOf(heldOut), loss: lossOf(heldOut, temperature) };
+  return { temperature, guesses, validation };
+}
+
 export function planClassifier(
   examples: Examples,
   basis: Basis,
@@ -96,20 +108,16 @@ export function planClassifier(
 
   function assemble(labels: string[], trained: TrainedNetwork[]): { model: ClassifierModel; validation: Validation } {
     const heldOut = trained.flatMap((each) => each.heldOut);
-    const temperature = fitTemperature(heldOut);
     const networks = trained.map(({ network }) => network);
     const history = trained.map((each) => each.history);
-    const guesses = plans
-      .flatMap(({ validation }) => validation)
-      .map((shape, i) => {
-        const chances = softmax(heldOut[i].scores, temperature);
-        const probability = Math.max(...chances);
-        return { shape, label: chances.indexOf(probability), probability };
-      });
-    const novelty = fitNovelty(examples, basis, guesses, random);
+    const { temperature, guesses, validation } = calibrateClassifier(
+      heldOut,
+      plans.flatMap((plan) => plan.validation),
+    );
+    const novelty = fitNovelty(examples, evenCoordinates(basis), guesses, random);
     return {
       model: { task: 'classify', settings, labels, basis, mirrors, networks, temperature, novelty, history },
-      validation: { samples: heldOut.length, accuracy: accuracyOf(heldOut), loss: lossOf(heldOut, temperature) },
+      validation,
     };
   }
 

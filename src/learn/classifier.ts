@@ -6,27 +6,38 @@ import { type Basis, mirrorSigns, project, writeMirrored } from './basis.js';
 import type { Model } from './model-file.js';
 import { type Network, runNetwork } from './network.js';
 import { type Novelty, noveltyOf } from './novelty.js';
+import { applyPointNet, type PointNet } from './pointnet/model.js';
 import { classScores, logSumExp, softmax } from './scores.js';
 import type { Epoch } from './trainer.js';
 
 /** The first network tries every pose, and the others only this many that it liked best. */
 const SHORTLISTED_POSES = 16;
 
-/** Everything needed to classify. */
-export interface ClassifierModel extends Model {
+/** What every classifier holds. */
+interface Classes extends Model {
   task: 'classify';
   settings: Settings;
   labels: string[];
-  basis: Basis;
-  /** The mirrorings to try, each a bit for each mirrored axis. */
-  mirrors: number[];
-  /** Each was validated on a different part of the training shapes. Their probabilities are averaged. */
-  networks: Network[];
   temperature: number;
   novelty: Novelty;
   /** For each network, its training curve. */
   history: Epoch[][];
 }
+
+/** A head over a method's features. */
+interface HeadClassifier extends Classes {
+  basis: Basis;
+  /** The mirrorings to try, each a bit for each mirrored axis. */
+  mirrors: number[];
+  /** Each was validated on a different part of the training shapes. Their probabilities are averaged. */
+  networks: Network[];
+}
+
+export interface PointNetClassifier extends Classes {
+  pointnet: PointNet;
+}
+
+export type ClassifierModel = HeadClassifier | PointNetClassifier;
 
 export interface Classification {
   /** Null for a shape unlike every class. */
@@ -49,8 +60,32 @@ export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
 const poseScores = (logits: Matrix): number[] =>
   Array.from({ length: logits.rows }, (_, pose) => logSumExp(rowOf(logits, pose)));
 
+function answer(model: Classes, chances: number[], compared: Matrix, top: number): Classification {
+  const { labels } = model;
+  const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
+  const novelty = noveltyOf(model.novelty, compared, ranked[0], chances[ranked[0]]);
+  return {
+    label: novelty > 1 ? null : labels[ranked[0]],
+    top: ranked.slice(0, top).map((label) => ({ label: labels[label], probability: chances[label] })),
+    novelty,
+  };
+}
+
 /** Runs a trained model. It needs neither Node nor jax-js. */
-export function createClassifier(model: ClassifierModel) {
+export const createClassifier = (model: ClassifierModel) => ('pointnet' in model ? runPointNet(model) : runHead(model));
+
+function runPointNet(model: PointNetClassifier) {
+  const apply = (shape: Shape) => applyPointNet(model.pointnet, model.settings, shape);
+  return {
+    classify(shape: Shape, top: number): Classification {
+      const { scores, descriptor } = apply(shape);
+      return answer(model, softmax(scores, model.temperature), stackRows([descriptor]), top);
+    },
+    embed: (shape: Shape): Float32Array => apply(shape).descriptor,
+  };
+}
+
+function runHead(model: HeadClassifier) {
   const { labels, basis, networks, temperature } = model;
   const describer = createDescriber(model.settings);
   const signs = model.mirrors.map((mirror) => mirrorSigns(basis, mirror));
@@ -69,14 +104,7 @@ export function createClassifier(model: ClassifierModel) {
   return {
     classify(shape: Shape, top: number): Classification {
       const projected = projectShape(shape);
-      const chances = probabilities(allPoses(projected, signs));
-      const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
-      const novelty = noveltyOf(model.novelty, projected, ranked[0], chances[ranked[0]]);
-      return {
-        label: novelty > 1 ? null : labels[ranked[0]],
-        top: ranked.slice(0, top).map((label) => ({ label: labels[label], probability: chances[label] })),
-        novelty,
-      };
+      return answer(model, probabilities(allPoses(projected, signs)), projected, top);
     },
 
     /** The first network's last hidden layer, averaged over the poses by how likely each is. */

@@ -24,7 +24,7 @@ export function variantOf({ rows, variants, orders }: Examples, shape: number, v
 }
 
 /** The shapes of each class, shuffled. */
-export function byClass({ classes, classCount }: Examples, random: Random): number[][] {
+export function byClass({ classes, classCount }: Pick<Examples, 'classes' | 'classCount'>, random: Random): number[][] {
   const groups = Array.from({ length: classCount }, (): number[] => []);
   for (const shape of randomIndices(classes.length, classes.length, random)) groups[classes[shape]].push(shape);
   return groups;

@@ -3,11 +3,10 @@ import { innerProduct } from '../describe/orthogonal.js';
 import { quantile } from '../geometry/measure.js';
 import type { Random } from '../geometry/random.js';
 import { type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.js';
-import type { Basis } from './basis.js';
-import { byClass, type Examples, evenCoordinates, variantOf } from './examples.js';
+import { byClass, type Examples, variantOf } from './examples.js';
 
 /** Of each class, this many shapes are remembered, each as it is and in its first variants. */
-const REMEMBERED_SHAPES = 128;
+export const REMEMBERED_SHAPES = 128;
 const REMEMBERED_VARIANTS = 3;
 /** The power of the networks' doubt in the score. Doubt alone also marks known shapes that lie between two classes. */
 const DOUBT_POWER = 0.1;
@@ -37,8 +36,8 @@ export interface Guess {
   probability: number;
 }
 
-export function fitNovelty(examples: Examples, basis: Basis, guesses: Guess[], random: Random): Novelty {
-  const even = evenCoordinates(basis);
+/** `even` marks the coordinates to compare. */
+export function fitNovelty(examples: Examples, even: Float32Array, guesses: Guess[], random: Random): Novelty {
   const columns = [...even.keys()].filter((i) => even[i]);
   const variants = Math.min(REMEMBERED_VARIANTS, examples.variants);
   const groups = byClass(examples, random).map((group) => group.slice(0, REMEMBERED_SHAPES));

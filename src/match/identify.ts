@@ -3,7 +3,8 @@ import { DEFAULT_TOP, type MatchOptions, passes, type Recognition, recognise } f
 import type { Index } from './shortlist.js';
 import type { Probe } from './table.js';
 
-export interface Candidate extends Fit {
+/** A Siamese matcher that is judged on its own score aligns nothing, and gives only `score` and `mirrored`. */
+export interface Candidate extends Pick<Fit, 'score' | 'mirrored'>, Partial<Omit<Fit, 'score' | 'mirrored'>> {
   id: string;
 }
 

@@ -10,6 +10,8 @@ export interface MatcherModel extends Model {
   /** The bytes of the template's surface, one to a number, as a model file holds no other kind of array. */
   template: Float32Array;
   head: Head;
+  /** The digests of the training scans. */
+  trainedOn: string[];
 }
 
 export const packTemplate = (surface: Surface): Float32Array => new Float32Array(encodeSurface(surface));
@@ -18,6 +20,6 @@ export const unpackTemplate = (packed: Float32Array): Surface => decodeSurface(n
 
 /** Reads a matcher's model file. `name` goes in front of any error. */
 export function decodeMatcher(bytes: Uint8Array, name: string): Template {
-  const { template, head } = decodeModel<MatcherModel>(bytes, name, 'match');
-  return { surface: unpackTemplate(template), head };
+  const { template, head, trainedOn } = decodeModel<MatcherModel>(bytes, name, 'match');
+  return { surface: unpackTemplate(template), head, trainedOn };
 }

@@ -37,6 +37,8 @@ export function templateSeeds(entries: Pick<Entry, 'key'>[]): string[] {
 export interface Template {
   surface: Surface;
   head?: Head;
+  /** The digests of the scans that the head was trained on. */
+  trainedOn?: string[];
 }
 
 interface Member {

@@ -2,7 +2,7 @@ import { ShapeprintError } from '../errors.js';
 import { type Calibration, thresholdForFar } from '../evaluate/calibrate.js';
 import type { Trial } from '../evaluate/trials.js';
 import { DEFAULT_THRESHOLD } from '../match/verdict.js';
-import { openGallery } from './gallery.js';
+import { methodOfGallery, openGallery, openSearch } from './gallery.js';
 import type { IdentifyOptions } from './identify.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
@@ -13,7 +13,7 @@ import { runTrials } from './trials.js';
 const FIRST_DEPTH = 5;
 const DEEPENING = 4;
 
-export interface CalibrateOptions extends Omit<IdentifyOptions, 'top' | 'pairwise'>, LabelOptions {
+export interface CalibrateOptions extends Omit<IdentifyOptions, 'top' | 'pairwise' | 'ownScore'>, LabelOptions {
   /** The false accept rate to stay under: the share of pairs of a scan and a wrong id that may match. */
   far: number;
 }
@@ -24,7 +24,8 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
   if (!(far > 0 && far < 1)) throw new ShapeprintError('bad-option', '--far must be between 0 and 1, such as 0.001.');
   const gallery = await openGallery(options);
   const ids = (await gallery.identities()).map(({ id }) => id);
-  let inputs = await findLabelled(sources, options);
+  const method = await methodOfGallery(options);
+  let inputs = await findLabelled(sources, { ...options, method });
   let trials: Trial[] = [];
   for (let top = FIRST_DEPTH + Math.floor(DEEPENING * far * ids.length); ; top *= DEEPENING) {
     const run = await runTrials(inputs, { ...options, top, pairwise: true });
@@ -40,8 +41,9 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
     inputs = inputs.filter(({ file }) => files.has(file));
     if (inputs.length > 0 && top < ids.length) continue;
     await gallery.setThreshold(calibration.threshold);
-    if (calibration.threshold < DEFAULT_THRESHOLD) {
-      onWarning?.(`This threshold is below the default of ${DEFAULT_THRESHOLD}, so more strangers will get a name.`);
+    const usual = await defaultThreshold(options);
+    if (calibration.threshold < usual) {
+      onWarning?.(`This threshold is below the default of ${usual}, so more strangers will get a name.`);
     }
     return calibration;
   }
@@ -50,5 +52,10 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
 /** Returns a gallery to the default threshold. */
 export async function resetCalibration(options: IdentifyOptions = {}): Promise<Pick<Calibration, 'threshold'>> {
   await (await openGallery(options)).setThreshold(null);
-  return { threshold: DEFAULT_THRESHOLD };
+  return { threshold: await defaultThreshold(options) };
+}
+
+async function defaultThreshold(options: IdentifyOptions): Promise<number> {
+  const siamese = await (await openSearch(options)).siamese();
+  return siamese?.settings.method === 'landmarks' ? siamese.threshold : DEFAULT_THRESHOLD;
 }

@@ -28,7 +28,11 @@ export function classify(sources: Sources, options: ClassifyOptions): Results<Cl
     checkCounts({ top });
     const config = { model: await readModel<ClassifierModel>(options.model, 'classify'), top };
     const task = { module: import.meta.url, name: 'classifyTask', config, stage: 'classifying' };
-    yield* mapShapes<Classification>(task, await findInputs(sources, options), options);
+    yield* mapShapes<Classification>(
+      task,
+      await findInputs(sources, { ...options, method: config.model.settings.method }),
+      options,
+    );
   }
   return results(run());
 }

@@ -3,6 +3,7 @@ import type { Settings } from '../describe/method.js';
 import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../describe/methods.js';
 import { ShapeprintError } from '../errors.js';
 import { type ClassifierModel, createClassifier } from '../learn/classifier.js';
+import { describerOf, isSiamese, type SiameseModel } from '../learn/siamese.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
@@ -11,7 +12,7 @@ import { type Failure, isFailure, type Results, results } from './results.js';
 import { writeAtomically } from './write.js';
 
 export interface DescribeOptions extends ShapeOptions, MethodOptions {
-  /** A model file, whose last hidden layer is then the vector. */
+  /** A model file, whose last hidden layer is then the vector. A Siamese matcher gives its head's input. */
   model?: string;
   /** A `.csv` file, or a `.npy` file with the file names beside it in `.files.csv`. Written after the last shape. */
   out?: string;
@@ -25,7 +26,7 @@ export interface Description {
 
 interface Config {
   settings: Settings;
-  model?: ClassifierModel;
+  model?: ClassifierModel | SiameseModel;
 }
 
 /**
@@ -44,7 +45,7 @@ export function describe(sources: Sources, options: DescribeOptions = {}): Resul
       config: await configure(options),
       stage: 'describing',
     };
-    const inputs = await findInputs(sources, options);
+    const inputs = await findInputs(sources, { ...options, method: task.config.settings.method });
     if (out)
       checkOutputs(
         [out, namesPath(out)],
@@ -65,12 +66,17 @@ async function configure(options: DescribeOptions): Promise<Config> {
   const [clash] = givenSettings(options);
   if (clash)
     throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
-  const model = await readModel<ClassifierModel>(options.model, 'classify');
+  const model = await readModel<ClassifierModel | SiameseModel>(options.model);
+  if (!model.settings) throw new ShapeprintError('bad-model', `${options.model}: this model gives no vector.`);
   return { settings: model.settings, model };
 }
 
 export function describeTask({ settings, model }: Config): ShapeWork<Omit<Description, 'file'>> {
-  const vectorOf = model ? createClassifier(model).embed : createDescriber(settings).vector;
+  const vectorOf = !model
+    ? createDescriber(settings).vector
+    : isSiamese(model)
+      ? describerOf(model)
+      : createClassifier(model).embed;
   return ({ shape }) => ({ method: settings.method, vector: vectorOf(shape) });
 }
 

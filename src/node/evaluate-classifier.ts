@@ -34,7 +34,7 @@ export async function evaluateClassifier(
   const model = await readModel<ClassifierModel>(options.model, 'classify');
   const config: Config = { model, rotate: options.rotate, seed: options.seed };
   const task = { module: import.meta.url, name: 'answerTask', config, stage: 'classifying' };
-  const inputs = await findLabelled(sources, options, 'test');
+  const inputs = await findLabelled(sources, { ...options, method: model.settings.method }, 'test');
   checkOutputs([options.report], [options.model, options.labels, ...inputs.map(({ file }) => file)]);
   const [answers, failures]: [Answer[], Failure[]] = [[], []];
   for await (const result of mapShapes<Omit<Answer, 'file'>>(task, inputs, options)) {

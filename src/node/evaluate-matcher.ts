@@ -2,8 +2,8 @@ import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
 import { matcherReport } from '../evaluate/report.js';
 import { matchScore, type Trial } from '../evaluate/trials.js';
 import { csvRow } from './csv.js';
-import { DEFAULT_GALLERY, gallery } from './gallery.js';
-import type { Sources } from './inputs.js';
+import { DEFAULT_GALLERY, gallery, methodOfGallery } from './gallery.js';
+import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
 import { type ReportOptions, writeReport } from './report.js';
@@ -13,6 +13,8 @@ import { writeAtomically } from './write.js';
 
 /** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
 const DEFAULT_TOP = 10;
+/** A Siamese matcher's own scores cost next to nothing, so only memory limits them. */
+const OWN_SCORE_TOP = 500;
 
 export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions, ReportOptions {
   /** A CSV file to write, with the score of every pair that was compared. */
@@ -26,9 +28,15 @@ export interface MatcherEvaluation extends MatcherMeasures {
 
 /** Measures how well a gallery recognises labelled probes. One whose id is not enrolled is a stranger. */
 export async function evaluateMatcher(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
-  const { scores, report, labels, seed, top = DEFAULT_TOP, onWarning } = options;
+  const method = await methodOfGallery(options);
+  return measureGallery(await findLabelled(sources, { ...options, method }, 'test'), options);
+}
+
+export async function measureGallery(inputs: Input[], options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
+  const { scores, report, labels, seed, onWarning } = options;
   const ids = (await gallery.list(options)).map(({ id }) => id);
-  const inputs = await findLabelled(sources, options, 'test');
+  const alignsNothing = options.ownScore || (await methodOfGallery(options)) === 'landmarks';
+  const { top = alignsNothing ? OWN_SCORE_TOP : DEFAULT_TOP } = options;
   const read = [options.gallery ?? DEFAULT_GALLERY, labels, ...inputs.map(({ file }) => file)];
   checkOutputs([scores, report], read);
   const { trials, failures } = await runTrials(inputs, { ...options, top });

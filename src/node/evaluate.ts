@@ -1,19 +1,68 @@
+import { givenSettings, type MethodOptions } from '../describe/methods.js';
 import { ShapeprintError } from '../errors.js';
+import type { Model } from '../learn/model-file.js';
 import type { ClassifierEvaluation, ClassifierEvaluationOptions } from './evaluate-classifier.js';
 import type { MatcherEvaluation, MatcherEvaluationOptions } from './evaluate-matcher.js';
 import type { Sources } from './inputs.js';
+import { findLabelled } from './labels.js';
+import type { PublishedEvaluation } from './protocol-published.js';
+import type { TrainOptions } from './train.js';
 
-/** Measures a classifier or a gallery on labelled shapes. */
-export function evaluate(sources: Sources, options: ClassifierEvaluationOptions): Promise<ClassifierEvaluation>;
-export function evaluate(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation>;
-export async function evaluate(
+/** For measuring a matcher that no gallery holds: the one in `model`, or one of `method` that is trained first. */
+export interface ProtocolOptions extends MatcherEvaluationOptions, Omit<TrainOptions, 'out' | 'task'> {
+  model?: string;
+  /** `default` splits by identity and by scan before it augments. `published` augments first, as the report did. */
+  protocol?: 'default' | 'published';
+  /** The percentage that trains: of the identities (50 by default), or under `published` of the samples (70). */
+  split?: number;
+}
+
+const refuse = (cause: string) => new ShapeprintError('bad-option', cause);
+
+/** Measures a classifier, a gallery or a matcher on labelled shapes. */
+export function evaluate(
   sources: Sources,
-  options: Partial<ClassifierEvaluationOptions> & MatcherEvaluationOptions,
-) {
-  const { model, gallery } = options;
-  if ((model === undefined) === (gallery === undefined))
-    throw new ShapeprintError('bad-option', 'give either --model or --gallery.');
+  options: ProtocolOptions & { protocol: 'published' },
+): Promise<PublishedEvaluation>;
+export function evaluate(sources: Sources, options: ClassifierEvaluationOptions): Promise<ClassifierEvaluation>;
+export function evaluate(sources: Sources, options: ProtocolOptions): Promise<MatcherEvaluation>;
+export async function evaluate(sources: Sources, options: ProtocolOptions) {
+  const { model, gallery, method, protocol = 'default', split = 50 } = options;
+  if ([model, gallery, method].filter((given) => given !== undefined).length !== 1) {
+    throw refuse('give either --model or --gallery, or --method to train a matcher first.');
+  }
+  if (protocol !== 'default' && protocol !== 'published')
+    throw refuse(`--protocol must be default or published, not ${protocol}.`);
+  if (!(split > 0 && split < 100)) throw refuse('--split must be the percentage that trains, such as 70.');
+  if (protocol === 'published') return evaluatePublished(sources, options);
+  if (method !== undefined) {
+    (await import('./train.js')).checkTraining(options);
+    return (await import('./protocol-default.js')).evaluateOnNewScans(await findLabelled(sources, options), options);
+  }
+  const [unused] = [...givenSettings(options), ...TRAINING_OPTIONS.filter((name) => options[name] !== undefined)];
+  if (unused) throw refuse(`--${unused} needs --method or --protocol published, which train a matcher.`);
   if (model === undefined) return (await import('./evaluate-matcher.js')).evaluateMatcher(sources, options);
-  if (options.scores !== undefined) throw new ShapeprintError('bad-option', '--scores needs --gallery.');
+  const { task, settings } = await (await import('./model.js')).readModel(model);
+  if (task === 'match') {
+    const inputs = await findLabelled(sources, { ...options, method: settings?.method }, 'test');
+    return (await import('./protocol-default.js')).evaluateOnNewScans(inputs, options);
+  }
+  if (options.scores !== undefined) throw refuse('--scores needs --gallery or a matcher.');
+  if (options.ownScore) throw refuse('--own-score is for a matcher, not a classifier.');
   return (await import('./evaluate-classifier.js')).evaluateClassifier(sources, { ...options, model });
+}
+
+const TRAINING_OPTIONS = ['split', 'type', 'subsamples', 'epochs', 'device'] as const;
+
+/** The protocol trains on its own split, so a model or a gallery lends only its method, settings and epochs. */
+async function evaluatePublished(sources: Sources, { model, gallery, ...given }: ProtocolOptions) {
+  if (given.rotate || given.scores !== undefined)
+    throw refuse('--protocol published takes neither --rotate nor --scores.');
+  let lender: (Model & { epochs?: number }) | undefined;
+  if (model !== undefined) lender = await (await import('./model.js')).readModel(model);
+  if (gallery !== undefined) lender = await (await (await import('./gallery.js')).openSearch({ gallery })).siamese();
+  const { version: _, pose: __, ...lent }: MethodOptions & { version?: number } = lender?.settings ?? {};
+  const options = { ...lent, epochs: lender?.epochs, ...given };
+  (await import('./train.js')).checkTraining(options);
+  return (await import('./protocol-published.js')).evaluateAsPublished(await findLabelled(sources, options), options);
 }

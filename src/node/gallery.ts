@@ -39,6 +39,16 @@ export function checkId(id: string): string {
   return id;
 }
 
+/** The method of a gallery's Siamese matcher, which decides the files that it takes. */
+export const methodOfGallery = async (options: GalleryOptions): Promise<string | undefined> =>
+  (await (await openSearch(options)).siamese())?.settings.method;
+
+export const noOwnScore = (): ShapeprintError =>
+  new ShapeprintError(
+    'bad-option',
+    '--own-score needs a gallery whose model is of the pointnet, elm or landmarks method.',
+  );
+
 export const gallery = {
   /** The enrolled identities, in order of id. */
   async list(options: GalleryOptions = {}): Promise<Identity[]> {

@@ -1,7 +1,7 @@
 import { type Identification, identifyProbe } from '../match/identify.js';
 import { prepareProbe } from '../match/table.js';
 import { checkCounts } from './counts.js';
-import { type GalleryOptions, openGallery, openSearch, refreshCaches } from './gallery.js';
+import { type GalleryOptions, methodOfGallery, noOwnScore, openGallery, openSearch, refreshCaches } from './gallery.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { type Failure, type Results, results } from './results.js';
@@ -11,6 +11,8 @@ export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
   top?: number;
   /** Scores each candidate on its own, as `verify` would, without weighing them against each other. */
   pairwise?: boolean;
+  /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
+  ownScore?: boolean;
 }
 
 export interface Identified extends Identification {
@@ -24,27 +26,33 @@ export interface Identified extends Identification {
  */
 export function identify(sources: Sources, options: IdentifyOptions = {}): Results<Identified | Failure> {
   async function* run() {
-    const { gallery, seed, top, pairwise } = options;
+    const { gallery, seed, top, pairwise, ownScore } = options;
     await refreshCaches(await openGallery(options), options);
     const task = {
       module: import.meta.url,
       name: 'identifyTask',
-      config: { gallery, seed, top, pairwise },
+      config: { gallery, seed, top, pairwise, ownScore },
       stage: 'identifying',
     };
-    yield* mapShapes<Identification>(task, await findInputs(sources, options), options);
+    yield* mapShapes<Identification>(
+      task,
+      await findInputs(sources, { ...options, method: await methodOfGallery(options) }),
+      options,
+    );
   }
   return results(run());
 }
 
-export async function identifyTask({
-  gallery,
-  seed,
-  top,
-  pairwise,
-}: IdentifyOptions): Promise<ShapeWork<Identification>> {
+export async function identifyTask(options: IdentifyOptions): Promise<ShapeWork<Identification>> {
+  const { gallery, seed, top, pairwise } = options;
   checkCounts({ top });
   const search = await openSearch({ gallery });
+  const siamese = await search.siamese();
+  if (siamese) {
+    const identifyShape = await (await import('./siamese-matcher.js')).siameseIdentifier(siamese, search, options);
+    return ({ shape }) => identifyShape(shape);
+  }
+  if (options.ownScore) throw noOwnScore();
   const index = await search.index();
   return ({ shape }) =>
     identifyProbe(prepareProbe(shape, { seed }), index, { top, pairwise, threshold: search.threshold });

@@ -28,16 +28,21 @@ export interface Input {
 export interface FindOptions {
   /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
   include?: string | string[];
+  /** The method that the files are for: `landmarks` takes `.lm3` files, and no others. */
+  method?: string;
   /** Which files to take from a folder; 3D files by default. */
   accepts?: (path: string) => boolean | Promise<boolean>;
 }
+
+const holdsLandmarks = (path: string): boolean => /\.lm3(\.gz)?$/i.test(path);
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
 export const findInputs = async (sources: Sources, options?: FindOptions): Promise<Input[]> =>
   (await findEach(sources, options)).flat();
 
 /** The same, in one list for each source. */
-export async function findEach(sources: Sources, { include, accepts = holdsShapes }: FindOptions = {}) {
+export async function findEach(sources: Sources, options: FindOptions = {}) {
+  const { include, method, accepts = method === 'landmarks' ? holdsLandmarks : holdsShapes } = options;
   const included = await globTest([include ?? []].flat());
   const search = async (source: Source, place: number): Promise<Input[]> => {
     if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
@@ -46,7 +51,10 @@ export async function findEach(sources: Sources, { include, accepts = holdsShape
       if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
     }
     if (found.length > 0) return found;
-    const cause = include?.length ? `no 3D file in this folder matches ${include}.` : 'this folder holds no 3D files.';
+    const kind = method === 'landmarks' ? '.lm3' : '3D';
+    const cause = include?.length
+      ? `no ${kind} file in this folder matches ${include}.`
+      : `this folder holds no ${kind} files.`;
     return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
   };
   const found: Input[][] = [];

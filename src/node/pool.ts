@@ -21,6 +21,8 @@ export interface Progress {
   stage: string;
   done: number;
   total: number;
+  /** How it is going, such as a training's loss. */
+  note?: string;
 }
 
 export interface RunOptions {

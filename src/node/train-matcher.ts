@@ -37,8 +37,6 @@ const MAX_EXTRA_NOISE = 3;
 /** Trains the default matcher: a template of the scans, and a Siamese head over their fields on it. */
 export async function trainMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
   const { seed, unit, epochs, type = 2, subsamples = DEFAULT_SUBSAMPLES[type] } = options;
-  if ((options.method ?? 'field') !== 'field')
-    throw new ShapeprintError('bad-option', `--task match has no ${options.method} method.`);
   const random = seededRandom(seed);
   const task = (name: string, stage: string, config: object) => ({ module: import.meta.url, name, stage, config });
   const read = await results(mapShapes<Scan>(task('scanTask', 'reading', { seed }), inputs, options));
@@ -80,7 +78,7 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
     .filter(({ identity }) => identity >= 0);
   const { trainHead } = await import('../match/train-head.js');
   const { head, validation } = await trainHead(unpackTemplate(template), renumbered, { epochs, random });
-  const model: MatcherModel = { task: 'match', template, head };
+  const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
   return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };
 }
 

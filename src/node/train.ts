@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { type MethodOptions, methodSettings } from '../describe/methods.js';
 import { ShapeprintError } from '../errors.js';
@@ -16,6 +17,7 @@ import { encodeModel, type Model } from '../learn/model-file.js';
 import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
+import type { PointNetOptions } from './pointnet-run.js';
 import { mapInThreads, type RunOptions } from './pool.js';
 import { type Failure, results } from './results.js';
 import type { Work } from './task.js';
@@ -25,7 +27,12 @@ import { writeAtomically } from './write.js';
 const MAX_SUBSAMPLES = 256;
 const PROGRESS_MS = 200;
 
-export interface TrainOptions extends TrainingSetOptions, MethodOptions, HeadOptions, Omit<LabelOptions, 'id'> {
+export interface TrainOptions
+  extends TrainingSetOptions,
+    MethodOptions,
+    HeadOptions,
+    PointNetOptions,
+    Omit<LabelOptions, 'id'> {
   /** The model file. An older one stays as it is until the new one is complete. */
   out: string;
   task?: 'classify' | 'match';
@@ -51,22 +58,36 @@ export interface Trained {
  */
 export async function train(sources: Sources, options: TrainOptions): Promise<Trained> {
   const started = performance.now();
-  checkOptions(options);
+  if (!options.out) throw new ShapeprintError('bad-option', 'give --out, the model file to write.');
+  checkTraining(options);
   const inputs = await findLabelled(sources, options, 'train');
   checkOutputs([options.out], [...inputs.map(({ file }) => file), options.labels ?? []].flat());
-  const learn = options.task === 'match' ? (await import('./train-matcher.js')).trainMatcher : trainClassifier;
+  const learn = options.task === 'match' ? learnMatcher : trainClassifier;
   const { model, ...facts } = await learn(inputs, options);
   await writeAtomically(options.out, encodeModel(model));
+  if (options.method === 'pointnet') await rm(checkpointOf(options.out), { force: true });
   return { model: options.out, ...facts, seconds: (performance.now() - started) / 1000 };
 }
+
+/** Where a long run keeps its state until the model is written. */
+export const checkpointOf = (out: string): string => `${out}.checkpoint`;
 
 /** What a task's training gives back. */
 export interface Learned extends Omit<Trained, 'model' | 'seconds'> {
   model: Model;
 }
 
+export async function learnMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
+  if ((options.method ?? 'field') === 'field')
+    return (await import('./train-matcher.js')).trainMatcher(inputs, options);
+  return (await import('./train-siamese.js')).trainSiameseMatcher(inputs, options);
+}
+
 async function trainClassifier(inputs: Input[], options: TrainOptions): Promise<Learned> {
   const settings = methodSettings(options);
+  if (settings.method === 'pointnet') {
+    return (await import('./train-pointnet.js')).trainPointNetClassifier(inputs, settings, options);
+  }
   const random = seededRandom(options.seed);
   const { labels, basis, examples, failures } = await loadTrainingSet(inputs, settings, options, random);
   const { plans, assemble } = planClassifier(examples, basis, settings, options, random);
@@ -74,9 +95,8 @@ async function trainClassifier(inputs: Input[], options: TrainOptions): Promise<
   return { model, labels, samples: examples.classes.length, validation, failures };
 }
 
-function checkOptions(options: TrainOptions): void {
-  const { out, task = 'classify', subsamples = 0 } = options;
-  if (!out) throw new ShapeprintError('bad-option', 'give --out, the model file to write.');
+export function checkTraining(options: Omit<TrainOptions, 'out'>): void {
+  const { task = 'classify', subsamples = 0 } = options;
   if (task !== 'classify' && task !== 'match')
     throw new ShapeprintError('bad-option', `--task must be classify or match, not ${task}.`);
   if (![undefined, 1, 2].includes(options.type)) throw new ShapeprintError('bad-option', '--type must be 1 or 2.');
@@ -85,6 +105,15 @@ function checkOptions(options: TrainOptions): void {
     throw new ShapeprintError('bad-option', `--subsamples must be a whole number from 0 to ${MAX_SUBSAMPLES}.`);
   }
   checkHead(options);
+  checkPointNet(options);
+}
+
+function checkPointNet({ method, device = 'cpu', hidden }: Omit<TrainOptions, 'out'>): void {
+  const refuse = (cause: string) => new ShapeprintError('bad-option', cause);
+  if (device !== 'cpu' && device !== 'gpu') throw refuse(`--device must be cpu or gpu, not ${device}.`);
+  if (method !== 'pointnet' && device === 'gpu') throw refuse('only the pointnet method trains with --device gpu.');
+  if (method === 'pointnet' && hidden)
+    throw refuse('the pointnet method has no --hidden: its layers are as published.');
 }
 
 /** Even a lone thread is not this one, which stays free to show progress and to stop. */

@@ -125,7 +125,7 @@ async function survey(results: AsyncIterable<Described | Failure>, random: Rando
   return { names, drawn, failures };
 }
 
-function checkedLabels(names: string[], failures: Failure[]): string[] {
+export function checkedLabels(names: string[], failures: Failure[]): string[] {
   if (names.length === 0 && failures.length > 0) orThrow(failures[0]);
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);

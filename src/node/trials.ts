@@ -2,7 +2,7 @@ import { ShapeprintError } from '../errors.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
 import type { Identification } from '../match/identify.js';
-import { openGallery, refreshCaches } from './gallery.js';
+import { openGallery, openSearch, refreshCaches } from './gallery.js';
 import { type IdentifyOptions, identifyTask } from './identify.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
@@ -23,16 +23,16 @@ export interface Trials {
   failures: Failure[];
 }
 
-/** Identifies labelled probes. One that is itself enrolled would flatter every measure, and stops the run. */
+/** Identifies labelled probes. One that is itself enrolled, or was trained on, would flatter every measure, and stops the run. */
 export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
-  const { gallery, seed, top, pairwise, rotate } = options;
+  const { gallery, seed, top, pairwise, ownScore, rotate } = options;
   await refreshCaches(await openGallery(options), options);
-  const config = { gallery, seed, top, pairwise, rotate };
+  const config = { gallery, seed, top, pairwise, ownScore, rotate };
   const task = { module: import.meta.url, name: 'trialTask', config, stage: 'identifying' };
   const { trials, failures }: Trials = { trials: [], failures: [] };
   for await (const result of mapShapes<Outcome>(task, inputs, options)) {
     if (!isFailure(result)) trials.push(result);
-    else if (['bad-gallery', 'enrolled-probe'].includes(result.error.code)) orThrow(result);
+    else if (['bad-gallery', 'enrolled-probe', 'trained-probe'].includes(result.error.code)) orThrow(result);
     else failures.push(result);
   }
   if (trials.length === 0) {
@@ -43,6 +43,8 @@ export async function runTrials(inputs: Input[], options: TrialOptions): Promise
 
 export async function trialTask(options: TrialOptions): Promise<ShapeWork<Outcome>> {
   const [gallery, identify] = [await openGallery(options), await identifyTask(options)];
+  const search = await openSearch(options);
+  const trainedOn = new Set(((await search.siamese()) ?? (await search.model()))?.trainedOn);
   return async (loaded) => {
     const { shape, input } = loaded;
     const key = keyOf(shape);
@@ -53,6 +55,8 @@ export async function trialTask(options: TrialOptions): Promise<ShapeWork<Outcom
         `this very scan is enrolled, as "${holder}". Probes must be new scans.`,
       );
     }
+    if (trainedOn.has(key))
+      throw new ShapeprintError('trained-probe', 'the model was trained on this very scan. Probes must be new scans.');
     const posed = options.rotate ? turnAtRandom(shape, options.seed) : shape;
     const { id, ambiguous, threshold, candidates } = await identify({ ...loaded, shape: posed });
     return {

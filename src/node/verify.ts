@@ -1,10 +1,11 @@
+import type { Search } from '../gallery/search.js';
 import type { Shape } from '../geometry/shape.js';
 import type { Surface } from '../match/surface.js';
 import { prepareProbe, prepareReference } from '../match/table.js';
 import type { Template } from '../match/template.js';
 import { type Verification, verifyProbe } from '../match/verify.js';
 import { writeDeviationMap } from './deviation-map.js';
-import { DEFAULT_GALLERY, type GalleryOptions, openSearch } from './gallery.js';
+import { DEFAULT_GALLERY, type GalleryOptions, noOwnScore, openSearch } from './gallery.js';
 import { asInput, type Input, type Source } from './inputs.js';
 import { loadShape, type ShapeOptions } from './map-shapes.js';
 import { checkOutputs } from './outputs.js';
@@ -15,11 +16,13 @@ export interface VerifyOptions extends Pick<ShapeOptions, 'seed' | 'unit' | 'sig
   tolerance?: number;
   /** A PLY file to write: the probe on the reference, coloured by deviation. */
   deviation?: string;
+  /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
+  ownScore?: boolean;
 }
 
-export interface Verified extends Omit<Verification, 'map'> {
-  file: string;
-}
+/** A Siamese matcher that is judged on its own score aligns nothing, and gives only the fields that are always there. */
+export type Verified = { file: string } & Pick<Verification, 'match' | 'threshold' | 'score' | 'mirrored'> &
+  Partial<Omit<Verification, 'map'>>;
 
 /** The surfaces of one object, and the threshold and trained matcher that go with them. */
 interface Claim {
@@ -46,12 +49,18 @@ export async function verify(
       [probe, reference, gallery].filter((source) => typeof source === 'string'),
     );
   }
-  const claim =
-    typeof reference === 'string' || 'positions' in reference
-      ? await claimOfShape(asInput(reference, 1), options)
-      : await claimOfId(reference.id.normalize(), options);
-  if (isFailure(claim)) return claim;
   const input = asInput(probe, 0);
+  const claimed =
+    typeof reference === 'string' || 'positions' in reference ? asInput(reference, 1) : reference.id.normalize();
+  // A gallery lends its threshold and its model to two files only when it is named.
+  const search = typeof claimed === 'string' || options.gallery !== undefined ? await openSearch(options) : undefined;
+  const siamese = await search?.siamese();
+  if (search && siamese) {
+    const { usesOwnScore, verifyByOwnScore } = await import('./siamese-matcher.js');
+    if (usesOwnScore(siamese, options.ownScore)) return verifyByOwnScore(siamese, search, input, claimed, options);
+  } else if (options.ownScore) throw noOwnScore();
+  const claim = await claimOf(claimed, search, options);
+  if (isFailure(claim)) return claim;
   const readings = await prepared(input, options, prepareProbe);
   if (isFailure(readings)) return readings;
   signal?.throwIfAborted();
@@ -60,7 +69,7 @@ export async function verify(
   return { file: input.file, ...verdict };
 }
 
-async function prepared<T>(
+export async function prepared<T>(
   input: Input,
   { seed, unit }: VerifyOptions,
   prepare: (shape: Shape, options: { seed?: number }) => T,
@@ -72,20 +81,16 @@ async function prepared<T>(
   }
 }
 
-/** A gallery lends its threshold and its model to two files only when it is named. */
-async function claimOfShape(input: Input, options: VerifyOptions): Promise<Claim | Failure> {
-  const search = options.gallery === undefined ? undefined : await openSearch(options);
-  const surface = await prepared(input, options, prepareReference);
-  return isFailure(surface)
-    ? surface
-    : { surfaces: [surface], threshold: search?.threshold, template: await search?.model() };
-}
-
-async function claimOfId(id: string, options: VerifyOptions): Promise<Claim> {
-  const search = await openSearch(options);
-  return {
-    surfaces: await search.load(await search.gallery.keysOf(id)),
-    threshold: search.threshold,
-    template: await search.model(),
-  };
+async function claimOf(
+  claimed: Input | string,
+  search: Search | undefined,
+  options: VerifyOptions,
+): Promise<Claim | Failure> {
+  const lent = { threshold: search?.threshold, template: await search?.model() };
+  if (typeof claimed === 'string') {
+    const { gallery } = search as Search;
+    return { surfaces: await (search as Search).load(await gallery.keysOf(claimed)), ...lent };
+  }
+  const surface = await prepared(claimed, options, prepareReference);
+  return isFailure(surface) ? surface : { surfaces: [surface], ...lent };
 }

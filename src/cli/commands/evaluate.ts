@@ -1,27 +1,51 @@
 import type { ClassifierEvaluation } from '../../node/evaluate-classifier.js';
 import type { MatcherEvaluation } from '../../node/evaluate-matcher.js';
-import { count, labelledCommand } from '../options.js';
+import type { PublishedEvaluation } from '../../node/protocol-published.js';
+import { withMethodOptions } from '../method-options.js';
+import { count, labelledCommand, ownScoreOption } from '../options.js';
 
-export default labelledCommand(
-  'evaluate',
-  'measure a gallery or a classifier on labelled shapes',
-  'evaluate furniture/ --model furniture.model --rotate',
-  'evaluate probes/ --gallery parts.db --scores scores.csv',
+/** The report writes a split as 70-30. */
+const split = (text: string): number =>
+  count(text.replace(/^(\d+)[-/:](\d+)$/, (all, a, b) => (+a + +b === 100 ? a : all)));
+
+export default withMethodOptions(
+  labelledCommand(
+    'evaluate',
+    'measure a gallery, a classifier or a matcher on labelled shapes',
+    'evaluate furniture/ --model furniture.model --rotate',
+    'evaluate probes/ --gallery parts.db --scores scores.csv',
+    'evaluate faces/ --method pointnet --points 2048 --protocol published',
+  ),
 )
   .argument('<dir...>', 'labelled shapes; only the test folders, where there are any')
-  .option('--model <file>', 'the classifier to measure')
+  .option('--model <file>', 'the classifier or matcher to measure')
   .option('--gallery <file>', 'the gallery to measure')
   .option('--rotate', 'turn each shape by a random rotation first')
   .option('--top <n>', 'with --gallery: ids to compare with each probe (default: 10)', count)
   .option('--scores <file.csv>', 'with --gallery: write the score of every pair that was compared')
   .option('--report <file.html>', 'write the results as one page, with plots')
+  .addOption(ownScoreOption())
+  .option('--protocol <name>', 'default, or published: augment first and then split, as the IIT Indore report did')
+  .option(
+    '--split <percent>',
+    'the share that trains: of the identities (default: 50), or published: of the samples (70)',
+    split,
+  )
+  .option('--type <1|2>', '--subsamples for each identity (1) or each scan (2)', count)
+  .option('--subsamples <n>', 'subsets to draw (published: 21)', count)
+  .option('--epochs <n>', 'passes in training', count)
+  .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
   .action(async (paths: string[], options) => {
     const { printFailures, printResult, printText, reporting } = await import('../output.js');
     const { classifierFacts, classifierTables } = await import('../classifier-report.js');
-    const { matcherFacts } = await import('../matcher-facts.js');
+    const { matcherFacts, publishedFacts } = await import('../matcher-facts.js');
     const { evaluate } = await import('../../node/evaluate.js');
-    const result = (await evaluate(paths, reporting(options))) as ClassifierEvaluation | MatcherEvaluation;
+    const result = (await evaluate(paths, reporting(options))) as
+      | ClassifierEvaluation
+      | MatcherEvaluation
+      | PublishedEvaluation;
     printFailures(result.failures);
+    if ('protocol' in result) return printResult(result, options, publishedFacts(result));
     const isClassifier = 'confusion' in result;
     await printResult(result, options, isClassifier ? classifierFacts(result) : matcherFacts(result));
     if (isClassifier && !options.json) await printText(classifierTables(result));

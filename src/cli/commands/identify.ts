@@ -1,4 +1,4 @@
-import { count, galleryOption, shapeCommand } from '../options.js';
+import { count, galleryOption, ownScoreOption, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'identify',
@@ -7,6 +7,7 @@ export default shapeCommand(
 )
   .argument('<path...>', 'files or folders')
   .addOption(galleryOption())
+  .addOption(ownScoreOption())
   .option('--top <n>', 'candidates to list (default: 5)', count)
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.js');

@@ -13,7 +13,8 @@ export default withMethodOptions(
   .option('--subsamples <n>', 'disturbed copies of each shape to train on (default: set by the method)', anyNumber)
   .option('--type <1|2>', 'for a matcher: --subsamples for each identity (1) or each scan (2, default)', count)
   .option('--hidden <widths>', 'hidden layers (default: 512,256,128)', (text) => text.split(',').map(count))
-  .option('--dropout <share>', 'share of hidden units dropped in each step (default: 0.2)', anyNumber)
+  .option('--dropout <share>', 'share of hidden units dropped in each step (default: 0.2; pointnet: 0.3)', anyNumber)
+  .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
   .option('--cache <folder>', "where to keep descriptors (default: the user's cache folder)")
   .option('--no-cache', 'keep no descriptors')
   .action(async (dir, options) => {

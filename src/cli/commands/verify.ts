@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { EXIT_NO_MATCH } from '../exit.js';
-import { galleryOption, positive, shapeCommand } from '../options.js';
+import { galleryOption, ownScoreOption, positive, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'verify',
@@ -12,6 +12,7 @@ export default shapeCommand(
   .argument('[reference]', 'a scan or model to compare it with')
   .option('--id <id>', 'compare it with this enrolled identity instead')
   .addOption(galleryOption())
+  .addOption(ownScoreOption())
   .option('--tolerance <length>', "match only if no deviation is larger, in the reference's units", positive)
   .option('--deviation <file.ply>', 'write the aligned scan, coloured by deviation')
   .action(async (probe: string, reference: string | undefined, options, self: Command) => {
@@ -29,7 +30,7 @@ export default shapeCommand(
       match: result.match,
       score: result.score,
       threshold: result.threshold,
-      overlap: percent(result.overlap),
+      overlap: result.overlap === undefined ? undefined : percent(result.overlap),
       rms: result.rms,
       '95th percentile': result.p95,
       'largest deviation': result.max,

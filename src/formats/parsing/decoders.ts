@@ -29,14 +29,18 @@ export function decoder<Module>(what: string, start: () => Promise<Module>) {
 }
 
 /** Loads a package that is too large to install for everyone. */
-export async function optionalPackage<Module>(name: string, load: () => Promise<Module>): Promise<Module> {
+export async function optionalPackage<Module>(
+  name: string,
+  load: () => Promise<Module>,
+  user = 'this format',
+): Promise<Module> {
   try {
     return await load();
   } catch (error) {
     if ((error as { code?: string }).code !== 'ERR_MODULE_NOT_FOUND') throw error;
     throw new ShapeprintError(
       'missing-dependency',
-      `this format needs the package ${name}. Run "npm install ${name}", with -g if shapeprint is installed that way.`,
+      `${user} needs the package ${name}. Run "npm install ${name}", with -g if shapeprint is installed that way.`,
     );
   }
 }

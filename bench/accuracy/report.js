@@ -1,0 +1,73 @@
+// The IIT Indore report's system beside the default matcher, under the report's protocol and on new people.
+import { join } from 'node:path';
+import { balancedPairs } from '../../dist/evaluate/pairs.js';
+import { describe, enroll, evaluate, train } from '../../dist/index.js';
+import { orThrow } from '../../dist/node/results.js';
+import { cosine } from '../../test/families.js';
+import { inScratchFolder } from '../programs.js';
+import { neutralFaces, optionsFor, percent } from './report-faces.js';
+
+/** The people whom a matcher learns from before it meets those of the test. */
+const TRAINING_SEED = 1;
+const NAMES = { pointnet: 'PointNet and Siamese head', landmarks: 'landmarks', field: 'default matcher' };
+
+const rows = (name, rank1, accuracy, targets = []) => [
+  { figure: `${name}: rank-1`, value: percent(rank1), target: targets[0] },
+  ...(accuracy === undefined
+    ? []
+    : [{ figure: `${name}: verification`, value: percent(accuracy), target: targets[1] }]),
+];
+
+/** PointNet cannot name a person whom it never saw, so with no head its descriptors are compared by cosine. */
+export async function plainPointNet([enrolled, probes], model) {
+  const described = async (folder) =>
+    (await describe(folder, { model }))
+      .map(orThrow)
+      .map(({ file, vector }) => ({ id: file.split(/[/\\]/).at(-2), vector }));
+  const references = await described(enrolled);
+  const trials = (await described(probes)).map((probe) => ({
+    truth: probe.id,
+    candidates: references
+      .map(({ id, vector }) => ({ id, score: cosine(vector, probe.vector) }))
+      .sort((a, b) => b.score - a.score),
+  }));
+  const hits = trials.filter(({ truth, candidates }) => candidates[0].id === truth);
+  return [
+    hits.length / trials.length,
+    balancedPairs(
+      trials,
+      references.map(({ id }) => id),
+    ).accuracy,
+  ];
+}
+
+async function measure(folder, method, { seeds: [seed], size, ...rest }) {
+  const [faces, options] = [neutralFaces(folder, seed, size, method), optionsFor(method, rest)];
+  const published = await evaluate(faces, { ...options, protocol: 'published' });
+  const model = method === 'field' ? undefined : join(folder, `${method}.model`);
+  if (model) await train(neutralFaces(folder, TRAINING_SEED, size, method), { ...options, task: 'match', out: model });
+  const gallery = join(folder, `${method}.db`);
+  (await enroll(faces[0], { gallery, model })).forEach(orThrow);
+  const { rank1, eer } = await evaluate(faces[1], { gallery, ownScore: Boolean(model) });
+  const isPointNet = method === 'pointnet';
+  return [
+    ...(isPointNet ? rows('published, plain PointNet', published.plainAccuracy) : []),
+    ...rows(
+      `published, ${NAMES[method]}`,
+      published.rank1,
+      published.pairs.accuracy,
+      isPointNet ? ['≥ 97%', '≥ 98.6%'] : [],
+    ),
+    ...(isPointNet ? rows('new people, plain PointNet', ...(await plainPointNet(faces, model))) : []),
+    ...rows(`new people, ${NAMES[method]}`, rank1, 1 - eer),
+  ];
+}
+
+export default (options) =>
+  inScratchFolder(async (folder) => {
+    const figures = [];
+    for (const method of options.method ? [options.method] : Object.keys(NAMES)) {
+      figures.push(...(await measure(folder, method, options)));
+    }
+    return figures;
+  });

@@ -1,0 +1,69 @@
+import { availableParallelism } from 'node:os';
+import { gaussian, seededRandom } from '../../dist/geometry/random.js';
+import { asMatrix } from '../../dist/kernels/matrix.js';
+import { dropoutWidths, layOut, randomWeights } from '../../dist/learn/pointnet/architecture.js';
+import { differentiateOnCpu, infer, stepFloats } from '../../dist/learn/pointnet/network.js';
+import { joinTeam, sharedFloats, teamMemory } from '../../dist/learn/pointnet/team.js';
+import { trainStep } from '../../dist/learn/pointnet/training.js';
+import { shareArrays } from '../../dist/node/pointnet-run.js';
+import { mapInThreads } from '../../dist/node/pool.js';
+import { results } from '../../dist/node/results.js';
+import { peer } from '../programs.js';
+
+// The peer's batch, learning rate and number of tries.
+const [CLOUDS, POINTS, CLASSES, RATE, TRIES] = [32, 1024, 10, 1e-3, 3];
+
+export function timingTask({ state, batch, memory, seconds }) {
+  return async () => {
+    const team = joinTeam(memory);
+    const jobs = [
+      () => trainStep({ team, state, differentiate: differentiateOnCpu(team) }, batch, [RATE, 1]),
+      () => infer(state, batch.clouds, team),
+    ];
+    const now = () => Number(process.hrtime.bigint()) / 1e9;
+    for (const [i, job] of jobs.entries()) {
+      for (let attempt = 0; attempt < TRIES; attempt++) {
+        team.release();
+        for (const _ of team.share(1)) seconds[2] = now();
+        await job();
+        for (const _ of team.share(1)) seconds[i] = Math.min(seconds[i], now() - seconds[2]);
+      }
+    }
+  };
+}
+
+async function bestSeconds(threads) {
+  const random = seededRandom();
+  const { parameters, statistics } = randomWeights(CLASSES, random);
+  const [means, squares] = [0, 1].map(() => sharedFloats(parameters.length));
+  const rows = (columns, draw) => asMatrix(new Float32Array(CLOUDS * columns).map(draw), columns);
+  const shared = shareArrays([parameters, statistics]);
+  const config = {
+    state: { classes: CLASSES, parameters: shared[0], statistics: shared[1], means, squares },
+    batch: {
+      clouds: rows(3 * POINTS, () => gaussian(random)),
+      targets: rows(CLASSES, (_, i) => Number(i % CLASSES === Math.floor(i / CLASSES) % CLASSES)),
+      masks: dropoutWidths(layOut(CLASSES)).map((width) => rows(width, () => 1).values),
+    },
+    memory: teamMemory(stepFloats(CLOUDS, POINTS, CLASSES)),
+    // The best step, the best forward pass, and when the present try began.
+    seconds: new Float64Array(new SharedArrayBuffer(24)).fill(Infinity),
+  };
+  const task = { module: import.meta.url, name: 'timingTask', config, stage: 'timing' };
+  await results(mapInThreads(task, [...Array(threads).keys()], threads));
+  return config.seconds;
+}
+
+/** PointNet with both T-nets on 32 clouds of 1,024 points, on one core and on all. */
+export default async function pointnet() {
+  const rows = [];
+  for (const threads of new Set([1, availableParallelism()])) {
+    const [[step, forward], theirs] = [await bestSeconds(threads), peer('pointnet_step.py', threads)];
+    const note = `threads: ${threads}`;
+    rows.push(
+      { job: 'PointNet, a training step', ours: step, peer: theirs.stepSeconds, target: 1.5, note },
+      { job: 'PointNet, a forward pass', ours: forward, peer: theirs.forwardSeconds, target: 1, note },
+    );
+  }
+  return rows;
+}

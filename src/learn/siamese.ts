@@ -1,0 +1,59 @@
+// The Siamese head of the IIT Indore report, over any method's vectors. Running it needs neither Node nor jax-js.
+import type { Settings } from '../describe/method.js';
+import { createDescriber } from '../describe/methods.js';
+import type { Shape } from '../geometry/shape.js';
+import { stackRows } from '../kernels/matrix.js';
+import type { Model } from './model-file.js';
+import { type Layer, type Network, runNetwork } from './network.js';
+import { applyPointNet, type PointNet } from './pointnet/model.js';
+import { type Standard, standardise } from './standardise.js';
+
+export interface SiameseHead {
+  standard: Standard;
+  /** Both sides pass through these layers, which give their codes. */
+  shared: Network;
+  /** From the absolute difference of two codes to the log-odds that they are of one identity. */
+  judge: Layer;
+}
+
+/** What `train --task match` writes for a method other than the default. */
+export interface SiameseModel extends Model {
+  task: 'match';
+  settings: Settings;
+  pointnet?: PointNet;
+  siamese: SiameseHead;
+  /** The score that a match needs. */
+  threshold: number;
+  epochs?: number;
+  /** The digests of the training scans. */
+  trainedOn: string[];
+}
+
+export const isSiamese = (model: Model): model is SiameseModel => 'siamese' in model;
+
+/** The vector that the head is given. */
+export const describerOf = ({ pointnet, settings }: SiameseModel): ((shape: Shape) => Float32Array) =>
+  pointnet ? (shape) => applyPointNet(pointnet, settings, shape).descriptor : createDescriber(settings).vector;
+
+export const codeOf = ({ standard, shared }: SiameseHead, vector: Float32Array): Float32Array =>
+  runNetwork(shared, stackRows([standardise(standard, vector)])).values;
+
+export function coderOf(model: SiameseModel): (shape: Shape) => Float32Array {
+  const describe = describerOf(model);
+  return (shape) => codeOf(model.siamese, describe(shape));
+}
+
+/** From 0 to 1, and the same either way round. */
+export function pairScore({ judge }: SiameseHead, a: Float32Array, b: Float32Array): number {
+  let odds = judge.biases[0];
+  for (let i = 0; i < a.length; i++) odds += judge.weights.values[i] * Math.abs(a[i] - b[i]);
+  return 1 / (1 + Math.exp(-odds));
+}
+
+/** Each id with the score of its best code, best first. */
+export function rankIds(head: SiameseHead, probe: Float32Array, entries: { id: string; code: Float32Array }[]) {
+  const best = new Map<string, number>();
+  for (const { id, code } of entries) best.set(id, Math.max(best.get(id) ?? 0, pairScore(head, probe, code)));
+  const candidates = Array.from(best, ([id, score]) => ({ id, score, mirrored: false }));
+  return candidates.sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1));
+}
