@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { balancedPairs } from '../dist/evaluate/pairs.js';
@@ -76,7 +77,8 @@ test('the default protocol keeps the identities that it trains on out of the tes
 
 test('the published protocol splits the samples, and says that it leaks', () => {
   const args = ['evaluate', 'taught', '--method', 'landmarks', '--protocol', 'published', '--epochs', '2'];
-  const [result] = run(...args).lines;
+  const [result] = run(...args, '--report', 'report.html').lines;
+  assert.ok(readFileSync(join(people, 'report.html'), 'utf8').includes(result.caution));
   assert.match(result.caution, /Siblings of the test samples/);
   assert.deepEqual(result.samples, { training: 30 * 15, test: 30 * 6 });
   const { genuine, impostor } = result.testTest.pairs.confusion;

@@ -19,6 +19,8 @@ export interface ScoredPair extends Pick<Trial, 'file' | 'truth' | 'named' | 'am
 export interface MatcherReport {
   kind: 'matcher';
   measures: MatcherMeasures;
+  /** Why the figures flatter the matcher, if they do. */
+  caution?: string;
   /** How many pairs of each kind scored from `from` up to `to`. */
   bins: { from: number; to: number; genuine: number; impostors: number }[];
   /** By falling threshold. A rate is NaN where there is no pair of its kind. */

@@ -5,6 +5,7 @@ import type { ClassifierEvaluation, ClassifierEvaluationOptions } from './evalua
 import type { MatcherEvaluation, MatcherEvaluationOptions } from './evaluate-matcher.js';
 import type { Sources } from './inputs.js';
 import { findLabelled } from './labels.js';
+import { checkOutputs } from './outputs.js';
 import type { PublishedEvaluation } from './protocol-published.js';
 import type { TrainOptions } from './train.js';
 
@@ -34,6 +35,7 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   if (protocol !== 'default' && protocol !== 'published')
     throw refuse(`--protocol must be default or published, not ${protocol}.`);
   if (!(split > 0 && split < 100)) throw refuse('--split must be the percentage that trains, such as 70.');
+  checkOutputs([options.report, options.scores], [model, gallery]);
   if (protocol === 'published') return evaluatePublished(sources, options);
   if (method !== undefined) {
     (await import('./train.js')).checkTraining(options);
@@ -52,7 +54,7 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   return (await import('./evaluate-classifier.js')).evaluateClassifier(sources, { ...options, model });
 }
 
-const TRAINING_OPTIONS = ['split', 'type', 'subsamples', 'epochs', 'device'] as const;
+const TRAINING_OPTIONS = ['split', 'type', 'subsamples', 'epochs', 'device', 'checkpoint'] as const;
 
 /** The protocol trains on its own split, so a model or a gallery lends only its method, settings and epochs. */
 async function evaluatePublished(sources: Sources, { model, gallery, ...given }: ProtocolOptions) {

@@ -25,10 +25,14 @@ import type { Work } from './task.js';
 import { writeAtomically } from './write.js';
 
 const PROGRESS_MS = 200;
+/** A checkpoint takes 42 MB, which is longer to write than a small set's epoch is to train. */
+const CHECKPOINT_MS = 10_000;
 
 export interface PointNetOptions extends RunOptions {
   /** Where PointNet trains: `cpu` by default, or `gpu` through WebGPU. */
   device?: 'cpu' | 'gpu';
+  /** Where PointNet keeps its state. By default `train` uses `OUT.checkpoint` and then removes it. */
+  checkpoint?: string;
 }
 
 interface Checkpoint {
@@ -43,11 +47,11 @@ interface Run extends Pick<Trainer, 'plan' | 'clouds' | 'state'> {
   checkpoint?: { path: string; run: string };
 }
 
-/** Trains on `clouds`, which lie in shared memory. With a `checkpoint` file, saves each epoch and resumes from it. */
+/** Trains on `clouds`, which lie in shared memory. With a `checkpoint` file, saves to it between epochs and resumes from it. */
 export async function runPointNet(
   plan: Plan,
   clouds: Float32Array[],
-  options: PointNetOptions & { checkpoint?: string },
+  options: PointNetOptions,
 ): Promise<{ weights: Weights; history: Epoch[] }> {
   const checkpoint = options.checkpoint ? { path: options.checkpoint, run: digest(plan, clouds) } : undefined;
   const resumed = checkpoint && existsSync(checkpoint.path) ? await resume(checkpoint) : undefined;
@@ -90,7 +94,7 @@ async function resume({ path, run }: { path: string; run: string }): Promise<Sta
   if (saved.run === run) return saved.state;
   throw new ShapeprintError(
     'bad-option',
-    `${path}: this is an unfinished run with other shapes or options. Repeat that command, delete this file, or choose another --out.`,
+    `${path}: this is an unfinished run with other shapes or options. Repeat that command, delete this file, or choose another name.`,
   );
 }
 
@@ -123,10 +127,13 @@ function reporter({ plan, state }: Run, { onProgress }: RunOptions): () => void 
 }
 
 async function runEpochs({ firstEpoch, checkpoint, ...run }: Run, tools: Pick<Trainer, 'team' | 'differentiate'>) {
+  let dueMs = 0;
   for (let epoch = firstEpoch; epoch < run.plan.epochs; epoch++) {
     await trainEpoch({ ...run, ...tools }, epoch);
     if (!checkpoint) continue;
     for (const _ of tools.team.share(1)) {
+      if (performance.now() < dueMs && epoch < run.plan.epochs - 1) continue;
+      dueMs = performance.now() + CHECKPOINT_MS;
       const saved: Checkpoint = { task: 'checkpoint', run: checkpoint.run, state: run.state };
       await writeAtomically(checkpoint.path, encodeModel(saved));
     }

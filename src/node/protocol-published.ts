@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { methodSettings } from '../describe/methods.js';
 import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
 import { type BalancedPairs, balancedPairs } from '../evaluate/pairs.js';
+import { matcherReport } from '../evaluate/report.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
 import { quantile } from '../geometry/measure.js';
@@ -14,7 +15,9 @@ import { enrollInputs } from './enroll.js';
 import type { ProtocolOptions } from './evaluate.js';
 import type { Input } from './inputs.js';
 import { loadShapes } from './map-shapes.js';
+import { checkOutputs } from './outputs.js';
 import { inTemporaryFolder } from './protocol-default.js';
+import { writeReport } from './report.js';
 import { type Failure, orThrow, results } from './results.js';
 import { describeSamples, readScans, type Sample, type Scan, samplesById } from './samples.js';
 import { decide } from './siamese-matcher.js';
@@ -52,9 +55,10 @@ export interface PublishedEvaluation extends PairMeasures {
 type Matcher = (probes: Sample[], references: Sample[]) => Promise<(Trial & { threshold: number })[]>;
 
 export async function evaluateAsPublished(inputs: Input[], options: ProtocolOptions): Promise<PublishedEvaluation> {
-  const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed } = options;
+  const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed, report } = options;
   // The report turns no sample.
   const settings = methodSettings({ ...options, pose: options.pose ?? 'aligned' });
+  checkOutputs([report], [options.labels, options.checkpoint, ...inputs.map(({ file }) => file)]);
   const random = seededRandom(seed);
   const { scans, failures } = await readScans(inputs, settings, subsamples, options);
   const groups = samplesById(scans, { type, subsamples }, { samples: 2 * FEWEST_ON_A_SIDE, identities: 2 });
@@ -94,6 +98,9 @@ export async function evaluateAsPublished(inputs: Input[], options: ProtocolOpti
     sides.flatMap(([, own]) => own.slice(1)),
     sides.map(([, [first]]) => first),
   );
+  const measures = measure(trials);
+  if (report !== undefined)
+    await writeReport(report, { ...matcherReport(trials, ids, measures), caution: CAUTION }, failures);
   return {
     protocol: 'published',
     caution: CAUTION,
@@ -101,7 +108,7 @@ export async function evaluateAsPublished(inputs: Input[], options: ProtocolOpti
     type,
     split,
     samples: { training: training.length, test: test.length },
-    ...measure(trials),
+    ...measures,
     testTest: measure(testTest),
     plainAccuracy,
     siblingScores: siblingScores(test, references, trials),

@@ -96,7 +96,6 @@ export function samplesById(
 export interface DescribingOptions extends PointNetOptions {
   epochs?: number;
   dropout?: number;
-  checkpoint?: string;
   /** PointNet trains on the very subsets that the samples name, and not on fresh ones of the same scans. */
   fixedSubsets?: boolean;
 }

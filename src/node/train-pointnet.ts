@@ -61,7 +61,7 @@ export async function trainPointNetClassifier(
     seed: Math.floor(random() * 2 ** 31),
   };
   const clouds = shareArrays(shapes.map(({ points }) => points));
-  const { weights, history } = await runPointNet(plan, clouds, { ...options, checkpoint: checkpointOf(options.out) });
+  const { weights, history } = await runPointNet(plan, clouds, { ...options, checkpoint: checkpointOf(options) });
 
   const judged = [...new Set([...validation, ...groups.flatMap((group) => group.slice(0, REMEMBERED_SHAPES))])];
   const draws = judged.map((cloud) => ({ cloud, seed: cloud }));

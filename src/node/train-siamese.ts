@@ -38,7 +38,7 @@ export async function trainSiameseMatcher(inputs: Input[], options: TrainOptions
     scans,
     [shuffled.flat(), heldOut.flat()],
     settings,
-    { ...options, checkpoint: checkpointOf(options.out) },
+    { ...options, checkpoint: checkpointOf(options) },
     random,
   );
   const siamese = await trainSiamese(described[0], headOptions(settings, options), random);

@@ -65,12 +65,12 @@ export async function train(sources: Sources, options: TrainOptions): Promise<Tr
   const learn = options.task === 'match' ? learnMatcher : trainClassifier;
   const { model, ...facts } = await learn(inputs, options);
   await writeAtomically(options.out, encodeModel(model));
-  if (options.method === 'pointnet') await rm(checkpointOf(options.out), { force: true });
+  if (options.method === 'pointnet' && !options.checkpoint) await rm(checkpointOf(options), { force: true });
   return { model: options.out, ...facts, seconds: (performance.now() - started) / 1000 };
 }
 
 /** Where a long run keeps its state until the model is written. */
-export const checkpointOf = (out: string): string => `${out}.checkpoint`;
+export const checkpointOf = ({ checkpoint, out }: TrainOptions): string => checkpoint || `${out}.checkpoint`;
 
 /** What a task's training gives back. */
 export interface Learned extends Omit<Trained, 'model' | 'seconds'> {

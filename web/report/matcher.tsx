@@ -176,7 +176,7 @@ export function Matcher(report: MatcherReport) {
   const about = `${counted(probes, 'probe')}, with ${counted(strangers, 'stranger')}, against ${counted(identities, 'identity', 'identities')}: ${counted(genuinePairs, 'genuine pair')} and ${counted(impostorPairs, 'impostor pair')}.`;
   return (
     <>
-      <Heading title="Matcher evaluation" about={about} />
+      <Heading title="Matcher evaluation" about={[about, report.caution].filter(Boolean).join(' ')} />
       <div class="card headline">
         <Facts
           facts={{

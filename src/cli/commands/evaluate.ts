@@ -35,6 +35,7 @@ export default withMethodOptions(
   .option('--subsamples <n>', 'subsets to draw (published: 21)', count)
   .option('--epochs <n>', 'passes in training', count)
   .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
+  .option('--checkpoint <file>', 'pointnet: save its training here, and resume from it')
   .action(async (paths: string[], options) => {
     const { printFailures, printResult, printText, reporting } = await import('../output.js');
     const { classifierFacts, classifierTables } = await import('../classifier-report.js');
