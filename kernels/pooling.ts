@@ -1,120 +1,142 @@
 // A wide layer followed by a maximum over the points, without ever storing its outputs.
-// Weights have a row for each channel. The depth is a multiple of 16, and the width of 8.
+// Weights have a row for each channel. The depth is a multiple of 16 up to 128, and the width a multiple of 64.
 import { activateRows, CACHED_ROWS, columnMeans, gateSlopes } from './layers';
 import { addProduct } from './matrix';
+import { laneTotal } from './vector';
 
-/** The length that vectors are scaled to for the search: entries fit 16 bits, and any product of two fits 31. */
-const SEARCH_LENGTH: f32 = 32000;
-/** Points searched at once. A point's place replaces the low bits of its score, which hold only rounding error. */
+/** The length that vectors are scaled to for the search. Rounding included, a product of two then fits 16 bits. */
+const SEARCH_LENGTH: f32 = 170;
+/** Points that score within this of the best are compared in float32: about four deviations of the rounding error. */
+const MARGIN: i16 = 240;
+/** The points and the channels that are searched at once. */
 const SEARCHED = 1024;
+const PANEL = 64;
+const PANEL_BYTES = 2 * PANEL;
 const STRIP = 16;
 
 function rowProduct(a: usize, b: usize, depth: i32): f32 {
-  let low = f32x4.splat(0);
-  let high = low;
-  for (let k = 0; k < 4 * depth; k += 32) {
-    low = f32x4.add(low, f32x4.mul(v128.load(a + k), v128.load(b + k)));
-    high = f32x4.add(high, f32x4.mul(v128.load(a + k, 16), v128.load(b + k, 16)));
+  let total = f32x4.splat(0);
+  for (const end = a + 4 * depth; a < end; a += 64, b += 64) {
+    const high = f32x4.add(
+      f32x4.mul(v128.load(a, 32), v128.load(b, 32)),
+      f32x4.mul(v128.load(a, 48), v128.load(b, 48)),
+    );
+    const low = f32x4.add(f32x4.mul(v128.load(a), v128.load(b)), f32x4.mul(v128.load(a, 16), v128.load(b, 16)));
+    total = f32x4.add(total, f32x4.add(low, high));
   }
-  low = f32x4.add(low, high);
-  return (
-    f32x4.extract_lane(low, 0) + f32x4.extract_lane(low, 1) + f32x4.extract_lane(low, 2) + f32x4.extract_lane(low, 3)
-  );
+  return laneTotal(total);
 }
 
 function searchScale(square: f32): f32 {
   return square > 1e-30 ? SEARCH_LENGTH / Mathf.sqrt(square) : 0;
 }
 
-/** Eight numbers, scaled and rounded to 16 bits. Adding 1.5 × 2²³ leaves the rounded value in a float's low bits. */
-function rounded(from: usize, scale: f32): v128 {
-  const magic = f32x4.splat(12582912);
-  const low = f32x4.add(f32x4.mul(v128.load(from), f32x4.splat(scale)), magic);
-  const high = f32x4.add(f32x4.mul(v128.load(from, 16), f32x4.splat(scale)), magic);
-  return i16x8.narrow_i32x4_s(i32x4.sub(low, magic), i32x4.sub(high, magic));
+/** Adding 1.5 × 2²³ leaves the rounded value in a float's low bits. */
+function rounded(value: f32): i32 {
+  return reinterpret<i32>(value + f32(12582912)) & 0xffff;
 }
 
-/** Rounds the weights for the search, in panels of eight channels. A channel with a negative gain seeks its minimum. */
+/** Rounds the weights for the search, in panels. A channel with a negative gain seeks its minimum. */
 export function packSearchWeights(weights: usize, gains: usize, depth: i32, width: i32, packed: usize): void {
   for (let channel = 0; channel < width; channel++) {
     const row = weights + 4 * channel * depth;
     const scale = searchScale(rowProduct(row, row, depth)) * (load<f32>(gains + 4 * channel) < 0 ? -1 : 1);
-    const to = packed + 2 * (channel & ~7) * depth + 4 * (channel & 7);
-    for (let k = 0; k < depth; k += 8) {
-      const pairs = rounded(row + 4 * k, scale);
-      v128.store32_lane(to + 16 * k, pairs, 0);
-      v128.store32_lane(to + 16 * k + 32, pairs, 1);
-      v128.store32_lane(to + 16 * k + 64, pairs, 2);
-      v128.store32_lane(to + 16 * k + 96, pairs, 3);
-    }
+    const to = packed + 2 * ((channel & -PANEL) * depth + (channel & (PANEL - 1)));
+    for (let k = 0; k < depth; k++) store<u16>(to + k * PANEL_BYTES, rounded(load<f32>(row + 4 * k) * scale));
   }
 }
 
-/** Rounds `count` rows, and repeats the last up to a multiple of four. */
-function roundRows(rows: usize, count: i32, depth: i32, to: usize): void {
-  let longest: f32 = 0;
+/** The scale at which no row lies farther than SEARCH_LENGTH from `centre`, nor any value past what `rounded` takes. */
+function rowScale(rows: usize, count: i32, depth: i32, centre: usize): f32 {
+  let farthest = f32(1e-6) * rowProduct(centre, centre, depth);
   for (let row = rows; row < rows + 4 * count * depth; row += 4 * depth) {
-    longest = max(longest, rowProduct(row, row, depth));
+    let squares = f32x4.splat(0);
+    for (let k = 0; k < 4 * depth; k += 16) {
+      const offset = f32x4.sub(v128.load(row + k), v128.load(centre + k));
+      squares = f32x4.add(squares, f32x4.mul(offset, offset));
+    }
+    farthest = max(farthest, laneTotal(squares));
   }
-  const scale = searchScale(longest);
-  for (let i = 0; i < ((count + 3) & ~3); i++) {
-    const row = rows + 4 * min(i, count - 1) * depth;
-    for (let k = 0; k < depth; k += 8) v128.store(to + 2 * (i * depth + k), rounded(row + 4 * k, scale));
+  return searchScale(farthest);
+}
+
+/**
+ * Lists a row's rounded values, each with its place in a panel. A ReLU leaves half of them or more at zero, and those
+ * are left out. The list starts with the address of its end, which is returned.
+ */
+function listRow(row: usize, depth: i32, scale: f32, list: usize): usize {
+  let end = list + 4;
+  for (let k = 0; k < depth; k++) {
+    const value = rounded(load<f32>(row + 4 * k) * scale);
+    store<i32>(end, value | ((k * PANEL_BYTES) << 16));
+    end += usize(value !== 0) << 2;
+  }
+  store<usize>(list, end);
+  return end;
+}
+
+/** Scores one list against a panel, starting from `start`. Sums may wrap around on the way; their totals fit. */
+function scoreList(list: usize, panel: usize, start: usize, scores: usize): usize {
+  const end = load<usize>(list);
+  let a = v128.load(start);
+  let b = v128.load(start, 16);
+  let c = v128.load(start, 32);
+  let d = v128.load(start, 48);
+  let e = v128.load(start, 64);
+  let f = v128.load(start, 80);
+  let g = v128.load(start, 96);
+  let h = v128.load(start, 112);
+  for (let entry = list + 4; entry < end; entry += 4) {
+    const x = v128.load16_splat(entry);
+    const from = panel + usize(load<u16>(entry, 2));
+    a = i16x8.add(a, i16x8.mul(x, v128.load(from)));
+    b = i16x8.add(b, i16x8.mul(x, v128.load(from, 16)));
+    c = i16x8.add(c, i16x8.mul(x, v128.load(from, 32)));
+    d = i16x8.add(d, i16x8.mul(x, v128.load(from, 48)));
+    e = i16x8.add(e, i16x8.mul(x, v128.load(from, 64)));
+    f = i16x8.add(f, i16x8.mul(x, v128.load(from, 80)));
+    g = i16x8.add(g, i16x8.mul(x, v128.load(from, 96)));
+    h = i16x8.add(h, i16x8.mul(x, v128.load(from, 112)));
+  }
+  v128.store(scores, a);
+  v128.store(scores, b, 16);
+  v128.store(scores, c, 32);
+  v128.store(scores, d, 48);
+  v128.store(scores, e, 64);
+  v128.store(scores, f, 80);
+  v128.store(scores, g, 96);
+  v128.store(scores, h, 112);
+  return end;
+}
+
+/** Scores `count` lists as offsets from the first one, the centre's. `bars` gets the score that a contender needs. */
+function scorePanel(lists: usize, count: i32, panel: usize, scores: usize, bars: usize): void {
+  const start = bars + PANEL_BYTES;
+  memory.fill(start, 0, PANEL_BYTES);
+  let list = scoreList(lists, panel, start, start);
+  for (let j = 0; j < PANEL_BYTES; j += 16) v128.store(start + j, i16x8.neg(v128.load(start + j)));
+  for (let i = 0; i < count; i++) list = scoreList(list, panel, start, scores + i * PANEL_BYTES);
+  for (let j = 0; j < PANEL_BYTES; j += 32) {
+    let low = v128.load(scores + j);
+    let high = v128.load(scores + j, 16);
+    for (let at = scores + j; at < scores + count * PANEL_BYTES; at += PANEL_BYTES) {
+      low = i16x8.max_s(low, v128.load(at));
+      high = i16x8.max_s(high, v128.load(at, 16));
+    }
+    v128.store(bars + j, i16x8.sub_sat_s(low, i16x8.splat(MARGIN)));
+    v128.store(bars + j, i16x8.sub_sat_s(high, i16x8.splat(MARGIN)), 16);
   }
 }
 
-function withPlace(scores: v128, place: i32): v128 {
-  return v128.or(v128.and(scores, i32x4.splat(-SEARCHED)), i32x4.splat(place));
-}
-
-/** Merges four channels' scores of four points into the best at `leaders`, and the second best 32 bytes on. */
-function keepLeaders(a: v128, b: v128, c: v128, d: v128, leaders: usize): void {
-  const firstPair = i32x4.max_s(a, b);
-  const secondPair = i32x4.max_s(c, d);
-  const best = i32x4.max_s(firstPair, secondPair);
-  const next = i32x4.max_s(i32x4.min_s(firstPair, secondPair), i32x4.max_s(i32x4.min_s(a, b), i32x4.min_s(c, d)));
-  const held = v128.load(leaders);
-  v128.store(leaders, i32x4.max_s(held, best));
-  v128.store(leaders, i32x4.max_s(i32x4.min_s(held, best), i32x4.max_s(next, v128.load(leaders, 32))), 32);
-}
-
-/** The two best points for each of a panel's eight channels. */
-function searchPanel(points: usize, count: i32, depth: i32, panel: usize, leaders: usize): void {
-  for (let at = 0; at < 64; at += 16) v128.store(leaders + at, i32x4.splat(i32.MIN_VALUE));
-  const step = 2 * depth;
-  const end = panel + 16 * depth;
-  for (let i = 0; i < count; i += 4) {
-    let a0 = i32x4.splat(0);
-    let a1 = a0;
-    let b0 = a0;
-    let b1 = a0;
-    let c0 = a0;
-    let c1 = a0;
-    let d0 = a0;
-    let d1 = a0;
-    let from = points + i * step;
-    let pair = panel;
-    do {
-      const w0 = v128.load(pair);
-      const w1 = v128.load(pair, 16);
-      let x = v128.load32_splat(from);
-      a0 = i32x4.add(a0, i32x4.dot_i16x8_s(x, w0));
-      a1 = i32x4.add(a1, i32x4.dot_i16x8_s(x, w1));
-      x = v128.load32_splat(from + step);
-      b0 = i32x4.add(b0, i32x4.dot_i16x8_s(x, w0));
-      b1 = i32x4.add(b1, i32x4.dot_i16x8_s(x, w1));
-      x = v128.load32_splat(from + 2 * step);
-      c0 = i32x4.add(c0, i32x4.dot_i16x8_s(x, w0));
-      c1 = i32x4.add(c1, i32x4.dot_i16x8_s(x, w1));
-      x = v128.load32_splat(from + 3 * step);
-      d0 = i32x4.add(d0, i32x4.dot_i16x8_s(x, w0));
-      d1 = i32x4.add(d1, i32x4.dot_i16x8_s(x, w1));
-      from += 4;
-      pair += 32;
-    } while (pair < end);
-    keepLeaders(withPlace(a0, i), withPlace(b0, i + 1), withPlace(c0, i + 2), withPlace(d0, i + 3), leaders);
-    keepLeaders(withPlace(a1, i), withPlace(b1, i + 1), withPlace(c1, i + 2), withPlace(d1, i + 3), leaders + 16);
+/** A bit for each channel of a panel in which a point's score is over the bar. */
+function contended(scores: usize, bars: usize): u64 {
+  let bits: u64 = 0;
+  for (let j = 0; j < PANEL_BYTES; j += 32) {
+    const low = i16x8.gt_s(v128.load(scores + j), v128.load(bars + j));
+    const high = i16x8.gt_s(v128.load(scores + j, 16), v128.load(bars + j, 16));
+    bits |= u64(i8x16.bitmask(i8x16.narrow_i16x8_s(low, high))) << u64(j >> 1);
   }
+  return bits;
 }
 
 function subtractRow(values: usize, rows: i32, depth: i32, means: usize): void {
@@ -146,7 +168,7 @@ function scatterMatrix(values: usize, rows: i32, depth: i32, moments: usize, str
   }
 }
 
-/** One cloud's winners. The search is in 16-bit integers, and its two best points are compared again in float32. */
+/** One cloud's winners. The search is in 16-bit integers, and its contenders are compared in float32. */
 function findWinners(
   inputs: usize,
   rows: i32,
@@ -159,27 +181,37 @@ function findWinners(
   winners: usize,
   space: usize,
 ): void {
-  const points = space + 64;
+  const centre = space + 2 * PANEL_BYTES;
+  const scores = centre + 4 * depth;
+  const lists = scores + SEARCHED * PANEL_BYTES;
+  for (let at = 0; at < 4 * width; at += 4) {
+    store<f32>(sums + at, load<f32>(gains + at) < 0 ? Infinity : -Infinity);
+    store<i32>(winners + at, 0);
+  }
   for (let first = 0; first < rows; first += SEARCHED) {
     const count = min(SEARCHED, rows - first);
-    roundRows(inputs + 4 * first * depth, count, depth, points);
-    for (let panel = 0; panel < width; panel += 8) {
-      searchPanel(points, count, depth, packed + 2 * panel * depth, space);
-      for (let leader = 0; leader < 16; leader++) {
-        const at = 4 * (panel + (leader & 7));
-        const point = first + min(count - 1, load<i32>(space + 4 * leader) & (SEARCHED - 1));
-        const sum = rowProduct(inputs + 4 * point * depth, weights + at * depth, depth);
-        const held = load<f32>(sums + at);
-        if ((first === 0 && leader < 8) || (load<f32>(gains + at) < 0 ? sum < held : sum > held)) {
-          store<f32>(sums + at, sum);
-          store<i32>(winners + at, point);
+    const some = inputs + 4 * first * depth;
+    columnMeans(some, count, depth, centre);
+    const scale = rowScale(some, count, depth, centre);
+    let end = listRow(centre, depth, scale, lists);
+    for (let i = 0; i < count; i++) end = listRow(some + 4 * i * depth, depth, scale, end);
+    for (let panel = 0; panel < width; panel += PANEL) {
+      scorePanel(lists, count, packed + 2 * panel * depth, scores, space);
+      for (let i = 0; i < count; i++) {
+        for (let bits = contended(scores + i * PANEL_BYTES, space); bits; bits &= bits - 1) {
+          const at = 4 * (panel + i32(ctz(bits)));
+          const sum = rowProduct(some + 4 * i * depth, weights + at * depth, depth);
+          const held = load<f32>(sums + at);
+          const wins = load<f32>(gains + at) < 0 ? sum < held : sum > held;
+          store<f32>(sums + at, select(sum, held, wins));
+          store<i32>(winners + at, select(first + i, load<i32>(winners + at), wins));
         }
       }
     }
   }
 }
 
-/** Each cloud's winning point and its sum, by channel. `moments` may be 0. `space` holds 64 + 2 × SEARCHED × depth bytes. */
+/** Each cloud's winning point and its sum, by channel. `moments` may be 0. `space` holds SEARCHED + 4 lists and rows of scores. */
 export function poolForward(
   inputs: usize,
   norm: usize,

@@ -29,7 +29,7 @@ function relativeError(found, wanted) {
 for (const points of [1, 37, 2051]) {
   test(`the pooled search finds each channel's extreme among ${points} points`, () => {
     const random = seededRandom(points);
-    const [depth, width] = [32, 24];
+    const [depth, width] = [128, 192];
     const inputs = asMatrix(normals(points * depth, random), depth);
     const norm = new Float32Array(3 * depth).fill(1, depth, 2 * depth);
     const [weights, gains] = [asMatrix(normals(width * depth, random), depth), normals(width, random)];

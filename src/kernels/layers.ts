@@ -12,8 +12,8 @@ export interface Slopes {
   totals: Float32Array;
 }
 
-/** The points that the kernel searches at once. */
-const SEARCHED = 1024;
+/** The points that the kernel searches at once, and the scores that it keeps of each. */
+const [SEARCHED, SCORE_BYTES] = [1024, 128];
 
 const work = scratch(WORK_BYTES);
 const operands = ({ values, norm, rows, columns }: Sums) => [values, norm ?? 0, rows, columns];
@@ -71,7 +71,13 @@ export function poolForward(
   runKernel(
     'poolForward',
     ...[...operands(inputs), sums.length / weights.rows, weights.values, gains, packed, weights.rows],
-    ...[output(sums), output(winners), optional(moments), scratch(64 + 2 * SEARCHED * inputs.columns), work],
+    ...[
+      output(sums),
+      output(winners),
+      optional(moments),
+      scratch((SEARCHED + 4) * (SCORE_BYTES + 4 * (inputs.columns + 1))),
+      work,
+    ],
   );
 }
 
