@@ -2,7 +2,7 @@ import { quantile } from '../geometry/measure.js';
 import { gatherValues, indicesWhere } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { compose, IDENTITY, invert, movePoints } from '../geometry/transform.js';
-import { FITS, placement, UNSEEN } from './evidence.js';
+import { type Evidence, FITS, placement, UNSEEN } from './evidence.js';
 import { MIRROR, toUnitSize } from './surface.js';
 import { scoreOf, type Verdict } from './verdict.js';
 
@@ -50,7 +50,7 @@ export interface DeviationMap extends Shape {
   max: number;
 }
 
-export function deviationMapOf({ pair, motion, gaps, states }: Verdict): DeviationMap {
+export function deviationMapOf({ pair, motion, gaps, states }: Evidence): DeviationMap {
   const { probe, reference } = pair;
   const onto = compose(invert(toUnitSize(reference)), placement(pair, motion));
   const deviations = gaps.map((gap, i) => (states[i] === UNSEEN ? Number.NaN : gap * reference.radius));

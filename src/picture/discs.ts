@@ -21,6 +21,8 @@ export interface Picture {
 
 /** The share of its cover at which a disc is drawn: enough to leave no holes, which takes more in an uneven cloud. */
 const DRAWN_SHARE = { mesh: 0.9, cloud: 1.2 };
+/** In usual covers: the roughness past which a disc is drawn smaller, and the least that it shrinks to. */
+const [ROUGH, SMALLEST] = [0.15, 0.55];
 /** An axis within about 25° of one of the file's is taken to be that axis. */
 const ALIGNED = 0.9;
 
@@ -32,9 +34,13 @@ const TILT = {
 
 export function pictureOf(surface: Surface, placement: Transform, scale = 1): Picture {
   const share = scale * DRAWN_SHARE[surface.noise > 0 ? 'cloud' : 'mesh'];
-  // A lone point has a wide cover, and would be drawn as a large flake.
+  // A lone point has a wide cover, and one at an edge a rough patch and a doubtful normal. Both would stick out.
   const usual = quantile(surface.cover, 0.5);
-  return { ...moveDiscs(surface, placement), radii: surface.cover.map((cover) => share * Math.min(cover, usual)) };
+  const radii = surface.cover.map((cover, i) => {
+    const doubt = Math.max(1, cover / usual, surface.roughness[i] / (ROUGH * usual));
+    return share * usual * Math.max(SMALLEST, 1 / doubt);
+  });
+  return { ...moveDiscs(surface, placement), radii };
 }
 
 const signed = (axis: Vector, sign: number): Vector => axis.map((part) => (sign < 0 ? -part : part)) as Vector;
@@ -68,9 +74,9 @@ export function presentation({ points, normals, open }: Surface, isOwnPose = fal
     const up = upright ? signed(upright, upright[1]) : wide;
     return compose(TILT.sheet, ontoAxes([cross(up, front), up, front]));
   }
-  const [right, front] = [wide, thin].map((axis) => {
-    const stated = largestPart(axis);
-    return !isOwnPose && Math.abs(stated) > ALIGNED ? signed(axis, stated) : axis;
-  });
+  if (isOwnPose) return compose(TILT.solid, ontoAxes([wide, middle, thin]));
+  const isAligned = (axis: Vector): boolean => Math.abs(largestPart(axis)) > ALIGNED;
+  const front = isAligned(thin) ? signed(thin, largestPart(thin)) : thin;
+  const right = signed(wide, isAligned(wide) ? largestPart(wide) : cross(front, wide)[1]);
   return compose(TILT.solid, ontoAxes([right, cross(front, right), front]));
 }

@@ -1,35 +1,53 @@
-import { quantile } from '../geometry/measure.js';
+import { centroid, quantile } from '../geometry/measure.js';
 import type { Unit } from '../geometry/shape.js';
-import { compose, invert, scaleOf, type Transform } from '../geometry/transform.js';
-import { deviationsFrom, isPastEdge, moveDiscs } from '../match/deviation.js';
+import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.js';
+import { type Evidence, FITS, gatherEvidence, placement } from '../match/evidence.js';
+import { deviationMapOf } from '../match/fit.js';
 import { type Surface, toUnitSize } from '../match/surface.js';
+import type { Probe } from '../match/table.js';
+import { best } from '../match/verdict.js';
 import { type Picture, pictureOf, presentation } from './discs.js';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */
 export interface Overlay {
   scan: Picture;
   reference: Picture;
-  /** Each scan disc's distance from the reference, in the reference's units; NaN past the edge of a partial one. */
+  /** Each scan disc's distance from the reference, in the reference's units; NaN where it is not measured. */
   deviations: Float32Array;
   /** The reference's root mean square radius, in its units. */
   radius: number;
   unit?: Unit;
 }
 
+/** With this share of a whole scan on the reference, what looked like a table under it is part of the object. */
+const NO_TABLE = 0.85;
+
+function evidenceFor(probe: Surface, reference: Surface, transform: Transform): Evidence {
+  const onto = compose(toUnitSize(reference), transform, invert(toUnitSize(probe)));
+  const ratio = scaleOf(onto);
+  return gatherEvidence({ probe, reference, ratio }, compose(onto, scaling(1 / ratio)));
+}
+
 /** Places a scan by the `transform` of a fit. Of several scans of one object, takes the one that it lies closest on. */
-export function overlayOf(scan: Surface, references: Surface[], transform: Transform): Overlay {
+export function overlayOf([object, whole]: Probe, references: Surface[], transform: Transform): Overlay {
   const trials = references.map((reference) => {
-    const onto = compose(toUnitSize(reference), transform, invert(toUnitSize(scan)));
-    const found = deviationsFrom(reference, moveDiscs(scan, onto), 0);
-    return { reference, onto, found, gap: reference.radius * quantile(found.gaps, 0.5) };
+    const found = evidenceFor(object, reference, transform);
+    return { found, cost: reference.radius * quantile(found.gaps, 0.5) };
   });
-  const { reference, onto, found } = trials.reduce((a, b) => (b.gap < a.gap ? b : a));
-  const turn = presentation(reference);
+  const { found } = best(trials);
+  const withTable = whole && evidenceFor(whole, found.pair.reference, transform);
+  const evidence = withTable && withTable.shares[FITS] > NO_TABLE ? withTable : found;
+  const { probe, reference, ratio } = evidence.pair;
+  const onto = placement(evidence.pair, evidence.motion);
+  const front = presentation(reference);
+  // One view of a solid may cover only the side that its thumbnail hides.
+  const isBehind = probe.open && !reference.open && centroid(movePoints(probe.points, compose(front, onto)))[2] < 0;
+  const turn = isBehind ? compose(rotationAbout([1, 0, 0], Math.PI), front) : front;
   return {
-    scan: pictureOf(scan, compose(turn, onto), scaleOf(onto)),
+    scan: pictureOf(probe, compose(turn, onto), ratio),
     reference: pictureOf(reference, turn),
-    deviations: found.gaps.map((gap, i) => (isPastEdge(reference, found, i) ? Number.NaN : gap * reference.radius)),
+    deviations: deviationMapOf(evidence).deviations,
     radius: reference.radius,
-    unit: reference.unit ?? (Math.abs(scaleOf(transform) - 1) < 1e-3 ? scan.unit : undefined),
+    unit: reference.unit ?? (Math.abs(scaleOf(transform) - 1) < 1e-3 ? probe.unit : undefined),
   };
 }

@@ -1,6 +1,7 @@
 import { ShapeprintError } from '../errors.js';
 import { parseShapes } from '../formats/index.js';
 import type { Unit } from '../geometry/shape.js';
+import { scaleOf } from '../geometry/transform.js';
 import {
   classify,
   type Duplicate,
@@ -46,6 +47,8 @@ export interface Claim extends OneFile {
   id?: string;
 }
 
+/** Past any change of units. */
+const LARGEST_SCALE = 1e9;
 /** Twice the size at which the page shows it. */
 const THUMBNAIL_PIXELS = 288;
 /** Pictures are about one unit in radius, so steps of this many to a unit are finer than any screen shows. */
@@ -59,6 +62,12 @@ const pictureJson = (picture: object): string =>
       name === 'deviations' ? each : Math.round(each * PICTURE_STEPS) / PICTURE_STEPS,
     );
   });
+
+function checkTransform(transform: number[]): void {
+  const scale = scaleOf(transform);
+  if (scale > 1 / LARGEST_SCALE && scale < LARGEST_SCALE) return;
+  throw new ShapeprintError('bad-option', 'the transform must be that of a fit.');
+}
 
 /** What the server's threads do: each job is a library call on uploaded bytes. */
 function jobsFor({ model: modelFile, ...config }: JobConfig) {
@@ -179,11 +188,12 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
 
     async overlay(claim: Claim & { transform: number[] }) {
       const reference = referenceIn(claim);
+      checkTransform(claim.transform);
       const references =
         'id' in reference
           ? await surfacesOf(reference.id)
           : [prepareReference(await withUnit(reference, claim.unit), options)];
-      const [scan] = prepareProbe(await withUnit(claim.file, claim.unit), options);
+      const scan = prepareProbe(await withUnit(claim.file, claim.unit), options);
       return pictureJson(overlayOf(scan, references, claim.transform.slice(0, 12)));
     },
 

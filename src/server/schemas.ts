@@ -130,7 +130,8 @@ export const Overlay = Type.Object({
   scan: Picture,
   reference: Picture,
   deviations: Type.Array(Type.Union([Type.Number(), Type.Null()]), {
-    description: "For each disc of the scan, in the reference's units; null past the edge of a partial reference.",
+    description:
+      "For each disc of the scan, in the reference's units; null for a lone spike, or past a partial reference.",
   }),
   radius: number("The reference's root mean square radius, in its units."),
   unit: Optional(unit),

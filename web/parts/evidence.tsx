@@ -60,14 +60,17 @@ export function Evidence({ file, reference, unit, fit }: EvidenceProps) {
     <div class="card evidence">
       <Viewer label={`${file.name} on ${id ?? other?.name}`} objects={meshes}>
         <Choice label="Show" options={MODES} value={mode} onChange={setMode} />
+        <span class="keys">
+          <span class="key">reference</span>
+          {overlay?.deviations.includes(null) && <span class="key unmeasured">not measured</span>}
+        </span>
         {request.busy && <Busy>Measuring deviations…</Busy>}
         <Problem error={request.error} />
       </Viewer>
       <div class="under">
         <Legend
-          title={overlay?.unit ? `Deviation, ${symbolOf(overlay.unit)}` : "Deviation, in the reference's units"}
+          title={overlay?.unit ? `Deviation, ${symbolOf(overlay.unit)}` : 'Deviation, file units'}
           ramp={HEAT}
-          keys={overlay?.deviations.includes(null) ? ['reference', 'unmeasured'] : ['reference']}
           span={overlay && span}
           values={overlay?.deviations ?? []}
         >

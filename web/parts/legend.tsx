@@ -6,8 +6,6 @@ interface LegendProps {
   ramp: string[];
   /** The value at the end of the ramp, once it is known. */
   span?: number;
-  /** The colours that are shown besides the ramp's. */
-  keys?: ('reference' | 'unmeasured')[];
   /** What is coloured, for a histogram over the ramp. */
   values?: (number | null)[];
   children?: ComponentChildren;
@@ -24,17 +22,10 @@ function histogramPath(values: (number | null)[], span: number): string {
   return counts.map((count, bin) => `M${bin + 0.1} 1v${-Math.sqrt(count / most)}h.8V1z`).join('');
 }
 
-export const Legend = ({ title, ramp, span, keys = [], values, children }: LegendProps) => (
+export const Legend = ({ title, ramp, span, values, children }: LegendProps) => (
   <figure class="legend">
     <figcaption>
-      <span>
-        {title}
-        {keys.map((key) => (
-          <span key={key} class={`key ${key}`}>
-            {key}
-          </span>
-        ))}
-      </span>
+      {title}
       {children}
     </figcaption>
     {values && (

@@ -34,7 +34,7 @@ export function IdentityDialog({ identity: { id, scans }, onClose }: { identity:
           Close
         </button>
       </div>
-      <Viewer label={scans === 1 ? 'its one scan' : `one of its ${scans} scans`} objects={objects}>
+      <Viewer label={scans === 1 ? 'the enrolled surface' : `one of its ${scans} scans`} objects={objects}>
         {picture.busy && <Busy>Loading…</Busy>}
         <Problem error={picture.error} />
       </Viewer>
@@ -56,7 +56,9 @@ export function IdentityDialog({ identity: { id, scans }, onClose }: { identity:
       </form>
       {isErasing && (
         <div class="row problem">
-          <span>Erase this identity and its {counted(scans, 'scan')}? This cannot be undone.</span>
+          <span>
+            Erase this identity and its {scans === 1 ? 'scan' : counted(scans, 'scan')}? This cannot be undone.
+          </span>
           <button
             type="button"
             class="danger primary"

@@ -4,7 +4,7 @@ import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 const TURN = Math.PI / 18;
 const ZOOM = 0.85;
 /** The share of the canvas that a fitted object spans. */
-const FILL = 0.8;
+const FILL = 0.76;
 /** Objects are about one unit in radius. This is far outside any. */
 const DISTANCE = 100;
 
