@@ -124,6 +124,16 @@ describe('the page', needsChromium, () => {
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   });
 
+  test('shows a verdict that has no alignment, as one from landmarks', async (t) => {
+    const page = await openPage(t, browser, parts.url);
+    const candidates = [{ id: 'p0', score: 0.2, mirrored: false }];
+    const json = { file: 'a.lm3', id: null, ambiguous: false, threshold: 0.5, candidates };
+    await page.route('**/api/identify?*', (route) => route.fulfill({ json }));
+    await drop(page, 'Drop a scan here', 'a.lm3', []);
+    assert.match(await verdictOf(page, 'Unknown'), /below the threshold\./);
+    await page.getByText('No surfaces to show').waitFor();
+  });
+
   test('verifies against an id, a file and a tolerance', async (t) => {
     const page = await openPage(t, browser, parts.url);
     await visit(page, 'Verify');

@@ -39,13 +39,14 @@ export const answers = <Success extends TSchema | { content: object }>(success: 
 
 export const bytesOf = (type: string) => ({ content: { [type]: { schema: Type.Unsafe<Uint8Array>({}) } } });
 
+/** A gallery of landmarks aligns nothing, and leaves out the optional fields. */
 const fit = {
   score: number('From 0 to 1; higher is more alike.'),
-  transform,
-  scale: number('The factor in the transform.'),
   mirrored: Type.Boolean({ description: 'The scan fits only as a mirror image, which is not a match.' }),
-  rms: number("The distance left over the overlap, in the reference's units."),
-  overlap: number('The share of the scan that lies on the reference.'),
+  transform: Optional(transform),
+  scale: Optional(number('The factor in the transform.')),
+  rms: Optional(number("The distance left over the overlap, in the reference's units.")),
+  overlap: Optional(number('The share of the scan that lies on the reference.')),
 };
 const threshold = number('The lowest score that is a match.');
 const guessedScale = Optional(number("The factor that was guessed between the files' units."));
@@ -90,8 +91,8 @@ export const Verified = Type.Object({
   match: Type.Boolean(),
   threshold,
   ...fit,
-  p95: number("The 95th percentile of the deviations, in the reference's units."),
-  max: number('The largest deviation.'),
+  p95: Optional(number("The 95th percentile of the deviations, in the reference's units.")),
+  max: Optional(number('The largest deviation.')),
   tolerance,
   guessedScale,
   hint: Optional(Type.Object({ scale: number('A factor, never guessed, under which the scan would match.') })),

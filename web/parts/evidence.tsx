@@ -7,14 +7,14 @@ import { discMesh } from '../view/discs.js';
 import { Facts } from './facts.js';
 import { Choice } from './inputs.js';
 import { Legend } from './legend.js';
-import { Busy, Problem } from './states.js';
+import { Busy, Empty, Problem } from './states.js';
 import { Viewer } from './viewer.js';
 
-interface EvidenceProps {
+interface EvidenceProps<Found = Fit> {
   file: File;
   reference: File | string;
   unit?: string;
-  fit: Fit & { p95?: number; max?: number; tolerance?: number };
+  fit: Found & { p95?: number; max?: number; tolerance?: number };
 }
 
 const MODES = ['Both', 'Scan', 'Reference'] as const;
@@ -30,8 +30,21 @@ function roundSpan(length: number): number {
   return decade * 2 ** Math.round(Math.log2(length / decade));
 }
 
+const isAligned = (props: EvidenceProps): props is EvidenceProps<Required<Fit>> => props.fit.transform !== undefined;
+
+export const Evidence = (props: EvidenceProps) =>
+  isAligned(props) ? (
+    <HeatMap {...props} />
+  ) : (
+    <div class="card evidence">
+      <Empty title="No surfaces to show">
+        <p>This gallery compares landmarks, and aligns nothing.</p>
+      </Empty>
+    </div>
+  );
+
 /** The scan lying on a reference, coloured by how far apart they are. */
-export function Evidence({ file, reference, unit, fit }: EvidenceProps) {
+function HeatMap({ file, reference, unit, fit }: EvidenceProps<Required<Fit>>) {
   const [mode, setMode] = useState<(typeof MODES)[number]>('Both');
   const [stretch, setStretch] = useState(0);
   const [id, other] = typeof reference === 'string' ? [reference, undefined] : [undefined, reference];

@@ -34,10 +34,11 @@ const Meter = ({ value, threshold }: { value: number; threshold: number }) => (
   </div>
 );
 
-const whyNot = (fit: Fit, name: string): string =>
-  fit.mirrored
-    ? `The scan fits ${name} only as a mirror image, which is another object.`
-    : `The score against ${name} is below the threshold, with ${percent(1 - fit.overlap, 0)} of the scan off its surface.`;
+function whyNot({ mirrored, overlap }: Fit, name: string): string {
+  if (mirrored) return `The scan fits ${name} only as a mirror image, which is another object.`;
+  const off = overlap === undefined ? '' : `, with ${percent(1 - overlap, 0)} of the scan off its surface`;
+  return `The score against ${name} is below the threshold${off}.`;
+}
 
 function UnitNotes({ guessedScale, hint }: { guessedScale?: number; hint?: { id?: string; scale: number } }) {
   return (
@@ -78,7 +79,7 @@ export function IdentifyVerdict({ result }: { result: Identified }) {
 
 function reasonFor(result: Verified, name: string): string {
   const { match, mirrored, tolerance, max } = result;
-  if (tolerance === undefined || mirrored)
+  if (tolerance === undefined || max === undefined || mirrored)
     return match ? `The scan fits ${name} above the threshold.` : whyNot(result, name);
   if (!match && max <= tolerance) return `Too little of the scan lies over ${name} to be measured.`;
   return `The largest deviation, ${brief(max, 3)}, is ${match ? 'within' : 'past'} the tolerance of ${tolerance}, which decides in place of the score.`;

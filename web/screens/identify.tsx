@@ -70,7 +70,11 @@ function Outcome({ file, unit, result }: { file: File; unit?: string; result: Id
             <Thumbnail id={candidate.id} />
             <span class="name">
               <b title={candidate.id}>{candidate.id}</b>
-              <small>{candidate.mirrored ? 'mirror image' : `${percent(candidate.overlap)} overlap`}</small>
+              <small>
+                {candidate.mirrored
+                  ? 'mirror image'
+                  : candidate.overlap !== undefined && `${percent(candidate.overlap)} overlap`}
+              </small>
             </span>
             <span class="number">{score(candidate.score)}</span>
           </label>
