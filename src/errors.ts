@@ -17,7 +17,12 @@ export type ErrorCode =
   | 'enrolled-probe'
   | 'trained-probe'
   | 'write-failed'
+  | 'unreachable'
   | 'internal';
+
+/** Text with the password of any URL in it left out: a gallery's may be given where a path was expected. */
+export const withoutPasswords = (text: string): string =>
+  text.replace(/(:\/\/[^\s:/]*:)\S*@/g, '$1***@').replace(/([?&]\w*password=)[^\s&']*/gi, '$1***');
 
 /** A fault in what the user gave. The message is one line: where, what, and what to do. */
 export class ShapeprintError extends Error {
@@ -27,6 +32,6 @@ export class ShapeprintError extends Error {
     readonly code: ErrorCode,
     message: string,
   ) {
-    super(message);
+    super(withoutPasswords(message));
   }
 }

@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -24,4 +25,20 @@ export function folderWith(files = {}) {
     writeFileSync(join(folder, path), contents);
   }
   return folder;
+}
+
+/** Starts the CLI with --json. `ended` gives what `shapeprint` would, leaving out a line that a kill cut short. */
+export function startShapeprint(args, cwd) {
+  const child = spawn(process.execPath, [CLI, ...args, '--json'], { cwd });
+  const printed = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    child[name].setEncoding('utf8').on('data', (chunk) => {
+      printed[name] += chunk;
+    });
+  }
+  const ended = once(child, 'close').then(([status]) => {
+    const lines = printed.stdout.split('\n').slice(0, -1);
+    return { status, ...printed, lines: lines.map((line) => JSON.parse(line)) };
+  });
+  return { child, ended };
 }

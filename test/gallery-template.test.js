@@ -10,6 +10,7 @@ import { decodeModel, encodeModel } from '../dist/learn/model-file.js';
 import { openSearch } from '../dist/node/gallery.js';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
+import { needsPostgres, onServer } from './stores.js';
 
 const SIDE = 70;
 const SHEETS = 13;
@@ -89,6 +90,16 @@ test('removing a scan erases the template that it shaped, and every field measur
   assert.deepEqual([present(), caches(fewer)[1].length], [0, SHEETS - 1]);
 });
 
+test('PostgreSQL makes the same template and gives the same answer', needsPostgres, async () => {
+  const served = await onServer.fresh();
+  await gallery.import(whole.gallery, served);
+  const sums = 'select checksum from attachments union all select * from (select checksum from fields order by key) f';
+  assert.deepEqual(await onServer.query(served, sums), query(whole, sums));
+  assert.deepEqual(await identify(probe, served), await identify(probe, whole));
+  await gallery.remove(['s0', 's1'], served);
+  assert.deepEqual(await onServer.query(served, sums), []);
+});
+
 test('a gallery keeps one trained matcher in place of its own template', async () => {
   const [model, other] = ['one.model', 'other.model'].map((name) => join(folder, name));
   const others = Array.from({ length: 24 }, (_, i) => sheet(100 + (i >> 1), i % 2));
@@ -107,6 +118,10 @@ test('a gallery keeps one trained matcher in place of its own template', async (
     [trained, whole].map((options) => verify(probe, { id: 's5' }, options)),
   );
   assert.notEqual(withModel.score, without.score);
+
+  const exported = { gallery: join(folder, 'exported.db') };
+  await gallery.export(exported.gallery, trained);
+  assert.deepEqual(caches(exported), caches(trained));
 
   const unmade = { gallery: join(folder, 'unmade.db') };
   await assert.rejects(async () => enroll(sheets[0], { ...unmade, model: whole.gallery }), { code: 'bad-model' });

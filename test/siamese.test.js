@@ -51,6 +51,8 @@ test('a landmark matcher goes through train, enroll, identify, verify and evalua
   assert.equal(comparedPairs, 200);
   const [{ id, candidates }] = run('identify', 'probes/p31/2.lm3').lines;
   assert.equal(id, 'p31');
+  assert.equal(run('gallery', 'export', 'copy.db').status, 0);
+  assert.deepEqual(run('identify', 'probes/p31/2.lm3', '--gallery', 'copy.db').lines[0].candidates, candidates);
   const claim = run('verify', 'probes/p31/2.lm3', '--id', 'p31');
   assert.deepEqual([claim.status, claim.lines[0].score], [0, candidates[0].score]);
   assert.equal(run('verify', 'probes/p31/2.lm3', 'enrolled/p32/0.lm3', '--gallery', 'shapeprint.db').status, 1);

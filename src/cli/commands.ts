@@ -12,6 +12,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   train: () => import('./commands/train.js'),
   classify: () => import('./commands/classify.js'),
   gallery: () => import('./commands/gallery.js'),
+  worker: () => import('./commands/worker.js'),
   evaluate: () => import('./commands/evaluate.js'),
   calibrate: () => import('./commands/calibrate.js'),
   clean: () => import('./commands/clean.js'),

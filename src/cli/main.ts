@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { ShapeprintError } from '../errors.js';
+import { ShapeprintError, withoutPasswords } from '../errors.js';
 import { COMMANDS } from './commands.js';
 import { EXIT_ERROR } from './exit.js';
 
@@ -17,6 +17,7 @@ const loaders = Object.hasOwn(COMMANDS, called) ? [COMMANDS[called]] : Object.va
 for (const loaded of await Promise.all(loaders.map((load) => load()))) program.addCommand(loaded.default);
 
 function throwInsteadOfExit(command: Command): void {
+  command.configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) });
   command.exitOverride().commands.forEach(throwInsteadOfExit);
 }
 

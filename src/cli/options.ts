@@ -43,7 +43,10 @@ export const labelledCommand = (name: string, summary: string, ...examples: stri
     .option('--id-pattern <regex>', "name each file by this pattern's first group, matched on its name")
     .option('--labels <csv>', 'name files as listed in the columns "file" and "label"');
 
-export const galleryOption = (): Option => new Option('--gallery <file>', 'the gallery (default: shapeprint.db)');
+export const galleryOption = (): Option =>
+  new Option('--gallery <gallery>', 'a file or a postgres:// URL (default: shapeprint.db)');
 
 export const ownScoreOption = (): Option =>
   new Option('--own-score', "let a pointnet or elm matcher's own score decide, with no geometric verdict");
+
+export const queueOption = (): Option => new Option('--queue', 'let the workers of a postgres:// gallery do the work');

@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
 import { decodeSurface } from '../match/codec.js';
+import { sizeOf } from '../match/signature.js';
+import { sketchOf } from '../match/sketch.js';
 import type { Surface } from '../match/surface.js';
+import { checksumOf, isSound } from './checksum.js';
+import type { Place } from './engine.js';
 import { asBytes, type Database, type Tables } from './schema.js';
 
 export interface Identity {
@@ -16,19 +20,30 @@ export interface Stored {
   code?: Uint8Array;
 }
 
+export interface NewScan {
+  id: string;
+  key: string;
+  /** May be left out when the gallery has the shape already. */
+  stored?: Stored;
+}
+
 /** Stored identities. The queries are plain SQL that any of Kysely's databases runs. */
 export class Gallery {
   constructor(
-    /** What messages call it. */
-    readonly name: string,
+    readonly place: Place,
     readonly db: Database,
   ) {}
+
+  /** What messages call it. */
+  get name(): string {
+    return this.place.name;
+  }
 
   /** Runs `work` as one transaction, which is on disk when this resolves. Writers take turns at the marker row. */
   change<T>(work: (within: Gallery) => Promise<T>): Promise<T> {
     return this.db.transaction().execute(async (db) => {
       await db.updateTable('shapeprint').set({ revision: randomUUID() }).execute();
-      return work(new Gallery(this.name, db));
+      return work(new Gallery(this.place, db));
     });
   }
 
@@ -63,40 +78,82 @@ export class Gallery {
     return rows.map(({ key }) => key);
   }
 
-  /** The keys of all scans that have a surface. */
-  surfaceKeys(): Promise<{ key: string }[]> {
+  /** The lowest keys of the scans that have a surface: all of them by default. */
+  surfaceKeys(count = Number.MAX_SAFE_INTEGER): Promise<{ key: string }[]> {
     return this.db
       .selectFrom('surfaces')
       .select('key')
       .where(({ fn }) => fn('length', ['surface']), '>', 0)
+      .orderBy('key')
+      .limit(count)
       .execute();
+  }
+
+  async countScans(): Promise<number> {
+    const counted = this.db.selectFrom('scans').select(({ fn }) => fn.countAll().as('scans'));
+    return Number((await counted.executeTakeFirstOrThrow()).scans);
+  }
+
+  /** Takes no longer in a large gallery, as counting would. */
+  async holdsMoreThan(scans: number): Promise<boolean> {
+    return (await this.db.selectFrom('scans').select('key').limit(1).offset(scans).execute()).length > 0;
   }
 
   async surface(key: string): Promise<Surface> {
     const fault = (cause: string) => new ShapeprintError('bad-gallery', `${this.name}: ${cause}`);
-    const row = await this.db.selectFrom('surfaces').select('surface').where('key', '=', key).executeTakeFirst();
+    const row = await this.db.selectFrom('surfaces').selectAll().where('key', '=', key).executeTakeFirst();
     if (!row) throw fault('a scan was removed while it was in use. Try again.');
-    if (row.surface.byteLength === 0)
-      throw new ShapeprintError('unsupported', `${this.name}: it holds landmarks, and this needs surfaces.`);
-    try {
-      return decodeSurface(asBytes(row.surface));
-    } catch {
+    if (!isSound(row.surface, row.checksum)) {
       throw fault(`a scan of "${(await this.idsOf(key))[0]}" is damaged. Remove it and enroll it again.`);
     }
+    if (row.surface.byteLength === 0) {
+      throw new ShapeprintError('unsupported', `${this.name}: it holds landmarks, and this needs surfaces.`);
+    }
+    return decodeSurface(asBytes(row.surface));
   }
 
-  /** Enrolls a shape under `id`, unless it is already. `stored` may be left out if another id has the same shape. */
-  add(id: string, key: string, stored?: Stored): Promise<void> {
-    return this.change(async ({ db }) => {
-      const insert = <Name extends 'surfaces' | 'signatures' | 'codes' | 'scans'>(table: Name) =>
-        db.insertInto(table).onConflict((conflict) => conflict.doNothing());
-      if (stored) {
-        await insert('surfaces').values({ key, surface: stored.surface }).execute();
-        await insert('signatures').values({ key, signature: stored.signature }).execute();
-        if (stored.code) await insert('codes').values({ key, code: stored.code }).execute();
+  /** Enrolls shapes under ids, in one transaction. Returns how many were not enrolled already. */
+  addAll(scans: NewScan[]): Promise<number> {
+    return this.change(async (within) => {
+      let added = 0;
+      for (const { id, key, stored } of scans) {
+        if (stored && (await within.idsOf(key)).length === 0) await within.store(key, stored);
+        const insert = within.db
+          .insertInto('scans')
+          .values({ id, key })
+          .onConflict((conflict) => conflict.doNothing());
+        added += Number((await insert.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows);
       }
-      await insert('scans').values({ id, key }).execute();
+      return added;
     });
+  }
+
+  private async store(key: string, { surface, signature, code }: Stored): Promise<void> {
+    await this.db
+      .insertInto('surfaces')
+      .values({ key, surface, checksum: checksumOf(surface) })
+      .execute();
+    if (code)
+      await this.db
+        .insertInto('codes')
+        .values({ key, code, checksum: checksumOf(code) })
+        .execute();
+    await this.storeSignature(key, signature);
+  }
+
+  /** Stores a signature, and the sketch that is drawn from it. */
+  async storeSignature(key: string, signature: Uint8Array): Promise<void> {
+    await this.db
+      .insertInto('signatures')
+      .values({ key, signature, checksum: checksumOf(signature) })
+      .execute();
+    if (signature.length === 0) return;
+    const sketch = sketchOf(signature);
+    const row = { key, unit: sizeOf(signature).unit ?? '', checksum: checksumOf(sketch) };
+    await this.db
+      .insertInto('sketches')
+      .values({ ...row, sketch: this.place.engine.sketchValue(sketch) })
+      .execute();
   }
 
   /** Gives an identity an id that is not in use: merging two could not be undone. */

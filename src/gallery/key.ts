@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Shape } from '../geometry/shape.js';
 
+export const KEY_LENGTH = 64;
+
 /** A digest of a shape's geometry and unit: the same for the same scan, whatever its file is called. */
 export function keyOf({ positions, triangles = new Uint32Array(), unit }: Shape): string {
   const layout = JSON.stringify([positions.BYTES_PER_ELEMENT, positions.length, unit]);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
+import { checksumOf } from './checksum.js';
 import type { Gallery } from './gallery.js';
 
 /** A trained matcher's file. The default kind takes the template's place, and a Siamese one stands beside it. */
@@ -21,13 +22,13 @@ export async function keepModel(gallery: Gallery, model: MatcherFile): Promise<v
     const held = await heldBy(within);
     if (held?.source === source) return;
     if (held) throw refuse('this gallery has another model.');
-    if (model.name === 'siamese' && (await within.identities()).length > 0) {
+    if (model.name === 'siamese' && (await within.holdsMoreThan(0))) {
       throw refuse("this model must see each scan's file, and the gallery has scans already.");
     }
     await within.dropTemplate();
     await within.db
       .insertInto('attachments')
-      .values({ ...model, source })
+      .values({ ...model, source, checksum: checksumOf(model.content) })
       .execute();
     await within.db.updateTable('shapeprint').set({ threshold: null }).execute();
   });

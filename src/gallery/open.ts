@@ -1,58 +1,87 @@
 import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../match/version.js';
+import type { Place } from './engine.js';
 import { Gallery } from './gallery.js';
 import { keepModel, type MatcherFile } from './model.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
-import { connect, connectToMemory, createFile, hasMarkerTable, isBlank, keepPrivate, notAGallery } from './sqlite.js';
+import { connect, connectToMemory, createFile, isBlank, keepPrivate, notAGallery, sqlite } from './sqlite.js';
 import { upgradeCaches } from './upgrade.js';
 
-/** Opens a gallery that exists. A foreign or newer file is refused before anything is written. */
-export async function openGallery(path: string): Promise<Gallery> {
-  const db = connect(checked(path));
-  return (await isBlank(db)) ? emptyGallery(path) : accept(path, db);
+/** Opens a gallery that exists. A foreign or newer one is refused before anything is written. */
+export async function openGallery(address: string): Promise<Gallery> {
+  if (isOnServer(address)) {
+    const { place, db } = await onServer(address);
+    return (await place.engine.hasMarkerTable(db)) ? accept(place, db) : emptyGallery(place);
+  }
+  const db = connect(address);
+  return (await isBlank(db)) ? emptyGallery(inFile(address)) : accept(inFile(address), db);
 }
 
 /** Opens a gallery, or stands an empty one in for it without making a file. */
-export const openGalleryIfAny = (path: string): Promise<Gallery> =>
-  existsSync(checked(path)) ? openGallery(path) : emptyGallery(path);
+export const openGalleryIfAny = async (address: string): Promise<Gallery> =>
+  isOnServer(address) || existsSync(address) ? openGallery(address) : emptyGallery(inFile(address));
 
 /** Opens a gallery, making it first if there is none, and gives it `model`. Several processes may do so at once. */
-export async function createGallery(path: string, model?: MatcherFile): Promise<Gallery> {
-  createFile(checked(path));
-  const db = connect(path);
-  if (await isBlank(db)) {
-    keepPrivate(path);
-    await db.transaction().execute(async (change) => {
-      if (!(await hasMarkerTable(change))) await createTables(change, METHOD_VERSION);
-    });
-  }
-  const gallery = await accept(path, db);
+export async function createGallery(address: string, model?: MatcherFile): Promise<Gallery> {
+  const gallery = await (isOnServer(address) ? createOnServer(address) : createInFile(address));
   if (model) await keepModel(gallery, model);
   return gallery;
 }
 
-async function emptyGallery(path: string): Promise<Gallery> {
-  const db = connectToMemory(path);
-  await createTables(db, METHOD_VERSION);
-  return new Gallery(path, db);
+async function createOnServer(address: string): Promise<Gallery> {
+  const { place, db, postgres } = await onServer(address);
+  if (!(await place.engine.hasMarkerTable(db))) await postgres.createOnServer(db);
+  return accept(place, db);
 }
 
-function checked(path: string): string {
-  // The rest of a URL may hold a password, so only its scheme is repeated.
-  const scheme = /^[a-z][\w+.-]+:\/\//i.exec(path)?.[0];
-  if (scheme) throw new ShapeprintError('unsupported', `a gallery must be a file, and ${scheme} names a server.`);
-  if (path === '') throw new ShapeprintError('bad-option', "the gallery's path is empty.");
-  return path;
-}
-
-async function accept(path: string, db: Database): Promise<Gallery> {
-  const about = (await hasMarkerTable(db)) && (await db.selectFrom('shapeprint').selectAll().executeTakeFirst());
-  if (!about || !Number.isInteger(about.format)) throw notAGallery(path);
-  if (about.format > FORMAT_VERSION || about.method > METHOD_VERSION) {
-    throw new ShapeprintError('bad-gallery', `${path}: a newer shapeprint made this gallery. Upgrade to open it.`);
+async function createInFile(path: string): Promise<Gallery> {
+  createFile(path);
+  const db = connect(path);
+  if (await isBlank(db)) {
+    keepPrivate(path);
+    await db.transaction().execute(async (change) => {
+      if (!(await sqlite.hasMarkerTable(change))) await createTables(change, sqlite, METHOD_VERSION);
+    });
   }
-  const gallery = new Gallery(path, db);
+  return accept(inFile(path), db);
+}
+
+async function emptyGallery(place: Place): Promise<Gallery> {
+  const db = connectToMemory(place.name);
+  await createTables(db, sqlite, METHOD_VERSION);
+  return new Gallery({ ...place, engine: sqlite }, db);
+}
+
+/** Whether an address is a PostgreSQL URL. Otherwise it is a path. */
+export function isOnServer(address: string): boolean {
+  if (/^postgres(ql)?:/i.test(address)) return true;
+  // The rest of a URL may hold a password, so only its scheme is repeated.
+  const scheme = /^[a-z][\w+.-]+:\/\//i.exec(address)?.[0];
+  if (scheme) throw new ShapeprintError('unsupported', `a gallery is a file or a postgres:// URL, not ${scheme}.`);
+  if (address === '') throw new ShapeprintError('bad-option', "the gallery's path is empty.");
+  return false;
+}
+
+const inFile = (path: string): Place => ({ address: path, name: path, engine: sqlite });
+
+async function onServer(address: string) {
+  const postgres = await import('./postgres.js');
+  const place = postgres.placeOnServer(address);
+  return { place, db: postgres.connectToServer(place), postgres };
+}
+
+async function accept(place: Place, db: Database): Promise<Gallery> {
+  const about =
+    (await place.engine.hasMarkerTable(db)) && (await db.selectFrom('shapeprint').selectAll().executeTakeFirst());
+  if (!about || !Number.isInteger(about.format)) throw notAGallery(place.name);
+  if (about.format > FORMAT_VERSION || about.method > METHOD_VERSION) {
+    throw new ShapeprintError(
+      'bad-gallery',
+      `${place.name}: a newer shapeprint made this gallery. Upgrade to open it.`,
+    );
+  }
+  const gallery = new Gallery(place, db);
   if (about.method < METHOD_VERSION) await upgradeCaches(gallery);
   return gallery;
 }

@@ -1,4 +1,5 @@
-import type { Kysely } from 'kysely';
+import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
+import type { Engine } from './engine.js';
 
 /** Raise this when the tables change in a way that an older release would misread. */
 export const FORMAT_VERSION = 1;
@@ -8,7 +9,10 @@ export type Bytes = Uint8Array | ArrayBuffer;
 
 export const asBytes = (bytes: Bytes): Uint8Array => (bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes));
 
-/** `signatures`, `fields`, `vectors` and the template are caches, which can be made again from the rest. */
+/** Each row that holds bytes has their checksum. */
+type Checked<Row> = Row & { checksum: string };
+
+/** `signatures`, `sketches`, `fields`, `vectors` and the template are caches, which can be made again from the rest. */
 export interface Tables {
   /** One row, which also marks the database as a gallery. */
   shapeprint: {
@@ -21,49 +25,57 @@ export interface Tables {
     threshold: number | null;
   };
   /** `key` is a digest of the enrolled shape. For landmarks, the surface and its signature are empty. */
-  surfaces: { key: string; surface: Bytes };
+  surfaces: Checked<{ key: string; surface: Bytes }>;
   scans: { id: string; key: string };
   /** Apart from the surfaces, so that reading them all is quick. */
-  signatures: { key: string; signature: Bytes };
-  fields: { key: string; field: Bytes };
+  signatures: Checked<{ key: string; signature: Bytes }>;
+  /** What a large gallery is searched by first. `unit` is empty for a scan that has none. */
+  sketches: Checked<{ key: string; sketch: Bytes | string; unit: string }>;
+  fields: Checked<{ key: string; field: Bytes }>;
   /** The descriptors that `similar` compares. `recipe` says how each was made. */
-  vectors: { key: string; vector: Bytes; recipe: string };
+  vectors: Checked<{ key: string; vector: Bytes; recipe: string }>;
   /** What a Siamese matcher made of each scan's file. */
-  codes: { key: string; code: Bytes };
+  codes: Checked<{ key: string; code: Bytes }>;
   /** The gallery's model or else its template, and its Siamese matcher. `source` says what it was made from. */
-  attachments: { name: 'model' | 'template' | 'siamese'; source: string; content: Bytes };
+  attachments: Checked<{ name: 'model' | 'template' | 'siamese'; source: string; content: Bytes }>;
 }
 
 export type Database = Kysely<Tables>;
 
-export async function createTables(db: Database, method: number): Promise<void> {
+export async function createTables(db: Database, { textType, sketchType }: Engine, method: number): Promise<void> {
+  const required = (column: ColumnDefinitionBuilder) => column.notNull();
   const table = (name: keyof Tables) => db.schema.createTable(name);
-  const perSurface = (name: 'signatures' | 'fields' | 'vectors' | 'codes', column: string) =>
+  // The bytes come last, so that SQLite can read the other columns without passing over them.
+  const perSurface = (name: keyof Tables) =>
     table(name)
-      .addColumn('key', 'text', (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
-      .addColumn(column, 'bytea', (bytes) => bytes.notNull());
+      .addColumn('key', textType, (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
+      .addColumn('checksum', 'text', required);
   const steps = [
     table('shapeprint')
-      .addColumn('format', 'integer', (column) => column.notNull())
-      .addColumn('method', 'integer', (column) => column.notNull())
-      .addColumn('revision', 'text', (column) => column.notNull())
+      .addColumn('format', 'integer', required)
+      .addColumn('method', 'integer', required)
+      .addColumn('revision', 'text', required)
       .addColumn('threshold', 'double precision'),
     table('surfaces')
-      .addColumn('key', 'text', (column) => column.primaryKey())
-      .addColumn('surface', 'bytea', (column) => column.notNull()),
+      .addColumn('key', textType, (column) => column.primaryKey())
+      .addColumn('checksum', 'text', required)
+      .addColumn('surface', 'bytea', required),
     table('scans')
-      .addColumn('id', 'text', (column) => column.notNull())
-      .addColumn('key', 'text', (column) => column.notNull().references('surfaces.key'))
+      .addColumn('id', textType, required)
+      .addColumn('key', textType, (column) => column.notNull().references('surfaces.key'))
       .addPrimaryKeyConstraint('scans_once', ['id', 'key']),
     db.schema.createIndex('scans_by_key').on('scans').column('key'),
-    perSurface('signatures', 'signature'),
-    perSurface('fields', 'field'),
-    perSurface('codes', 'code'),
-    perSurface('vectors', 'vector').addColumn('recipe', 'text', (column) => column.notNull()),
+    perSurface('signatures').addColumn('signature', 'bytea', required),
+    perSurface('sketches').addColumn('unit', textType, required).addColumn('sketch', sketchType, required),
+    db.schema.createIndex('sketches_by_unit').on('sketches').column('unit'),
+    perSurface('fields').addColumn('field', 'bytea', required),
+    perSurface('codes').addColumn('code', 'bytea', required),
+    perSurface('vectors').addColumn('recipe', 'text', required).addColumn('vector', 'bytea', required),
     table('attachments')
       .addColumn('name', 'text', (column) => column.primaryKey())
-      .addColumn('source', 'text', (column) => column.notNull())
-      .addColumn('content', 'bytea', (column) => column.notNull()),
+      .addColumn('source', 'text', required)
+      .addColumn('checksum', 'text', required)
+      .addColumn('content', 'bytea', required),
     db.insertInto('shapeprint').values({ format: FORMAT_VERSION, method, revision: '' }),
   ];
   for (const step of steps) await step.execute();

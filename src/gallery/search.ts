@@ -3,19 +3,23 @@ import { ShapeprintError } from '../errors.js';
 import type { SiameseModel } from '../learn/siamese.js';
 import type { Entry, Index } from '../match/shortlist.js';
 import type { Surface } from '../match/surface.js';
-import type { Template } from '../match/template.js';
+import { SEEDS, type Template } from '../match/template.js';
 import type { Gallery } from './gallery.js';
+import { nearbyEntries } from './nearby.js';
 import { asBytes, type Database } from './schema.js';
 import { type Coded, storedCodes, storedSiamese } from './siamese.js';
 import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
 const SURFACES_KEPT = 256;
+/** Up to this many scans, every signature is ranked for each probe. */
+export const RANKED_WHOLE = 4096;
 
 /** What the matcher reads of one revision of a gallery. It reads each part when that is first needed. */
 export class Search {
   private readonly surfaces = new LRUCache<string, Surface>({ max: SURFACES_KEPT });
   private listed?: Index;
+  private narrowed?: Index;
   private trained?: Promise<Template | undefined>;
   private learned?: Promise<SiameseModel | undefined>;
   private coded?: Promise<Coded[]>;
@@ -55,6 +59,18 @@ export class Search {
     return this.coded;
   }
 
+  /** The index for a search of all entries. Sketches cannot stand in for a template, which tells look-alikes apart. */
+  async searchIndex(): Promise<Index> {
+    if (this.narrowed) return this.narrowed;
+    if (!(await this.gallery.holdsMoreThan(RANKED_WHOLE))) return this.index();
+    const { gallery } = this;
+    const template = await templateFor(gallery, await gallery.surfaceKeys(SEEDS), await storedTemplate(gallery));
+    if (template.content.length > 0) return this.index();
+    this.narrowed = { entries: [], near: await nearbyEntries(gallery), load: (keys) => this.load(keys) };
+    return this.narrowed;
+  }
+
+  /** The index that lists every entry. */
   async index(): Promise<Index> {
     this.listed ??= { ...(await readEntries(this.gallery)), load: (keys) => this.load(keys) };
     return this.listed;

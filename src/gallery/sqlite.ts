@@ -1,13 +1,18 @@
-import { chmodSync, closeSync, openSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { chmodSync, closeSync, openSync, realpathSync, statSync } from 'node:fs';
 import { Kysely, type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
-import type { Database } from './schema.js';
+import { nearestRows } from '../kernels/sketches.js';
+import { SKETCH_LENGTH } from '../match/sketch.js';
+import type { Engine } from './engine.js';
+import { KEY_LENGTH } from './key.js';
+import { asBytes, type Bytes, type Database } from './schema.js';
 
 /** How long a command waits for another's write. Writes take milliseconds, so this means that one has hung. */
 const BUSY_TIMEOUT_MS = 60_000;
+/** A block of this many fits the processor's cache. */
+const SKETCHES_PER_BLOCK = 1024;
 const OWNER_ONLY = 0o600;
 const SMALLEST_DATABASE_BYTES = 512;
 
@@ -24,15 +29,16 @@ const PRAGMAS = 'pragma synchronous = extra; pragma secure_delete = on; pragma f
 const connections = new LRUCache<string, Database>({ max: 16 });
 
 export const notAGallery = (path: string): ShapeprintError =>
-  new ShapeprintError('bad-gallery', `${path}: this file is not a shapeprint gallery.`);
+  new ShapeprintError('bad-gallery', `${path}: this is not a shapeprint gallery.`);
 
 /** Connects to a file that exists. Nothing is written. */
 export function connect(path: string): Database {
   const stats = translating(path, () => statSync(path, { bigint: true }));
   if (!stats.isFile() || (stats.size > 0 && stats.size < SMALLEST_DATABASE_BYTES)) throw notAGallery(path);
-  const file = `${stats.dev}:${stats.ino}`;
-  // An absolute path is never taken for a URL.
-  const db = connections.get(file) ?? connectTo(resolve(path), path);
+  // An absolute path is never taken for a URL. A file that has moved needs a new connection, for its journal's sake.
+  const target = translating(path, () => realpathSync.native(path));
+  const file = `${stats.ino}:${target}`;
+  const db = connections.get(file) ?? connectTo(target, path);
   connections.set(file, db);
   return db;
 }
@@ -58,22 +64,54 @@ export async function isBlank(db: Database): Promise<boolean> {
   return rows[0].page_count === 0;
 }
 
-export async function hasMarkerTable(db: Database): Promise<boolean> {
-  return (await sql`select 1 from sqlite_master where name = 'shapeprint'`.execute(db)).rows.length > 0;
-}
+export const sqlite: Engine = {
+  textType: sql`text`,
+  sketchType: sql`blob`,
+  sketchValue: (sketch) => new Uint8Array(sketch.buffer, sketch.byteOffset, sketch.length),
+  async hasMarkerTable(db) {
+    return (await sql`select 1 from sqlite_master where name = 'shapeprint'`.execute(db)).rows.length > 0;
+  },
+  /** Holds all sketches in memory and scans them. They are read joined end to end, as each row costs the driver dear. */
+  async finder(db) {
+    const blocks: { keys: string; sketches: Int8Array }[] = [];
+    for (let after = 0; ; ) {
+      const { rows } = await sql<{ last: number | null; keys: string; sketches: Bytes }>`
+        select max(rowid) as last, group_concat(key, '') as keys, cast(group_concat(sketch, '') as blob) as sketches
+        from (select rowid, key, sketch from sketches
+          where rowid > ${after} and length(key) = ${KEY_LENGTH} and length(sketch) = ${SKETCH_LENGTH}
+          order by rowid limit ${SKETCHES_PER_BLOCK})`.execute(db);
+      const [{ last, keys, sketches }] = rows;
+      if (last === null) break;
+      blocks.push({ keys, sketches: new Int8Array(asBytes(sketches)) });
+      after = last;
+    }
+    const sketches = blocks.map((block) => block.sketches);
+    const keyAt = (row: number): string => {
+      const at = KEY_LENGTH * (row % SKETCHES_PER_BLOCK);
+      return blocks[Math.floor(row / SKETCHES_PER_BLOCK)].keys.slice(at, at + KEY_LENGTH);
+    };
+    return async (sketch, count) => nearestRows(sketch, sketches, count).map(keyAt);
+  },
+  async faults(db) {
+    const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check(10)`.execute(db);
+    const orphans = await sql`select 1 from surfaces where key not in (select key from scans)`.execute(db);
+    const faults = rows.map((row) => row.integrity_check.replaceAll('\n', ' ')).filter((fault) => fault !== 'ok');
+    return orphans.rows.length > 0 ? [...faults, `${orphans.rows.length} of its surfaces have lost their ids`] : faults;
+  },
+};
 
 function connectTo(target: string, path: string): Database {
   const guarded = <T>(call: () => T): T => translating(path, call);
-  const sqlite = guarded(() => new Sqlite(target, { timeout: BUSY_TIMEOUT_MS }));
-  guarded(() => sqlite.exec(PRAGMAS));
+  const file = guarded(() => new Sqlite(target, { timeout: BUSY_TIMEOUT_MS }));
+  guarded(() => file.exec(PRAGMAS));
   const database: SqliteDatabase = {
-    close: () => sqlite.close(),
+    close: () => file.close(),
     get inTransaction() {
-      return sqlite.inTransaction;
+      return file.inTransaction;
     },
     prepare(query) {
       // Every transaction here writes. One that took its lock late could not wait for it.
-      const statement = guarded(() => sqlite.prepare(query === 'begin' ? 'begin immediate' : query));
+      const statement = guarded(() => file.prepare(query === 'begin' ? 'begin immediate' : query));
       return {
         reader: statement.reader,
         all: (parameters) => guarded(() => statement.all(parameters)),

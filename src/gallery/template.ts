@@ -1,6 +1,7 @@
 import { decodeSurface, encodeSurface } from '../match/codec.js';
 import { storedField } from '../match/field.js';
-import { buildTemplate, type Template, templateSeeds } from '../match/template.js';
+import { buildTemplate, SEEDS, type Template, templateSeeds } from '../match/template.js';
+import { checksumOf } from './checksum.js';
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';
 
@@ -39,14 +40,17 @@ export async function templateFor(gallery: Gallery, scans: { key: string }[], st
 /** Brings the stored template up to date. It is built outside the transaction, so that other writers need not wait. */
 export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate> {
   const stored = await storedTemplate(gallery);
-  const wanted = await templateFor(gallery, await gallery.surfaceKeys(), stored);
+  const wanted = await templateFor(gallery, await gallery.surfaceKeys(SEEDS), stored);
   if (wanted === stored) return stored;
   await gallery.change(async (within) => {
     // A writer that changed the seeds meanwhile refreshes the template itself, and may have erased one of these.
-    if (templateSeeds(await within.surfaceKeys()).join() !== wanted.source) return;
+    if (templateSeeds(await within.surfaceKeys(SEEDS)).join() !== wanted.source) return;
     if ((await storedTemplate(within)).name === 'model') return;
     await within.dropTemplate();
-    await within.db.insertInto('attachments').values(wanted).execute();
+    await within.db
+      .insertInto('attachments')
+      .values({ ...wanted, checksum: checksumOf(wanted.content) })
+      .execute();
   });
   return storedTemplate(gallery);
 }
@@ -77,7 +81,7 @@ export function storeFields(gallery: Gallery, source: string, fields: StoredFiel
       if ((await within.idsOf(row.key)).length === 0) continue;
       await within.db
         .insertInto('fields')
-        .values(row)
+        .values({ ...row, checksum: checksumOf(row.field) })
         .onConflict((conflict) => conflict.doNothing())
         .execute();
     }

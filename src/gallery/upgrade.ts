@@ -9,7 +9,9 @@ export async function upgradeCaches(gallery: Gallery): Promise<void> {
     if ((await within.state()).method === METHOD_VERSION) return;
     for (const { key } of await within.surfaceKeys()) {
       const signature = signatureOf(await within.surface(key));
-      await db.updateTable('signatures').set({ signature }).where('key', '=', key).execute();
+      for (const cache of ['signatures', 'sketches'] as const)
+        await db.deleteFrom(cache).where('key', '=', key).execute();
+      await within.storeSignature(key, signature);
     }
     await within.dropTemplate();
     await db.updateTable('shapeprint').set({ method: METHOD_VERSION, threshold: null }).execute();

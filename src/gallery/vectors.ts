@@ -1,5 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import { VECTOR_RECIPE } from '../match/likeness.js';
+import { checksumOf } from './checksum.js';
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';
 
@@ -25,10 +26,11 @@ export function storeVectors(gallery: Gallery, vectors: StoredVector[]): Promise
   return gallery.change(async (within) => {
     for (const { key, vector } of vectors) {
       if ((await within.idsOf(key)).length === 0) continue;
+      const row = { vector, recipe: VECTOR_RECIPE, checksum: checksumOf(vector) };
       await within.db
         .insertInto('vectors')
-        .values({ key, vector, recipe: VECTOR_RECIPE })
-        .onConflict((conflict) => conflict.column('key').doUpdateSet({ vector, recipe: VECTOR_RECIPE }))
+        .values({ key, ...row })
+        .onConflict((conflict) => conflict.column('key').doUpdateSet(row))
         .execute();
     }
   });

@@ -21,6 +21,8 @@ export interface Entry {
 /** The scans that a probe is compared with. */
 export interface Index {
   entries: Entry[];
+  /** In place of `entries`, where they are too many to rank: about `count` that the probe is most like. */
+  near?(probe: Surface, guess: number, count: number): Promise<Entry[]>;
   template?: Template;
   load(keys: string[]): Promise<Surface[]>;
 }
@@ -56,6 +58,8 @@ const LIMITS = {
   usual: { whole: 8, view: 48, placed: 32 },
   wide: { whole: 24, view: 200, placed: 96 },
 };
+/** A large gallery offers this many entries for each that is aligned. */
+const NEARBY_FACTOR = 16;
 /** With this few entries, each can have a careful search. */
 const FEW = 8;
 /** Where several entries hold all of a view, this favours the one that it says most about. */
@@ -80,7 +84,8 @@ const histogramOf = perSurface(pairHistogram);
 /** The entries that the probe may show, roughly aligned, the most promising first. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
   const { guess, wanted, depth = 'usual', known = [] } = options;
-  const all = index.entries.flatMap((entry): Prospect[] => {
+  const nearby = NEARBY_FACTOR * Math.max(wanted, LIMITS[depth][probe.open ? 'view' : 'whole']);
+  const all = ((await index.near?.(probe, guess, nearby)) ?? index.entries).flatMap((entry): Prospect[] => {
     const size = sizeOf(entry.signature);
     const scale = scaleBetween(probe, size, guess);
     if (scale === undefined) return [];
@@ -94,7 +99,7 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
   const limit = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
   const searchedChosen = take(bySignature(probe, unplaced), limit, wanted - placed.length);
   const isKnown = ({ entry, onto }: Prospect): boolean =>
-    known.some((lead) => lead.entry === entry && lead.isPlaced === Boolean(onto));
+    known.some((lead) => lead.entry.key === entry.key && lead.entry.id === entry.id && lead.isPlaced === Boolean(onto));
   const chosen = [...placedChosen, ...searchedChosen].filter((prospect) => !isKnown(prospect));
 
   const references = await index.load(chosen.map(({ entry }) => entry.key));

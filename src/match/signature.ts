@@ -12,9 +12,9 @@ import { sightMasksOf } from './target.js';
 const SAMPLES = 700;
 /** In radii. Normals are blurred alike on meshes and scans, or a scan would resemble every rounded part. */
 const NORMAL_RADIUS = 0.07;
-const ROWS = 28;
-const ROWS_PER_OCTAVE = 6;
-const COLUMNS = 75;
+export const ROWS = 28;
+export const ROWS_PER_OCTAVE = 6;
+export const COLUMNS = 75;
 /** In radii. The ends of a thin rod are 3.5 radii apart. */
 const LONGEST = 4.2;
 /** The probability given to a kind of pair that was never seen, so that clutter costs little. */
@@ -59,6 +59,12 @@ export const sizeOf = (signature: Uint8Array): Size => ({
   radius: new DataView(signature.buffer, signature.byteOffset).getFloat64(0, true),
   unit: UNITS[signature[8] - 1],
 });
+
+const SHARE_AT_LEVEL = Float32Array.from({ length: 256 }, (_, level) => FLOOR * Math.expm1(level / LEVELS_PER_NAT));
+
+/** The histogram that a signature was made from. */
+export const sharesOf = (signature: Uint8Array): Float32Array =>
+  new Float32Array(signature.subarray(HEADER_BYTES)).map((level) => SHARE_AT_LEVEL[level]);
 
 /** The mean log-likelihood, above the floor, of a probe's pairs when its radius is `ratio` times the signature's. */
 export function likelihood(histogram: Float32Array, signature: Uint8Array, ratio: number): number {

@@ -13,7 +13,7 @@ import { findBoundary, type Surface } from './surface.js';
 // When a gallery's entries all resemble each other, their signatures say little, but one alignment to their mean
 // shape, the template, lays a probe on every one of them at once.
 
-const SEEDS = 16;
+export const SEEDS = 16;
 /** A smaller gallery is searched whole in no more time. */
 const MIN_ENTRIES = 12;
 const HUBS_TRIED = 4;

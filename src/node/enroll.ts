@@ -1,4 +1,4 @@
-import type { Gallery, Stored } from '../gallery/gallery.js';
+import type { Gallery, NewScan } from '../gallery/gallery.js';
 import { keyOf } from '../gallery/key.js';
 import type { MatcherFile } from '../gallery/model.js';
 import { storedSiamese } from '../gallery/siamese.js';
@@ -15,6 +15,8 @@ import { type Failure, isFailure, type Results, results } from './results.js';
 export interface EnrollOptions extends ShapeOptions, LabelOptions, GalleryOptions {
   /** A matcher from `train` with the task `match`. The gallery keeps it. */
   model?: string;
+  /** Hands the files to the gallery's workers, which must see them at the same paths. */
+  queue?: boolean;
 }
 
 export interface Enrolled {
@@ -22,13 +24,6 @@ export interface Enrolled {
   id: string;
   /** False if this shape was enrolled under this id before. */
   added: boolean;
-}
-
-interface Prepared {
-  id: string;
-  key: string;
-  /** Left out when the gallery has the shape already. */
-  stored?: Stored;
 }
 
 /**
@@ -45,35 +40,63 @@ export function enrollInputs(
   options: EnrollOptions,
 ): Results<Enrolled | Failure> {
   async function* run() {
-    const { gallery: path = DEFAULT_GALLERY, seed, onWarning } = options;
-    const { file: model, siamese } =
-      options.model === undefined
-        ? { file: undefined, siamese: await storedSiamese(await (await galleries()).openGalleryIfAny(path)) }
-        : await readMatcher(options.model);
-    const task = { module: import.meta.url, name: 'prepareTask', config: { path, seed, siamese }, stage: 'enrolling' };
-    let gallery: Gallery | undefined;
-    for await (const prepared of mapShapes<Prepared>(task, await find(siamese?.settings.method), options)) {
-      if (isFailure(prepared)) {
-        yield prepared;
-        continue;
-      }
-      const { file, id, key, stored } = prepared;
-      gallery ??= await (await galleries()).createGallery(path, model);
-      const holders = await gallery.idsOf(key);
-      const added = !holders.includes(id);
-      if (added) await gallery.add(id, key, stored);
-      if (added && holders.length > 0) {
-        onWarning?.(`${file}: this shape is also enrolled as "${holders[0]}", so its scans will be ambiguous.`);
-      }
-      yield { file, id, added };
+    const { gallery: path = DEFAULT_GALLERY } = options;
+    const matcher = await matcherFor(options);
+    const inputs = await find(matcher.siamese?.settings.method);
+    const { createGallery, isOnServer, openGalleryIfAny } = await galleries();
+    if (options.queue && isOnServer(path)) await createGallery(path, matcher.file);
+    const stream = options.queue
+      ? (await import('./queued.js')).runQueued<Enrolled>('enroll', inputs, options)
+      : enrollEach(inputs, options, matcher);
+    let enrolledAny = false;
+    for await (const result of stream) {
+      enrolledAny ||= !isFailure(result);
+      yield result;
     }
-    if (gallery) await refreshCaches(gallery, options);
+    if (enrolledAny) await refreshCaches(await openGalleryIfAny(path), options);
   }
   return results(run());
 }
 
+/** Stores each shape, and leaves the caches for the caller to refresh when all are in. */
+export async function* enrollEach(
+  inputs: Input[],
+  options: EnrollOptions,
+  matcher?: Matcher,
+): AsyncGenerator<Enrolled | Failure> {
+  const { gallery: path = DEFAULT_GALLERY, seed, onWarning } = options;
+  const { file: model, siamese } = matcher ?? (await matcherFor(options));
+  const task = { module: import.meta.url, name: 'prepareTask', config: { path, seed, siamese }, stage: 'enrolling' };
+  let gallery: Gallery | undefined;
+  for await (const prepared of mapShapes<NewScan>(task, inputs, options)) {
+    if (isFailure(prepared)) {
+      yield prepared;
+      continue;
+    }
+    const { file, id, key } = prepared;
+    gallery ??= await (await galleries()).createGallery(path, model);
+    const holders = await gallery.idsOf(key);
+    const added = !holders.includes(id) && (await gallery.addAll([prepared])) > 0;
+    if (added && holders.length > 0) {
+      onWarning?.(`${file}: this shape is also enrolled as "${holders[0]}", so its scans will be ambiguous.`);
+    }
+    yield { file, id, added };
+  }
+}
+
+interface Matcher {
+  /** Left out when none is given. */
+  file?: MatcherFile;
+  siamese?: SiameseModel;
+}
+
+const matcherFor = async ({ model, gallery = DEFAULT_GALLERY }: EnrollOptions): Promise<Matcher> =>
+  model === undefined
+    ? { siamese: await storedSiamese(await (await galleries()).openGalleryIfAny(gallery)) }
+    : readMatcher(model);
+
 /** The file's bytes, once they are known to hold a matcher. */
-async function readMatcher(path: string): Promise<{ file: MatcherFile; siamese?: SiameseModel }> {
+async function readMatcher(path: string): Promise<Matcher> {
   const content = await (await import('./model.js')).readModelBytes(path);
   const model = (await import('../learn/model-file.js')).decodeModel(content, path, 'match');
   const siamese = (await import('../learn/siamese.js')).isSiamese(model) ? model : undefined;
@@ -84,7 +107,7 @@ export async function prepareTask(config: {
   path: string;
   seed?: number;
   siamese?: SiameseModel;
-}): Promise<ShapeWork<Prepared>> {
+}): Promise<ShapeWork<NewScan>> {
   const { path, seed, siamese } = config;
   const codeOf = siamese && (await import('../learn/siamese.js')).coderOf(siamese);
   const gallery = await (await galleries()).openGalleryIfAny(path);

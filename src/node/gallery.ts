@@ -1,12 +1,14 @@
 import { ShapeprintError } from '../errors.js';
+import type { GalleryCopy } from '../gallery/copy.js';
 import type { Gallery, Identity } from '../gallery/gallery.js';
+import type { GalleryCheck } from '../gallery/inspect.js';
 import type { Search } from '../gallery/search.js';
 import type { RunOptions } from './pool.js';
 
 export const DEFAULT_GALLERY = 'shapeprint.db';
 
 export interface GalleryOptions {
-  /** The gallery's file; `shapeprint.db` by default. */
+  /** The gallery's file or `postgres://` URL; `shapeprint.db` by default. */
   gallery?: string;
 }
 
@@ -22,7 +24,7 @@ export async function refreshCaches(opened: Gallery, options: RunOptions): Promi
   try {
     await refresh(opened, options);
   } catch (thrown) {
-    if (!(thrown instanceof ShapeprintError)) throw thrown;
+    if (!(thrown instanceof ShapeprintError) || thrown.code === 'unreachable') throw thrown;
     // Nothing is lost but time: a search works out what is missing.
     options.onWarning?.(`${thrown.message} Its index is out of date, so searches will start slowly.`);
   }
@@ -66,5 +68,20 @@ export const gallery = {
     const removed = await opened.remove([ids].flat().map((id) => id.normalize()));
     await refreshCaches(opened, options);
     return removed;
+  },
+
+  /** Reads all of a gallery and lists what is damaged. */
+  async check(options: GalleryOptions & RunOptions = {}): Promise<GalleryCheck> {
+    return (await import('./gallery-upkeep.js')).check(options);
+  },
+
+  /** Copies a gallery into a new gallery file, which appears only once it is whole. */
+  async export(file: string, options: GalleryOptions & RunOptions = {}): Promise<GalleryCopy> {
+    return (await import('./gallery-upkeep.js')).exportTo(file, options);
+  },
+
+  /** Adds all that another gallery holds, be it an export, any gallery file or a URL. */
+  async import(source: string, options: GalleryOptions & RunOptions = {}): Promise<GalleryCopy> {
+    return (await import('./gallery-upkeep.js')).importFrom(source, options);
   },
 };

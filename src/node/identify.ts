@@ -2,7 +2,7 @@ import { type Identification, identifyProbe } from '../match/identify.js';
 import { prepareProbe } from '../match/table.js';
 import { checkCounts } from './counts.js';
 import { type GalleryOptions, methodOfGallery, noOwnScore, openGallery, openSearch, refreshCaches } from './gallery.js';
-import { findInputs, type Sources } from './inputs.js';
+import { findInputs, type Input, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { type Failure, type Results, results } from './results.js';
 
@@ -13,6 +13,8 @@ export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
   pairwise?: boolean;
   /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
   ownScore?: boolean;
+  /** Hands the files to the gallery's workers, which must see them at the same paths. */
+  queue?: boolean;
 }
 
 export interface Identified extends Identification {
@@ -26,21 +28,20 @@ export interface Identified extends Identification {
  */
 export function identify(sources: Sources, options: IdentifyOptions = {}): Results<Identified | Failure> {
   async function* run() {
-    const { gallery, seed, top, pairwise, ownScore } = options;
+    checkCounts({ top: options.top });
     await refreshCaches(await openGallery(options), options);
-    const task = {
-      module: import.meta.url,
-      name: 'identifyTask',
-      config: { gallery, seed, top, pairwise, ownScore },
-      stage: 'identifying',
-    };
-    yield* mapShapes<Identification>(
-      task,
-      await findInputs(sources, { ...options, method: await methodOfGallery(options) }),
-      options,
-    );
+    const inputs = await findInputs(sources, { ...options, method: await methodOfGallery(options) });
+    if (options.queue) yield* (await import('./queued.js')).runQueued<Identified>('identify', inputs, options);
+    else yield* identifyEach(inputs, options);
   }
   return results(run());
+}
+
+export function identifyEach(inputs: Input[], options: IdentifyOptions): AsyncGenerator<Identified | Failure> {
+  const { gallery, seed, top, pairwise, ownScore } = options;
+  const config = { gallery, seed, top, pairwise, ownScore };
+  const task = { module: import.meta.url, name: 'identifyTask', config, stage: 'identifying' };
+  return mapShapes<Identification>(task, inputs, options);
 }
 
 export async function identifyTask(options: IdentifyOptions): Promise<ShapeWork<Identification>> {
@@ -53,7 +54,7 @@ export async function identifyTask(options: IdentifyOptions): Promise<ShapeWork<
     return ({ shape }) => identifyShape(shape);
   }
   if (options.ownScore) throw noOwnScore();
-  const index = await search.index();
+  const index = await search.searchIndex();
   return ({ shape }) =>
     identifyProbe(prepareProbe(shape, { seed }), index, { top, pairwise, threshold: search.threshold });
 }

@@ -34,7 +34,7 @@ async function fillGaps(gallery: Gallery, options: RunOptions): Promise<void> {
   const task = {
     module: import.meta.url,
     name: 'fieldTask',
-    config: { path: gallery.name, template },
+    config: { path: gallery.place.address, template },
     stage: 'indexing',
   };
   const fields: StoredField[] = [];

@@ -1,4 +1,4 @@
-import { type ErrorCode, ShapeprintError } from '../errors.js';
+import { type ErrorCode, ShapeprintError, withoutPasswords } from '../errors.js';
 
 /** What a bad file gives in place of its result. */
 export interface Failure {
@@ -12,7 +12,8 @@ export const isFailure = (result: object): result is Failure => 'error' in resul
 export function failure(file: string, thrown: unknown): Failure {
   const cause = thrown instanceof Error ? thrown.message : String(thrown);
   const code = thrown instanceof ShapeprintError ? thrown.code : 'internal';
-  return { file, error: { code, message: cause.startsWith(`${file}: `) ? cause : `${file}: ${cause}` } };
+  const name = withoutPasswords(file);
+  return { file: name, error: { code, message: cause.startsWith(`${name}: `) ? cause : `${name}: ${cause}` } };
 }
 
 /** For work that cannot go on without this result. */

@@ -32,7 +32,8 @@ export async function runTrials(inputs: Input[], options: TrialOptions): Promise
   const { trials, failures }: Trials = { trials: [], failures: [] };
   for await (const result of mapShapes<Outcome>(task, inputs, options)) {
     if (!isFailure(result)) trials.push(result);
-    else if (['bad-gallery', 'enrolled-probe', 'trained-probe'].includes(result.error.code)) orThrow(result);
+    else if (['bad-gallery', 'unreachable', 'enrolled-probe', 'trained-probe'].includes(result.error.code))
+      orThrow(result);
     else failures.push(result);
   }
   if (trials.length === 0) {

@@ -31,7 +31,7 @@ export async function describedEntries(search: Search, options: RunOptions): Pro
 }
 
 async function makeVectors(gallery: Gallery, keys: string[], options: RunOptions): Promise<Map<string, Uint8Array>> {
-  const task = { module: import.meta.url, name: 'storedVectorTask', config: gallery.name, stage: 'indexing' };
+  const task = { module: import.meta.url, name: 'storedVectorTask', config: gallery.place.address, stage: 'indexing' };
   const made: StoredVector[] = [];
   for await (const vector of mapInOrder<string, StoredVector>(task, keys, options)) made.push(vector);
   try {

@@ -27,6 +27,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   'unknown-id': 404,
   'id-taken': 409,
   'bad-gallery': 409,
+  unreachable: 503,
   'too-large': 413,
   'bad-model': 500,
   'write-failed': 500,

@@ -1,10 +1,11 @@
-import { galleryOption, labelledCommand } from '../options.js';
+import { galleryOption, labelledCommand, queueOption } from '../options.js';
 
 export default labelledCommand('enroll', 'add scans or models to a gallery', 'enroll parts/ --gallery parts.db')
   .argument('<path...>', 'files or folders; a file is named after its folder, or else its stem')
   .addOption(galleryOption())
   .option('--id <id>', 'enroll every file under this id')
   .option('--model <file>', 'a matcher from "train --task match"; the gallery keeps it')
+  .addOption(queueOption())
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.js');
     const { enroll } = await import('../../node/enroll.js');

@@ -1,5 +1,8 @@
 import { Command } from 'commander';
+import type { Damage } from '../../gallery/inspect.js';
+import { EXIT_ERROR } from '../exit.js';
 import { command, galleryOption } from '../options.js';
+import type { PrintOptions } from '../output.js';
 
 const list = command('list', 'list the enrolled identities', 'gallery list --gallery parts.db')
   .addOption(galleryOption())
@@ -35,9 +38,48 @@ const remove = command('remove', 'erase identities and all their scans', 'galler
     });
   });
 
+const check = command('check', 'read all of a gallery, and list what is damaged', 'gallery check --gallery parts.db')
+  .addOption(galleryOption())
+  .action(async (options) => {
+    const { reporting } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    await printWithDamage(await gallery.check(reporting(options)), options);
+  });
+
+const exporting = command('export', 'copy a gallery into a new file', 'gallery export backup.db --gallery parts.db')
+  .argument('[file]', 'the file to make')
+  .option('--out <file>', 'the same, as an option')
+  .addOption(galleryOption())
+  .action(async (given: string | undefined, options, self: Command) => {
+    const file = given ?? options.out ?? self.error("error: missing required argument 'file'");
+    const { reporting } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    await printWithDamage(await gallery.export(file, reporting(options)), options);
+  });
+
+const importing = command('import', 'add all that another gallery holds', 'gallery import backup.db --gallery new.db')
+  .argument('<source>', 'an export, any gallery file, or a postgres:// URL')
+  .addOption(galleryOption())
+  .action(async (source: string, options) => {
+    const { reporting } = await import('../output.js');
+    const { gallery } = await import('../../node/gallery.js');
+    await printWithDamage(await gallery.import(source, reporting(options)), options);
+  });
+
+async function printWithDamage(result: { scans: number; added?: number; damage: Damage[] }, options: PrintOptions) {
+  const { printResult, warn } = await import('../output.js');
+  const { scans, added, damage } = result;
+  for (const { message } of damage) warn(message);
+  if (damage.length > 0) process.exitCode = EXIT_ERROR;
+  await printResult(result, options, { scans, added, damage: damage.length || 'none' });
+}
+
 export default new Command('gallery')
-  .description('list, rename or remove what is enrolled')
+  .description('list, rename, remove, check, export or import what is enrolled')
   .addHelpText('after', '\nExample:\n  shapeprint gallery list\n  shapeprint gallery remove 3001')
   .addCommand(list)
   .addCommand(rename)
-  .addCommand(remove);
+  .addCommand(remove)
+  .addCommand(check)
+  .addCommand(exporting)
+  .addCommand(importing);

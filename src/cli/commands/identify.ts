@@ -1,4 +1,4 @@
-import { count, galleryOption, ownScoreOption, shapeCommand } from '../options.js';
+import { count, galleryOption, ownScoreOption, queueOption, shapeCommand } from '../options.js';
 
 export default shapeCommand(
   'identify',
@@ -9,6 +9,7 @@ export default shapeCommand(
   .addOption(galleryOption())
   .addOption(ownScoreOption())
   .option('--top <n>', 'candidates to list (default: 5)', count)
+  .addOption(queueOption())
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.js');
     const { identifyColumns } = await import('../fits.js');

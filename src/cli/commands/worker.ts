@@ -1,0 +1,15 @@
+import { command, galleryOption } from '../options.js';
+
+export default command(
+  'worker',
+  'do the jobs that "enroll --queue" and "identify --queue" send',
+  'worker --gallery postgres://db.example/parts',
+)
+  .addOption(galleryOption())
+  .action(async (options) => {
+    const { printResult, reporting } = await import('../output.js');
+    const { worker } = await import('../../node/worker.js');
+    const { close, ...started } = await worker(reporting(options));
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, close);
+    await printResult(started, options, started);
+  });

@@ -1,0 +1,66 @@
+import { ShapeprintError } from '../errors.js';
+import { decodeSurface } from '../match/codec.js';
+import { signatureOf } from '../match/signature.js';
+import { isSound } from './checksum.js';
+import type { Gallery } from './gallery.js';
+import { type Damage, damageOf, type InspectedScan, inspectScans, isLost } from './inspect.js';
+import { keepModel, type MatcherFile } from './model.js';
+import { asBytes } from './schema.js';
+import { storedSiamese } from './siamese.js';
+
+export interface GalleryCopy {
+  /** The scans that both galleries now hold. */
+  scans: number;
+  /** Those of them that are new to the receiving one. */
+  added: number;
+  /** The scans that were too damaged to copy. */
+  damage: Damage[];
+}
+
+interface CopyOptions {
+  onBatch?: (scans: number) => void;
+  onWarning?: (message: string) => void;
+}
+
+/** Adds one gallery's scans, model and threshold to another. Run again after a kill, it finishes the job. */
+export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptions = {}): Promise<GalleryCopy> {
+  await copyModel(from, to);
+  await copyThreshold(from, to, options);
+  const copy: GalleryCopy = { scans: 0, added: 0, damage: [] };
+  for await (const batch of inspectScans(from)) {
+    const sound = batch.filter((scan) => !isLost(scan));
+    copy.damage.push(...batch.filter(isLost).map((scan) => damageOf(scan, from)));
+    copy.added += await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan) })));
+    copy.scans += sound.length;
+    options.onBatch?.(copy.scans + copy.damage.length);
+  }
+  return copy;
+}
+
+function storedOf({ surface = new Uint8Array(), signature, code }: InspectedScan) {
+  return { surface, code, signature: signature ?? (surface.length ? signatureOf(decodeSurface(surface)) : surface) };
+}
+
+async function copyModel(from: Gallery, to: Gallery): Promise<void> {
+  const held = await from.db.selectFrom('attachments').selectAll().where('name', '!=', 'template').executeTakeFirst();
+  if (held) {
+    if (!isSound(held.content, held.checksum)) {
+      throw new ShapeprintError('bad-gallery', `${from.name}: its model is damaged. Restore it from a backup.`);
+    }
+    await keepModel(to, { name: held.name as MatcherFile['name'], content: asBytes(held.content) });
+  } else if (await storedSiamese(to)) {
+    throw new ShapeprintError(
+      'bad-model',
+      `${to.name}: its model must see each scan's file. Enroll the files instead.`,
+    );
+  }
+}
+
+/** A threshold was calibrated for one gallery's scans, so it never loosens the answers about another's. */
+async function copyThreshold(from: Gallery, to: Gallery, { onWarning }: CopyOptions): Promise<void> {
+  const [{ threshold }, own] = [await from.state(), await to.state()];
+  if (threshold === own.threshold) return;
+  if (await to.holdsMoreThan(0)) {
+    onWarning?.(`${to.name}: it keeps its own threshold, which differs from that of ${from.name}. Calibrate it again.`);
+  } else await to.setThreshold(threshold);
+}

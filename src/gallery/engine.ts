@@ -1,0 +1,26 @@
+import type { Expression } from 'kysely';
+import type { Bytes, Database } from './schema.js';
+
+/** The keys of the `count` sketches that are nearest to one, nearest first. */
+export type Finder = (sketch: Int8Array, count: number) => Promise<string[]>;
+
+/** All that differs between the databases. Every other query runs on both. */
+export interface Engine {
+  /** Text that sorts by its bytes, whatever the server's language. */
+  textType: Expression<unknown>;
+  sketchType: Expression<unknown>;
+  sketchValue(sketch: Int8Array): Bytes | string;
+  hasMarkerTable(db: Database): Promise<boolean>;
+  finder(db: Database): Promise<Finder>;
+  /** What the database itself finds wrong with its storage. */
+  faults(db: Database): Promise<string[]>;
+}
+
+/** Where a gallery is kept. */
+export interface Place {
+  /** The path or URL that opens it. It may hold a password. */
+  address: string;
+  /** What messages call it. */
+  name: string;
+  engine: Engine;
+}

@@ -1,0 +1,114 @@
+// Reads a gallery whole, and judges each scan by its checksums.
+import { ShapeprintError } from '../errors.js';
+import { isSound } from './checksum.js';
+import type { Gallery } from './gallery.js';
+import { asBytes, type Bytes } from './schema.js';
+
+/** Something wrong with a gallery. */
+export interface Damage {
+  /** The identity that it affects, or null if it is the gallery's as a whole. */
+  id: string | null;
+  message: string;
+}
+
+export interface InspectedScan {
+  id: string;
+  key: string;
+  /** Each of these is left out unless it is sound. */
+  surface?: Uint8Array;
+  signature?: Uint8Array;
+  code?: Uint8Array;
+  /** The parts that are damaged or missing. */
+  damaged: string[];
+}
+
+/** About 10 MB of surfaces. */
+const SCANS_PER_READ = 100;
+
+/** Every scan, in batches. Each batch is one query, so a scan is seen whole even while others write. */
+export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedScan[]> {
+  const needsCode = await db.selectFrom('attachments').select('name').where('name', '=', 'siamese').executeTakeFirst();
+  let last = { id: '', key: '' };
+  for (;;) {
+    const { id, key } = last;
+    const page = db
+      .selectFrom('scans')
+      .selectAll()
+      .where(({ eb, refTuple, tuple }) => eb(refTuple('id', 'key'), '>', tuple(id, key)))
+      .orderBy('id')
+      .orderBy('key')
+      .limit(SCANS_PER_READ);
+    const rows = await db
+      .selectFrom(page.as('page'))
+      .leftJoin('surfaces', 'surfaces.key', 'page.key')
+      .leftJoin('signatures', 'signatures.key', 'page.key')
+      .leftJoin('sketches', 'sketches.key', 'page.key')
+      .leftJoin('codes', 'codes.key', 'page.key')
+      .leftJoin('fields', 'fields.key', 'page.key')
+      .leftJoin('vectors', 'vectors.key', 'page.key')
+      .select(['id', 'page.key', 'surface', 'signature', 'sketch', 'code', 'field', 'vector'])
+      .select(['surfaces.checksum as ofSurface', 'signatures.checksum as ofSignature', 'codes.checksum as ofCode'])
+      .select(['fields.checksum as ofField', 'vectors.checksum as ofVector', 'sketches.checksum as ofSketch'])
+      .orderBy('id')
+      .orderBy('page.key')
+      .execute();
+    if (rows.length === 0) return;
+    last = rows[rows.length - 1];
+    yield rows.map((row) => {
+      const damaged: string[] = [];
+      const sound = (part: string, bytes: Bytes | null, checksum: string | null, isNeeded = false) => {
+        if (isSound(bytes, checksum)) return asBytes(bytes);
+        if (bytes !== null || isNeeded) damaged.push(part);
+        return undefined;
+      };
+      const surface = sound('surface', row.surface, row.ofSurface, true);
+      const code = sound('code', row.code, row.ofCode, Boolean(needsCode));
+      const signature = sound('signature', row.signature, row.ofSignature, true);
+      const sketch = typeof row.sketch === 'string' ? Uint8Array.from(JSON.parse(row.sketch)) : row.sketch;
+      sound('sketch', sketch, row.ofSketch, Boolean(signature?.length));
+      sound('field', row.field, row.ofField);
+      sound('descriptor', row.vector, row.ofVector);
+      return { id: row.id, key: row.key, surface, signature, code, damaged };
+    });
+  }
+}
+
+/** Whether what is damaged cannot be made again from the rest. */
+export const isLost = ({ damaged }: InspectedScan): boolean => damaged.includes('surface') || damaged.includes('code');
+
+export function damageOf(scan: InspectedScan, { name }: Gallery): Damage {
+  const remedy = isLost(scan) ? 'Remove it and enroll it again.' : 'An export of the gallery makes that afresh.';
+  return {
+    id: scan.id,
+    message: `${name}: a scan of "${scan.id}" has a damaged ${scan.damaged.join(', ')}. ${remedy}`,
+  };
+}
+
+export interface GalleryCheck {
+  ok: boolean;
+  /** How many were read. */
+  scans: number;
+  damage: Damage[];
+}
+
+/** Finds damage, and changes nothing. */
+export async function checkGallery(gallery: Gallery, onBatch?: (scans: number) => void): Promise<GalleryCheck> {
+  const damage: Damage[] = [];
+  const ofWhole = (cause: string) => damage.push({ id: null, message: `${gallery.name}: ${cause}` });
+  let scans = 0;
+  try {
+    for (const fault of await gallery.place.engine.faults(gallery.db)) ofWhole(`the database is damaged: ${fault}.`);
+    for (const { name, content, checksum } of await gallery.db.selectFrom('attachments').selectAll().execute()) {
+      if (!isSound(content, checksum)) ofWhole(`its ${name === 'template' ? name : 'model'} is damaged.`);
+    }
+    for await (const batch of inspectScans(gallery)) {
+      damage.push(...batch.filter(({ damaged }) => damaged.length > 0).map((scan) => damageOf(scan, gallery)));
+      scans += batch.length;
+      onBatch?.(scans);
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof ShapeprintError && thrown.code === 'bad-gallery')) throw thrown;
+    damage.push({ id: null, message: thrown.message });
+  }
+  return { ok: damage.length === 0, scans, damage };
+}

@@ -1,0 +1,80 @@
+// The jobs of a gallery on PostgreSQL. pg-boss keeps them, in the same database.
+import { CompiledQuery, sql } from 'kysely';
+import PgBoss from 'pg-boss';
+import { ShapeprintError } from '../errors.js';
+import { checksumOf } from './checksum.js';
+import { isOnServer } from './open.js';
+import { newPool, placeOnServer } from './postgres.js';
+import type { Database } from './schema.js';
+
+const SCHEMA = 'shapeprint_queue';
+
+/** The server notices within a minute that a worker's machine has gone, and never hurries one that is at work. */
+const WATCH_CONNECTION = sql`select set_config('tcp_keepalives_idle', '30', true),
+  set_config('tcp_keepalives_interval', '10', true), set_config('tcp_keepalives_count', '3', true),
+  set_config('tcp_user_timeout', '60000', true), set_config('idle_in_transaction_session_timeout', '0', true)`;
+
+const through = (db: Database): PgBoss.Db => ({
+  executeSql: (text, values = []) => db.executeQuery(CompiledQuery.raw(text, values)),
+});
+
+/** As text, since PostgreSQL's own JSON reorders fields. */
+interface Packed {
+  json: string;
+}
+
+const pack = (value: unknown): Packed => ({ json: JSON.stringify(value) });
+
+export type Queue<Job, Outcome> = Awaited<ReturnType<typeof openQueue<Job, Outcome>>>;
+
+/** Opens a gallery's queue, making it if there is none. With `takers`, that many jobs can be worked on at once. */
+export async function openQueue<Job, Outcome>(address: string, takers = 0) {
+  if (!isOnServer(address))
+    throw new ShapeprintError('bad-option', 'a queue needs --gallery postgres://host/database.');
+  const place = placeOnServer(address);
+  const db = newPool(place, takers + 1);
+  // One database may hold a gallery in each of its schemas.
+  const { rows } = await sql<{ schema: string }>`select current_schema() as schema`.execute(db);
+  const name = checksumOf(new TextEncoder().encode(rows[0].schema));
+  const boss = new PgBoss({ db: through(db), schema: SCHEMA, schedule: false, supervise: takers > 0 });
+  // Clearing out old jobs fails only while the server is away, and is tried again.
+  boss.on('error', () => {});
+  await boss.start();
+  await boss.createQueue(name);
+  return {
+    name: place.name,
+
+    /** A job whose id is there already is passed over. */
+    async send(jobs: { id: string; job: Job }[]): Promise<void> {
+      await boss.insert(jobs.map(({ id, job }) => ({ id, name, data: pack(job) })));
+    },
+
+    /**
+     * Does the next job, and says whether there was one. One transaction takes it and stores its outcome, so that a
+     * job whose worker or server dies is back in the queue at once, and none has two outcomes.
+     */
+    take: (work: (job: Job) => Promise<Outcome>): Promise<boolean> =>
+      db.transaction().execute(async (held) => {
+        const [job] = await boss.fetch<Packed>(name, { db: through(held) });
+        if (!job) return false;
+        await WATCH_CONNECTION.execute(held);
+        await boss.complete(name, job.id, pack(await work(JSON.parse(job.data.json))), { db: through(held) });
+        return true;
+      }),
+
+    async outcome(id: string): Promise<Outcome | undefined> {
+      const job = await boss.getJobById(name, id, { includeArchive: true });
+      if (!job) throw new ShapeprintError('not-found', `${place.name}: a job has gone from its queue. Run this again.`);
+      return job.state === 'completed' ? JSON.parse((job.output as Packed).json) : undefined;
+    },
+
+    async forget(ids: string[]): Promise<void> {
+      if (ids.length > 0) await boss.deleteJob(name, ids);
+    },
+
+    async close(): Promise<void> {
+      await boss.stop({ graceful: false });
+      await db.destroy();
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { COLUMNS, ROWS, ROWS_PER_OCTAVE, sharesOf, sizeOf } from './signature.js';
+
+// A sketch is a signature made short, and measured in lengths instead of radii, so that a plain dot product compares
+// two. Its bands of distance wrap round. Each turn has signs of its own, so shapes of other sizes do not correlate.
+
+const BANDS = 5;
+const BANDS_PER_OCTAVE = 2;
+/** A multiple of the 16 bytes that the kernel takes at once. */
+export const SKETCH_LENGTH = 16 * Math.ceil((BANDS * COLUMNS) / 16);
+/** Rare kinds of pair say most about an object, and a view changes the shares of the common ones. */
+const COMPRESSION = 0.25;
+/** The length of every sketch, at which its parts just fit in bytes. */
+const NORM = 500;
+
+/** Plus or minus one, by a hash. */
+function signOf(turn: number, column: number): number {
+  const mixed = Math.imul(turn * COLUMNS + column + 99_991, 0x9e3779b1);
+  const again = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
+  return (again ^ (again >>> 13)) & 1024 ? 1 : -1;
+}
+
+/** The sketch of a surface at `scale` times its size. */
+export function sketchOf(signature: Uint8Array, scale = 1): Int8Array {
+  const shares = sharesOf(signature);
+  const placeOf = (row: number): number =>
+    BANDS_PER_OCTAVE * (Math.log2(scale * sizeOf(signature).radius) - row / ROWS_PER_OCTAVE);
+  const lowest = Math.floor(placeOf(ROWS - 1));
+  const bands = new Float64Array(COLUMNS * (Math.floor(placeOf(0)) + 2 - lowest));
+  for (let row = 0; row < ROWS; row++) {
+    const place = placeOf(row) - lowest;
+    const band = Math.floor(place);
+    for (let column = 0; column < COLUMNS; column++) {
+      bands[band * COLUMNS + column] += (band + 1 - place) * shares[row * COLUMNS + column];
+      bands[(band + 1) * COLUMNS + column] += (place - band) * shares[row * COLUMNS + column];
+    }
+  }
+  const wrapped = new Float64Array(SKETCH_LENGTH);
+  bands.forEach((share, at) => {
+    const [band, column] = [lowest + Math.floor(at / COLUMNS), at % COLUMNS];
+    const turn = Math.floor(band / BANDS);
+    wrapped[(band - turn * BANDS) * COLUMNS + column] += signOf(turn, column) * share ** COMPRESSION;
+  });
+  const length = Math.hypot(...wrapped) || 1;
+  return Int8Array.from(wrapped, (part) => Math.max(-127, Math.min(127, Math.round((NORM * part) / length))));
+}

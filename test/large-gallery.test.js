@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createGallery } from '../dist/gallery/open.js';
+import { RANKED_WHOLE } from '../dist/gallery/search.js';
+import { seededRandom } from '../dist/geometry/random.js';
+import { enroll, gallery, identify } from '../dist/index.js';
+import { nearestRows } from '../dist/kernels/sketches.js';
+import { openSearch } from '../dist/node/gallery.js';
+import { part, scanOf } from './parts.js';
+import { STORES } from './stores.js';
+
+test('the scan of sketches finds what brute force does (seed 3)', () => {
+  const random = seededRandom(3);
+  const draw = (rows) => Int8Array.from({ length: 32 * rows }, () => 127 * Math.round(2 * random() - 1));
+  const [sketch, blocks] = [draw(1), [draw(100), draw(100), draw(7)]];
+  const all = blocks.flatMap((block) => [...block]);
+  const products = Array.from({ length: 207 }, (_, row) =>
+    sketch.reduce((sum, x, i) => sum + x * all[32 * row + i], 0),
+  );
+  const ranked = [...products.keys()].sort((a, b) => products[b] - products[a]);
+  for (const count of [1, 10, 150, 500]) {
+    const cut = products[ranked[Math.min(count, 207) - 1]];
+    assert.deepEqual(
+      nearestRows(sketch, blocks, count),
+      ranked.filter((row) => products[row] >= cut),
+    );
+  }
+});
+
+const scaled = (shape, factor) => ({ ...shape, positions: shape.positions.map((x) => x * factor) });
+
+for (const store of STORES) {
+  test(`${store.name}: a large gallery is searched by its sketches, in any unit`, { skip: store.skip }, async () => {
+    const options = await store.fresh();
+    const others = Array.from({ length: 8 }, (_, number) => scaled(part(number), 1.1 ** (number % 5)));
+    await enroll([...others, part(40), { ...scaled(part(41), 0.001), unit: 'meter' }, scaled(part(42), 5000)], options);
+    const probes = [scanOf(40), { ...scanOf(41), unit: 'millimeter' }, scaled(scanOf(40), 1 / 25.4)];
+    const best = async () =>
+      (await identify(probes, { ...options, top: 1 })).map(({ id, candidates }) => [id, candidates[0].scale]);
+    const expected = await best();
+    assert.deepEqual(
+      expected.map(([id]) => id),
+      ['p40', 'p41', 'p40'],
+    );
+
+    // More ids for one shape make the gallery large at little cost.
+    const opened = await createGallery(options.gallery);
+    const [key] = await opened.keysOf('p42');
+    const copies = Array.from({ length: RANKED_WHOLE }, (_, copy) => ({ id: `copy${copy}`, key }));
+    await opened.change(({ db }) => db.insertInto('scans').values(copies).execute());
+    assert.ok((await (await openSearch(options)).searchIndex()).near);
+    assert.deepEqual(await best(), expected);
+    await gallery.remove('p40', options);
+    assert.equal((await identify(probes[0], options))[0].id, null);
+  });
+}

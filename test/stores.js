@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import Sqlite from 'libsql';
+import pg from 'pg';
+import { start, stop } from '../scripts/postgres.js';
+import { folderWith } from './cli.js';
+
+/** Options for a test that starts a server. */
+export const needsPostgres = { skip: !process.env.POSTGRES_PREFIX && 'needs POSTGRES_PREFIX: see docs/scale.md' };
+
+let [folder, started, databases] = [undefined, undefined, 0];
+
+/** The URL of this process's own server, which starts on first use and is removed at exit. */
+function server() {
+  if (folder) return started;
+  folder = mkdtempSync(join(tmpdir(), 'shapeprint-postgres-'));
+  process.on('SIGINT', () => process.exit(2)).on('SIGTERM', () => process.exit(2));
+  process.on('exit', () => {
+    stop(folder, 'immediate');
+    rmSync(folder, { recursive: true });
+  });
+  started = start(folder);
+  return started;
+}
+
+export async function crashAndRestartServer() {
+  stop(folder, 'immediate');
+  await start(folder);
+}
+
+// A store gives the options of a `fresh` gallery, runs one SQL `query` on one, and spells `bytes` in its dialect.
+
+export const inFile = {
+  name: 'SQLite',
+  fresh: async () => ({ gallery: join(folderWith(), 'g.db') }),
+  query: async ({ gallery }, text) => new Sqlite(gallery).prepare(text).all(),
+  bytes: (hex) => `x'${hex}'`,
+};
+
+export const onServer = {
+  name: 'PostgreSQL',
+  ...needsPostgres,
+  async fresh() {
+    const [name, gallery] = [`gallery${++databases}`, await server()];
+    await onServer.query({ gallery }, `create database ${name}`);
+    return { gallery: new URL(name, gallery).href };
+  },
+  async query({ gallery }, text) {
+    const client = new pg.Client(gallery);
+    await client.connect();
+    return (await client.query(text).finally(() => client.end())).rows;
+  },
+  bytes: (hex) => `'\\x${hex}'`,
+};
+
+export const STORES = [inFile, onServer];
