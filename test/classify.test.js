@@ -126,6 +126,9 @@ test('a data set that cannot be learned is refused, and the earlier model stays'
     await assert.rejects(train(shapes, { ...QUICK, out: model }), { code: 'bad-data-set', message: /only one/ });
   }
   await assert.rejects(train(set, { ...QUICK, out: join(set, 'ball/train/0.ply') }), /this is an input/);
+  for (const out of [cwd, join(model, 'below')]) {
+    await assert.rejects(train(set, { ...QUICK, out, onProgress: assert.fail }), { code: 'write-failed' });
+  }
   await assert.rejects(train(set, { ...QUICK, out: model, dropout: 1 }), /--dropout/);
   assert.ok(earlier.equals(readFileSync(model)));
 });
@@ -199,4 +202,22 @@ test('the measures count the first guess, and list the surest mistakes first', (
     ['3', '2'],
   );
   assert.ok(Math.abs(measures.calibrationError - (0.1 + 0.6 + 0.8) / 4) < 1e-9);
+});
+
+test('running a model needs neither Node nor jax-js', () => {
+  const modules = new Set(
+    ['classifier.js', 'model-file.js'].map((name) => import.meta.resolve(`../dist/learn/${name}`)),
+  );
+  const packages = new Set();
+  for (const module of modules) {
+    for (const [, name] of readFileSync(new URL(module), 'utf8').matchAll(/^import .*'(.+)';$/gm)) {
+      if (name.startsWith('.')) modules.add(new URL(name, module).href);
+      else packages.add(name);
+    }
+  }
+  assert.ok(modules.size > 10);
+  assert.deepEqual(
+    [...packages].filter((name) => /^node:|jax/.test(name)),
+    [],
+  );
 });

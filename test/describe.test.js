@@ -169,3 +169,17 @@ test('options that make no sense are refused by name', async () => {
   for (const [options, message] of cases)
     await assert.rejects(async () => describe(familyShape('box', 1), options), { code: 'bad-option', message });
 });
+
+// Saved models and cached descriptors rely on these numbers. If they must change, raise the method's version too.
+for (const [method, version, fingerprint] of [
+  ['field', 2, 0.2148],
+  ['elm', 2, 1.7366],
+]) {
+  test(`version ${version} of ${method} keeps its numbers`, () => {
+    const settings = methodSettings({ method });
+    const features = createDescriber(settings).features(familyShape('cone', 6, { points: 1500 }));
+    const found = features.reduce((sum, value, i) => sum + value * Math.cos(i * i), 0);
+    assert.equal(settings.version, version);
+    assert.ok(Math.abs(found - fingerprint) < 2e-3, `${found}`);
+  });
+}

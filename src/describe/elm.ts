@@ -30,6 +30,8 @@ const PAPER_SUBSAMPLES = 16;
 
 /** A few directions of β dwarf the rest, which hold the detail. */
 const WHITENING = 0.5;
+/** Past this many, the directions of β hold next to nothing. */
+const MOST_KEPT = 256;
 const TRAINING_NOISE = 0.7;
 
 /** What all shapes share. */
@@ -161,7 +163,7 @@ export const elm: Method = {
       );
     };
     const layout = {
-      blocks: [{ length, kept: length, oddAxes: 0 }],
+      blocks: [{ length, kept: Math.min(length, MOST_KEPT), oddAxes: 0 }],
       orders: [new Uint32Array(length).map((_, i) => i)],
       whitening: WHITENING,
       noise: TRAINING_NOISE,

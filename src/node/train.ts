@@ -22,7 +22,7 @@ import { mapInThreads, type RunOptions } from './pool.js';
 import { type Failure, results } from './results.js';
 import type { Work } from './task.js';
 import { loadTrainingSet, type TrainingSetOptions } from './training-set.js';
-import { writeAtomically } from './write.js';
+import { checkWritable, writeAtomically } from './write.js';
 
 const MAX_SUBSAMPLES = 256;
 const PROGRESS_MS = 200;
@@ -62,6 +62,7 @@ export async function train(sources: Sources, options: TrainOptions): Promise<Tr
   checkTraining(options);
   const inputs = await findLabelled(sources, options, 'train');
   checkOutputs([options.out], [...inputs.map(({ file }) => file), options.labels ?? []].flat());
+  await checkWritable(options.out);
   const learn = options.task === 'match' ? learnMatcher : trainClassifier;
   const { model, ...facts } = await learn(inputs, options);
   await writeAtomically(options.out, encodeModel(model));

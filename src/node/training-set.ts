@@ -15,6 +15,8 @@ import { type Failure, isFailure, orThrow } from './results.js';
 const BASIS_SHAPES = 1024;
 /** One to learn from while the other validates. */
 const FEWEST_IN_CLASS = 2;
+/** About 190,000 shapes with the default subsamples. */
+const MAX_EXAMPLE_BYTES = 4e9;
 
 export interface TrainingSetOptions extends ShapeOptions {
   /** Disturbed copies of each shape to train on, beside the shape itself. The method sets the default. */
@@ -66,8 +68,16 @@ export async function loadTrainingSet(
 
   const variants = 1 + (options.subsamples ?? defaultSubsamples(settings, names.length));
   const [orders, width] = [layout.orders.length, basisWidth(basis)];
+  const bytes = 4 * names.length * variants * orders * width;
+  if (bytes > MAX_EXAMPLE_BYTES) {
+    const need = `${names.length} shapes with ${variants - 1} subsamples each need ${(bytes / 1e9).toFixed(1)} GB`;
+    throw new ShapeprintError(
+      'too-large',
+      `${need}, past the limit of ${MAX_EXAMPLE_BYTES / 1e9} GB. Lower --subsamples.`,
+    );
+  }
   // Shared memory, so that the threads that train need no copies.
-  const values = new Float32Array(new SharedArrayBuffer(4 * names.length * variants * orders * width));
+  const values = new Float32Array(new SharedArrayBuffer(bytes));
   const known = new Set(failures.map(({ error }) => error.message));
   let shape = 0;
   for await (const result of describeAll('augmenting', { variants, basis })) {

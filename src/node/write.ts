@@ -31,3 +31,16 @@ export async function writeAtomically(path: string, contents: Contents): Promise
     throw new ShapeprintError('write-failed', `${path}: cannot be written: ${systemCause(thrown)}`);
   }
 }
+
+/** Fails as `writeAtomically` would, but leaves `path` alone, so that long work can find out before it starts. */
+export async function checkWritable(path: string): Promise<void> {
+  const enough = new Error();
+  const stopAtOnce = {
+    [Symbol.iterator](): never {
+      throw enough;
+    },
+  };
+  await writeAtomically(path, stopAtOnce).catch((thrown) => {
+    if (thrown !== enough) throw thrown;
+  });
+}
