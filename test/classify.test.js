@@ -49,6 +49,7 @@ test('a model learns from the train folders and names turned test shapes', async
 test('a shape unlike every class has no label, but still has its likeliest classes', async () => {
   for (const { label, top, novelty } of await classify(shapesOf(['ring'], 3, 0), { model })) {
     assert.deepEqual([label, top.length, novelty > 1], [null, 3, true]);
+    assert.ok(top[0].probability < 0.5);
     assert.ok(Math.abs(top.reduce((sum, { probability }) => sum + probability, 0) - 1) < 1e-6);
   }
 });

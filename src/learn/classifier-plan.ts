@@ -17,12 +17,12 @@ const NETWORKS = 2;
 const FOLDS = 10;
 const DEFAULTS = { epochs: 40, hidden: [512, 256, 128], dropout: 0.2 };
 /** A small data set gets more epochs by default, until about this many shapes have been shown. */
-const FEWEST_SHOWN = 10000;
-const MOST_EPOCHS = 150;
+const FEWEST_SHOWN = 40000;
+const MOST_EPOCHS = 80;
 const WIDEST_LAYER = 4096;
 
 export interface HeadOptions {
-  /** 40 by default, and up to 150 for a small data set. */
+  /** 40 by default, and up to 80 for a small data set. */
   epochs?: number;
   /** The widths of the hidden layers; 512, 256 and 128 by default. */
   hidden?: number[];
@@ -66,16 +66,12 @@ export function checkHead({ epochs = 1, hidden = [1], dropout = 0 }: HeadOptions
   }
 }
 
-/** What the scores of the held-out `shapes` say about a classifier. */
-export function calibrateClassifier(heldOut: HeldOut[], shapes: number[]) {
+/** What the scores of held-out shapes say about a classifier. */
+export function calibrateClassifier(heldOut: HeldOut[]) {
   const temperature = fitTemperature(heldOut);
-  const guesses = shapes.map((shape, i) => {
-    const chances = softmax(heldOut[i].scores, temperature);
-    const probability = Math.max(...chances);
-    return { shape, label: chances.indexOf(probability), probability };
-  });
+  const confidences = heldOut.map(({ scores }) => Math.max(...softmax(scores, temperature)));
   const validation = { samples: heldOut.length, accuracy: accuracyOf(heldOut), loss: lossOf(heldOut, temperature) };
-  return { temperature, guesses, validation };
+  return { temperature, confidences, validation };
 }
 
 export function planClassifier(
@@ -110,11 +106,8 @@ export function planClassifier(
     const heldOut = trained.flatMap((each) => each.heldOut);
     const networks = trained.map(({ network }) => network);
     const history = trained.map((each) => each.history);
-    const { temperature, guesses, validation } = calibrateClassifier(
-      heldOut,
-      plans.flatMap((plan) => plan.validation),
-    );
-    const novelty = fitNovelty(examples, evenCoordinates(basis), guesses, random);
+    const { temperature, confidences, validation } = calibrateClassifier(heldOut);
+    const novelty = fitNovelty(examples, evenCoordinates(basis), confidences, random);
     return {
       model: { task: 'classify', settings, labels, basis, mirrors, networks, temperature, novelty, history },
       validation,

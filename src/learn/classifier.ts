@@ -5,7 +5,7 @@ import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../ker
 import { type Basis, mirrorSigns, project, writeMirrored } from './basis.js';
 import type { Model } from './model-file.js';
 import { type Network, runNetwork } from './network.js';
-import { type Novelty, noveltyOf } from './novelty.js';
+import { type Novelty, noveltyOf, tempered } from './novelty.js';
 import { applyPointNet, type PointNet } from './pointnet/model.js';
 import { classScores, logSumExp, softmax } from './scores.js';
 import type { Epoch } from './trainer.js';
@@ -66,7 +66,9 @@ function answer(model: Classes, chances: number[], compared: Matrix, top: number
   const novelty = noveltyOf(model.novelty, compared, ranked[0], chances[ranked[0]]);
   return {
     label: novelty > 1 ? null : labels[ranked[0]],
-    top: ranked.slice(0, top).map((label) => ({ label: labels[label], probability: chances[label] })),
+    top: ranked
+      .slice(0, top)
+      .map((label) => ({ label: labels[label], probability: tempered(chances[label], labels.length, novelty) })),
     novelty,
   };
 }

@@ -10,8 +10,10 @@ export const REMEMBERED_SHAPES = 128;
 const REMEMBERED_VARIANTS = 3;
 /** The power of the networks' doubt in the score. Doubt alone also marks known shapes that lie between two classes. */
 const DOUBT_POWER = 0.1;
-/** The share of known shapes that should pass, and the same in standard deviations of a normal distribution. */
-const PASSING = { share: 0.98, deviations: 2.05 };
+/** The limit pairs these quantiles of known shapes' distances and doubts. About 2% of new ones then exceed it. */
+const PASSING = { distance: 0.97, doubt: 0.9 };
+/** The quantile of n distances falls short of the true one, by about this much over n. */
+const SMALL_SET_MARGIN = 2;
 /** A floor for spacings and doubts. Inputs have a mean square of one, and resampling a shape moves them further. */
 const LEAST = { distance: 0.2, doubt: 1e-4 };
 
@@ -29,15 +31,8 @@ interface KnownClass {
   limit: number;
 }
 
-/** What the networks made of a shape that they did not train on. */
-export interface Guess {
-  shape: number;
-  label: number;
-  probability: number;
-}
-
-/** `even` marks the coordinates to compare. */
-export function fitNovelty(examples: Examples, even: Float32Array, guesses: Guess[], random: Random): Novelty {
+/** `even` marks the coordinates to compare. `confidences` are the top probabilities of held-out shapes. */
+export function fitNovelty(examples: Examples, even: Float32Array, confidences: number[], random: Random): Novelty {
   const columns = [...even.keys()].filter((i) => even[i]);
   const variants = Math.min(REMEMBERED_VARIANTS, examples.variants);
   const groups = byClass(examples, random).map((group) => group.slice(0, REMEMBERED_SHAPES));
@@ -57,12 +52,14 @@ export function fitNovelty(examples: Examples, even: Float32Array, guesses: Gues
     const isItself = (j: number): boolean => groups[label][Math.floor(j / variants)] === shape;
     return distanceTo(classes[label], columns, variantOf(examples, shape), isItself);
   };
+  const distances = groups.map((group, label) => group.map((shape) => fromOthers(shape, label)));
   // A class is judged half by its own spacing, which few shapes measure poorly, and half by that of all classes.
-  const spacings = groups.map((group, label) => mean(group.map((shape) => fromOthers(shape, label))));
-  const scales = spacings.map((spacing) => (spacing + mean(spacings)) / 2);
-  const limit = passingLimit(
-    guesses.map(({ shape, label, probability }) => score(fromOthers(shape, label), probability) / scales[label]),
-  );
+  const spacings = distances.map(mean);
+  const usual = mean(spacings);
+  const scales = spacings.map((spacing) => (spacing + usual) / 2);
+  const scaled = distances.flatMap((group, label) => group.map((distance) => distance / scales[label]));
+  const farthest = quantile(scaled, PASSING.distance) * (1 + SMALL_SET_MARGIN / scaled.length);
+  const limit = score(farthest, quantile(confidences, 1 - PASSING.doubt));
   return { columns, classes: classes.map((known, label) => ({ ...known, limit: limit * scales[label] })) };
 }
 
@@ -101,11 +98,11 @@ function distanceTo(
   return Math.sqrt(Math.max(LEAST.distance ** 2, least / columns.length));
 }
 
-/** A few scores say little about their own tail, so a log-normal prediction bound stands in when it is higher. */
-function passingLimit(scores: number[]): number {
-  const logs = scores.map(Math.log);
-  const centre = mean(logs);
-  const deviation = Math.sqrt(mean(logs.map((value) => (value - centre) ** 2)));
-  const widening = 1 + 5 / scores.length;
-  return Math.max(quantile(scores, PASSING.share), Math.exp(centre + PASSING.deviations * widening * deviation));
+/** Past the limit, the networks' opinion soon counts for nothing. */
+const FADING_POWER = 10;
+
+/** Draws the probabilities of a stranger towards an even share each, keeping their order and their sum. */
+export function tempered(probability: number, classCount: number, novelty: number): number {
+  const trust = 1 / (1 + novelty ** FADING_POWER);
+  return trust * probability + (1 - trust) / classCount;
 }

@@ -67,7 +67,7 @@ export async function trainPointNetClassifier(
   const draws = judged.map((cloud) => ({ cloud, seed: cloud }));
   const answers = await applyToClouds(weights, clouds, settings.points, draws, options);
   const heldOut = validation.map((shape, i) => ({ scores: answers[i].scores, label: classes[shape] }));
-  const { guesses, ...calibration } = calibrateClassifier(heldOut, [...validation.keys()]);
+  const { confidences, ...calibration } = calibrateClassifier(heldOut);
   const examples = {
     rows: stackRows(answers.map(({ descriptor }) => descriptor)),
     variants: 1,
@@ -82,7 +82,7 @@ export async function trainPointNetClassifier(
     labels,
     pointnet: weights,
     temperature: calibration.temperature,
-    novelty: fitNovelty(examples, new Float32Array(DESCRIPTOR_LENGTH).fill(1), guesses, random),
+    novelty: fitNovelty(examples, new Float32Array(DESCRIPTOR_LENGTH).fill(1), confidences, random),
     history: [history],
   };
   return { model, labels, samples: shapes.length, validation: calibration.validation, failures };

@@ -9,7 +9,7 @@ export default withMethodOptions(
   .argument('<dir>', 'a folder for each class; only the train folders are used, where there are any')
   .requiredOption('--out <file>', 'the model file to write')
   .option('--task <task>', 'classify (default), or match to tell look-alike identities apart')
-  .option('--epochs <n>', 'passes over the shapes (default: 40, and up to 150 for a small set)', count)
+  .option('--epochs <n>', 'passes over the shapes (default: 40, and up to 80 for a small set)', count)
   .option('--subsamples <n>', 'disturbed copies of each shape to train on (default: set by the method)', anyNumber)
   .option('--type <1|2>', 'for a matcher: --subsamples for each identity (1) or each scan (2, default)', count)
   .option('--hidden <widths>', 'hidden layers (default: 512,256,128)', (text) => text.split(',').map(count))
