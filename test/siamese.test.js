@@ -79,7 +79,8 @@ test('the default protocol keeps the identities that it trains on out of the tes
 
 test('the published protocol splits the samples, and says that it leaks', () => {
   const args = ['evaluate', 'taught', '--method', 'landmarks', '--protocol', 'published', '--epochs', '2'];
-  const [result] = run(...args, '--report', 'report.html').lines;
+  const [result] = run(...args, '--report', 'report.html', '--out', 'published').lines;
+  assert.ok(run('evaluate', 'probes', '--model', 'published').lines[0].rank1 >= 0.8);
   assert.ok(readFileSync(join(people, 'report.html'), 'utf8').includes(result.caution));
   assert.match(result.caution, /Siblings of the test samples/);
   assert.deepEqual(result.samples, { training: 30 * 15, test: 30 * 6 });

@@ -1,14 +1,13 @@
-// The IIT Indore report's system beside the default matcher, under the report's protocol and on new people.
+// The IIT Indore report's system beside the default matcher, under the report's protocol, and then the
+// same trained matcher on new people: those of the next seed.
 import { join } from 'node:path';
 import { balancedPairs } from '../../dist/evaluate/pairs.js';
-import { describe, enroll, evaluate, train } from '../../dist/index.js';
+import { describe, enroll, evaluate } from '../../dist/index.js';
 import { orThrow } from '../../dist/node/results.js';
 import { cosine } from '../../test/families.js';
 import { inScratchFolder } from '../programs.js';
 import { neutralFaces, optionsFor, percent } from './report-faces.js';
 
-/** The people whom a matcher learns from before it meets those of the test. */
-const TRAINING_SEED = 1;
 const NAMES = { pointnet: 'PointNet and Siamese head', landmarks: 'landmarks', field: 'default matcher' };
 
 const rows = (name, rank1, accuracy, targets = []) => [
@@ -42,10 +41,10 @@ export async function plainPointNet([enrolled, probes], model) {
 }
 
 async function measure(folder, method, { seeds: [seed], size, ...rest }) {
-  const [faces, options] = [neutralFaces(folder, seed, size, method), optionsFor(method, rest)];
-  const published = await evaluate(faces, { ...options, protocol: 'published' });
   const model = method === 'field' ? undefined : join(folder, `${method}.model`);
-  if (model) await train(neutralFaces(folder, TRAINING_SEED, size, method), { ...options, task: 'match', out: model });
+  const options = { ...optionsFor(method, rest), protocol: 'published', out: model };
+  const published = await evaluate(neutralFaces(folder, seed, size, method), options);
+  const faces = neutralFaces(folder, seed + 1, size, method);
   const gallery = join(folder, `${method}.db`);
   (await enroll(faces[0], { gallery, model })).forEach(orThrow);
   const { rank1, eer } = await evaluate(faces[1], { gallery, ownScore: Boolean(model) });

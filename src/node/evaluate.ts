@@ -16,6 +16,8 @@ export interface ProtocolOptions extends MatcherEvaluationOptions, Omit<TrainOpt
   protocol?: 'default' | 'published';
   /** The percentage that trains: of the identities (50 by default), or under `published` of the samples (70). */
   split?: number;
+  /** Under `published`: a file for the matcher that was trained, so that it can also be measured on new scans. */
+  out?: string;
 }
 
 const refuse = (cause: string) => new ShapeprintError('bad-option', cause);
@@ -35,8 +37,9 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   if (protocol !== 'default' && protocol !== 'published')
     throw refuse(`--protocol must be default or published, not ${protocol}.`);
   if (!(split > 0 && split < 100)) throw refuse('--split must be the percentage that trains, such as 70.');
-  checkOutputs([options.report, options.scores], [model, gallery]);
+  checkOutputs([options.report, options.scores, options.out], [model, gallery]);
   if (protocol === 'published') return evaluatePublished(sources, options);
+  if (options.out !== undefined) throw refuse('--out needs --protocol published.');
   if (method !== undefined) {
     (await import('./train.js')).checkTraining(options);
     return (await import('./protocol-default.js')).evaluateOnNewScans(await findLabelled(sources, options), options);

@@ -1,6 +1,7 @@
 // The IIT Indore report's protocol: draw subsets of every scan, and only then split them into training and test.
 import { join } from 'node:path';
 import { methodSettings } from '../describe/methods.js';
+import { ShapeprintError } from '../errors.js';
 import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
 import { type BalancedPairs, balancedPairs } from '../evaluate/pairs.js';
 import { matcherReport } from '../evaluate/report.js';
@@ -9,7 +10,8 @@ import { keyOf } from '../gallery/key.js';
 import { quantile } from '../geometry/measure.js';
 import { DEFAULT_SEED, type Random, randomIndices, seededRandom } from '../geometry/random.js';
 import { randomSubset } from '../learn/augment.js';
-import { codeOf, rankIds } from '../learn/siamese.js';
+import { encodeModel } from '../learn/model-file.js';
+import { codeOf, rankIds, type SiameseModel } from '../learn/siamese.js';
 import { trainSiamese } from '../learn/train-siamese.js';
 import { enrollInputs } from './enroll.js';
 import type { ProtocolOptions } from './evaluate.js';
@@ -23,10 +25,13 @@ import { describeSamples, readScans, type Sample, type Scan, samplesById } from 
 import { decide } from './siamese-matcher.js';
 import { headOptions } from './train-siamese.js';
 import { runTrials } from './trials.js';
+import { writeAtomically } from './write.js';
 
 const DEFAULTS = { type: 1, subsamples: 21, split: 70 } as const;
 /** Each side of the split needs a genuine pair. */
 const FEWEST_ON_A_SIDE = 2;
+/** The protocol holds no identity out, so nothing can set a safer threshold. */
+const EVEN_ODDS = 0.5;
 const CMC_RANKS = 10;
 const CAUTION =
   'Siblings of the test samples, drawn from the same scans, were trained on or enrolled. These figures do not say how a new scan would fare.';
@@ -55,10 +60,12 @@ export interface PublishedEvaluation extends PairMeasures {
 type Matcher = (probes: Sample[], references: Sample[]) => Promise<(Trial & { threshold: number })[]>;
 
 export async function evaluateAsPublished(inputs: Input[], options: ProtocolOptions): Promise<PublishedEvaluation> {
-  const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed, report } = options;
+  const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed, report, out } = options;
   // The report turns no sample.
   const settings = methodSettings({ ...options, pose: options.pose ?? 'aligned' });
-  checkOutputs([report], [options.labels, options.checkpoint, ...inputs.map(({ file }) => file)]);
+  if (out !== undefined && settings.method === 'field')
+    throw new ShapeprintError('bad-option', '--out: this protocol does not train the default method.');
+  checkOutputs([report, out], [options.labels, options.checkpoint, ...inputs.map(({ file }) => file)]);
   const random = seededRandom(seed);
   const { scans, failures } = await readScans(inputs, settings, subsamples, options);
   const groups = samplesById(scans, { type, subsamples }, { samples: 2 * FEWEST_ON_A_SIDE, identities: 2 });
@@ -67,7 +74,7 @@ export async function evaluateAsPublished(inputs: Input[], options: ProtocolOpti
 
   let [match, plainAccuracy]: [Matcher, number?] = [geometricMatcher(scans, options)];
   if (settings.method !== 'field') {
-    const { described } = await describeSamples(
+    const { described, pointnet } = await describeSamples(
       scans,
       [training, test],
       settings,
@@ -75,12 +82,25 @@ export async function evaluateAsPublished(inputs: Input[], options: ProtocolOpti
       random,
     );
     const head = await trainSiamese(described[0], headOptions(settings, options), random);
+    if (out !== undefined) {
+      const trainedOn = scans.map(({ key }) => key);
+      const model: SiameseModel = {
+        task: 'match',
+        settings,
+        pointnet,
+        siamese: head,
+        threshold: EVEN_ODDS,
+        epochs: options.epochs,
+        trainedOn,
+      };
+      await writeAtomically(out, encodeModel(model));
+    }
     const vectors = described.flat();
     const codes = new Map([...training, ...test].map((sample, i) => [sample, codeOf(head, vectors[i].vector)]));
     const coded = (sample: Sample) => ({ id: sample.id, code: codes.get(sample) as Float32Array });
     match = async (probes, references) =>
       probes.map((probe) => {
-        const { id, ...outcome } = decide(rankIds(head, coded(probe).code, references.map(coded)), 0.5, Infinity);
+        const { id, ...outcome } = decide(rankIds(head, coded(probe).code, references.map(coded)), EVEN_ODDS, Infinity);
         return { file: scans[probe.scan].input.file, truth: probe.id, named: id, ...outcome };
       });
     if (settings.method === 'pointnet')

@@ -36,6 +36,7 @@ export default withMethodOptions(
   .option('--epochs <n>', 'passes in training', count)
   .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
   .option('--checkpoint <file>', 'pointnet: save its training here, and resume from it')
+  .option('--out <file>', 'published: keep the matcher that was trained')
   .action(async (paths: string[], options) => {
     const { printFailures, printResult, printText, reporting } = await import('../output.js');
     const { classifierFacts, classifierTables } = await import('../classifier-report.js');
