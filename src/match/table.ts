@@ -28,6 +28,9 @@ const MIN_SURROUNDED = 0.65;
 /** Nor is a table certain unless what stands on it is this tall for its width. */
 const MIN_STATURE = 0.3;
 
+/** A smaller cloud or mesh is a model rather than a scan, and its broad flat face is part of it. */
+const MIN_SCAN_POINTS = 5000;
+
 interface Table {
   /** From the surface's coordinates to ones in which z is the height over the table. */
   level: Transform;
@@ -108,7 +111,7 @@ function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): S
 
 /** The shape without the table that it stands on; the same shape unless it certainly has one. */
 export function removeTable(shape: Shape, surface: Surface = prepareSurface(shape)): Shape {
-  const table = findTable(surface);
+  const table = shape.positions.length / 3 >= MIN_SCAN_POINTS ? findTable(surface) : undefined;
   return table?.isCertain ? liftOff(shape, surface, table) : shape;
 }
 
