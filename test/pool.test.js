@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { findInputs } from '../dist/node/inputs.js';
 import { mapShapes } from '../dist/node/map-shapes.js';
 import { mapInOrder } from '../dist/node/pool.js';
-import { results } from '../dist/node/results.js';
+import { results } from '../dist/results.js';
 import { folderWith } from './cli.js';
 
 const task = (name) => ({ module: new URL('tasks.js', import.meta.url).href, name, stage: name });

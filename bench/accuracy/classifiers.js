@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { classify, train } from '../../dist/index.js';
 import { findLabelled, labelOf } from '../../dist/node/labels.js';
 import { readShapes } from '../../dist/node/read.js';
-import { orThrow } from '../../dist/node/results.js';
 import { turnAtRandom } from '../../dist/node/turn.js';
+import { orThrow } from '../../dist/results.js';
 import { inScratchFolder } from '../programs.js';
 
 /** The shapes of a data set, or of one side of it, each with its label. */

@@ -4,7 +4,7 @@ import { pairUp } from '../../dist/evaluate/trials.js';
 import { verify } from '../../dist/index.js';
 import { findInputs } from '../../dist/node/inputs.js';
 import { mapInOrder } from '../../dist/node/pool.js';
-import { orThrow, results } from '../../dist/node/results.js';
+import { orThrow, results } from '../../dist/results.js';
 import { hasOwnName, hasWrongName, inTop, pooledTrials, share } from './simulated.js';
 
 const RANK_1_TARGETS = { neutral: 99.5, unaligned: 99.5, turned: 99, expression: 95, occluded: 95, everything: 80 };

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { balancedPairs } from '../../dist/evaluate/pairs.js';
 import { describe, enroll, evaluate } from '../../dist/index.js';
-import { orThrow } from '../../dist/node/results.js';
+import { orThrow } from '../../dist/results.js';
 import { cosine } from '../../test/families.js';
 import { inScratchFolder } from '../programs.js';
 import { neutralFaces, optionsFor, percent } from './report-faces.js';

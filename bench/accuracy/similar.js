@@ -3,7 +3,7 @@ import { seededRandom } from '../../dist/geometry/random.js';
 import { compose, moveShape, randomRotation, scaling } from '../../dist/geometry/transform.js';
 import { enroll, readShape, similar } from '../../dist/index.js';
 import { findInputs } from '../../dist/node/inputs.js';
-import { orThrow } from '../../dist/node/results.js';
+import { orThrow } from '../../dist/results.js';
 import { inScratchFolder, shared } from '../programs.js';
 import { share } from './simulated.js';
 

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
 import { enroll, gallery, train } from '../../dist/index.js';
 import { findLabelled } from '../../dist/node/labels.js';
-import { orThrow } from '../../dist/node/results.js';
 import { runTrials } from '../../dist/node/trials.js';
+import { orThrow } from '../../dist/results.js';
 import { inScratchFolder, simulate } from '../programs.js';
 
 /**

@@ -7,7 +7,7 @@ import { joinTeam, sharedFloats, teamMemory } from '../../dist/learn/pointnet/te
 import { trainStep } from '../../dist/learn/pointnet/training.js';
 import { shareArrays } from '../../dist/node/pointnet-run.js';
 import { mapInThreads } from '../../dist/node/pool.js';
-import { results } from '../../dist/node/results.js';
+import { results } from '../../dist/results.js';
 import { peer } from '../programs.js';
 
 // The peer's batch, learning rate and number of tries.

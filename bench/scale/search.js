@@ -6,7 +6,7 @@ import { makePart } from '../../dist/demo/parts.js';
 import { quantile } from '../../dist/geometry/measure.js';
 import { enroll, identify } from '../../dist/index.js';
 import { findLabelled, labelOf } from '../../dist/node/labels.js';
-import { orThrow } from '../../dist/node/results.js';
+import { orThrow } from '../../dist/results.js';
 import { CLI } from '../../test/cli.js';
 import { simulate } from '../programs.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { enroll } from '../../dist/index.js';
-import { orThrow } from '../../dist/node/results.js';
+import { orThrow } from '../../dist/results.js';
 import { folderWith, startShapeprint } from '../../test/cli.js';
 import { partFiles } from '../../test/parts.js';
 import { onServer } from '../../test/stores.js';

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type Failure, isFailure } from '../node/results.js';
+import { type Failure, isFailure } from '../results.js';
 import { EXIT_ERROR } from './exit.js';
 import { clearProgress, showProgress } from './progress.js';
 import { type Cell, type Columns, formatCell, plainText, Table } from './table.js';

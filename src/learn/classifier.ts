@@ -12,6 +12,7 @@ import type { Epoch } from './trainer.js';
 
 /** The first network tries every pose, and the others only this many that it liked best. */
 const SHORTLISTED_POSES = 16;
+const DEFAULT_TOP = 3;
 
 /** What every classifier holds. */
 interface Classes extends Model {
@@ -48,6 +49,10 @@ export interface Classification {
   novelty: number;
 }
 
+export interface Classified extends Classification {
+  file: string;
+}
+
 /** A row for each order of the axes and each of the mirrorings that `signs` stand for. */
 export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
   const poses = zeros(projected.rows * signs.length, projected.columns);
@@ -60,7 +65,7 @@ export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
 const poseScores = (logits: Matrix): number[] =>
   Array.from({ length: logits.rows }, (_, pose) => logSumExp(rowOf(logits, pose)));
 
-function answer(model: Classes, chances: number[], compared: Matrix, top: number): Classification {
+function answer(model: Classes, chances: number[], compared: Matrix, top = DEFAULT_TOP): Classification {
   const { labels } = model;
   const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
   const novelty = noveltyOf(model.novelty, compared, ranked[0], chances[ranked[0]]);
@@ -79,7 +84,7 @@ export const createClassifier = (model: ClassifierModel) => ('pointnet' in model
 function runPointNet(model: PointNetClassifier) {
   const apply = (shape: Shape) => applyPointNet(model.pointnet, model.settings, shape);
   return {
-    classify(shape: Shape, top: number): Classification {
+    classify(shape: Shape, top?: number): Classification {
       const { scores, descriptor } = apply(shape);
       return answer(model, softmax(scores, model.temperature), stackRows([descriptor]), top);
     },
@@ -104,7 +109,7 @@ function runHead(model: HeadClassifier) {
   }
 
   return {
-    classify(shape: Shape, top: number): Classification {
+    classify(shape: Shape, top?: number): Classification {
       const projected = projectShape(shape);
       return answer(model, probabilities(allPoses(projected, signs)), projected, top);
     },

@@ -15,6 +15,9 @@ export interface Model {
   settings?: Settings;
 }
 
+/** The contents of a file from `train`. */
+export type ModelBytes = ArrayBuffer | Uint8Array;
+
 export function encodeModel(model: Model): Uint8Array {
   const arrays: Float32Array[] = [];
   let floats = 0;
@@ -39,15 +42,16 @@ export function encodeModel(model: Model): Uint8Array {
 }
 
 /** Reads a model, for `task` if one is given. `name` goes in front of any error. */
-export function decodeModel<Kind extends Model>(source: Uint8Array, name: string, task?: Kind['task']): Kind {
+export function decodeModel<Kind extends Model>(given: ModelBytes, name = 'model', task?: Kind['task']): Kind {
+  // A copy, so that the arrays are aligned.
+  const source = new Uint8Array(given as Uint8Array);
+  const { buffer } = source;
   const fault = (cause: string) => new ShapeprintError('bad-model', `${name}: ${cause}`);
   if (new TextDecoder().decode(source.subarray(0, MAGIC.length)) !== MAGIC) {
     throw fault('this is not a shapeprint model. Make one with "shapeprint train".');
   }
   const damaged = fault('the model is damaged or cut short. Copy it again, or train it again.');
   if (source.length < HEADER_BYTES) throw damaged;
-  // A copy, so that the arrays are aligned.
-  const { buffer } = new Uint8Array(source);
   const [version, sum, jsonBytes] = new Uint32Array(buffer, MAGIC.length, 3);
   if (version > FORMAT_VERSION) throw fault('a newer shapeprint wrote this model. Upgrade to read it.');
   if (source.length % 4 || jsonBytes % 4 || HEADER_BYTES + jsonBytes > source.length || sum !== checksum(buffer))

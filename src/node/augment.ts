@@ -1,15 +1,15 @@
 import { join } from 'node:path';
+import { checkCounts } from '../counts.js';
 import { ShapeprintError } from '../errors.js';
 import { encodePly } from '../formats/encode.js';
 import { seededRandom } from '../geometry/random.js';
 import { type AugmentationType, randomSubset, subsetsOfScan } from '../learn/augment.js';
-import { checkCounts } from './counts.js';
+import { type Failure, failure, type Results, results } from '../results.js';
 import { type Input, refuse, type Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf, splitOf, stemOf } from './labels.js';
 import { loadShape, type ShapeOptions } from './map-shapes.js';
 import { checkOutputs } from './outputs.js';
 import { mapInOrder } from './pool.js';
-import { type Failure, failure, type Results, results } from './results.js';
 import type { Work } from './task.js';
 import { writeAtomically } from './write.js';
 

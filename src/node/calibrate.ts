@@ -2,11 +2,11 @@ import { ShapeprintError } from '../errors.js';
 import { type Calibration, thresholdForFar } from '../evaluate/calibrate.js';
 import type { Trial } from '../evaluate/trials.js';
 import { DEFAULT_THRESHOLD } from '../match/verdict.js';
+import { orThrow } from '../results.js';
 import { methodOfGallery, openGallery, openSearch } from './gallery.js';
 import type { IdentifyOptions } from './identify.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
-import { orThrow } from './results.js';
 import { runTrials } from './trials.js';
 
 /** The candidates first listed for each scan, and the factor by which a list that proves too short is lengthened. */

@@ -1,19 +1,16 @@
-import { type Classification, type ClassifierModel, createClassifier } from '../learn/classifier.js';
-import { checkCounts } from './counts.js';
+import { checkCounts } from '../counts.js';
+import { type Classification, type Classified, type ClassifierModel, createClassifier } from '../learn/classifier.js';
+import type { ModelBytes } from '../learn/model-file.js';
+import { type Failure, type Results, results } from '../results.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
-import { type Failure, type Results, results } from './results.js';
 
 export interface ClassifyOptions extends ShapeOptions {
-  /** A model file from `train`. */
-  model: string;
+  /** A model file from `train`, or its bytes. */
+  model: string | ModelBytes;
   /** How many classes to list; 3 by default. */
   top?: number;
-}
-
-export interface Classified extends Classification {
-  file: string;
 }
 
 /**
@@ -24,7 +21,7 @@ export interface Classified extends Classification {
  */
 export function classify(sources: Sources, options: ClassifyOptions): Results<Classified | Failure> {
   async function* run() {
-    const { top = 3 } = options;
+    const { top } = options;
     checkCounts({ top });
     const config = { model: await readModel<ClassifierModel>(options.model, 'classify'), top };
     const task = { module: import.meta.url, name: 'classifyTask', config, stage: 'classifying' };
@@ -37,7 +34,7 @@ export function classify(sources: Sources, options: ClassifyOptions): Results<Cl
   return results(run());
 }
 
-export function classifyTask({ model, top }: { model: ClassifierModel; top: number }): ShapeWork<Classification> {
+export function classifyTask({ model, top }: { model: ClassifierModel; top?: number }): ShapeWork<Classification> {
   const classifier = createClassifier(model);
   return ({ shape }) => classifier.classify(shape, top);
 }

@@ -6,12 +6,12 @@ import { isShapeFile } from '../formats/index.js';
 import { flattenSpikes, removeStrays } from '../geometry/clean.js';
 import type { Shape } from '../geometry/shape.js';
 import { removeTable } from '../match/table.js';
+import { type Failure, failure, type Results, results } from '../results.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import { stemOf } from './labels.js';
 import { loadShape, type ShapeOptions } from './map-shapes.js';
 import { checkOutputs } from './outputs.js';
 import { mapInOrder } from './pool.js';
-import { type Failure, failure, type Results, results } from './results.js';
 import type { Work } from './task.js';
 import { writeAtomically } from './write.js';
 

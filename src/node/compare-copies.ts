@@ -7,9 +7,9 @@ import { type Kinship, relate } from '../match/copies/relate.js';
 import { type Specimen, specimenOf } from '../match/copies/specimen.js';
 import { likelihood, pairHistogram, signatureOf } from '../match/signature.js';
 import { prepareSurface } from '../match/surface.js';
+import { type Failure, failure } from '../results.js';
 import type { Input } from './inputs.js';
 import { loadShapes, type ShapeOptions } from './map-shapes.js';
-import { type Failure, failure } from './results.js';
 import type { Work } from './task.js';
 
 // The work of `duplicates` in each thread. Shapes are read again when they are needed, so that few are held at once.

@@ -3,10 +3,10 @@ import { makePart } from '../demo/parts.js';
 import { simulateScan } from '../demo/scan.js';
 import { encodePly, encodeStl } from '../formats/encode.js';
 import { seededRandom } from '../geometry/random.js';
+import { orThrow, type Results, results } from '../results.js';
 import { enroll } from './enroll.js';
 import { type Identified, identify } from './identify.js';
 import type { ShapeOptions } from './map-shapes.js';
-import { orThrow, type Results, results } from './results.js';
 import { writeAtomically } from './write.js';
 
 export const ENROLLED_PARTS = 24;

@@ -1,32 +1,20 @@
 import { extname } from 'node:path';
-import type { Settings } from '../describe/method.js';
-import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../describe/methods.js';
+import type { MethodOptions } from '../describe/methods.js';
 import { ShapeprintError } from '../errors.js';
-import { type ClassifierModel, createClassifier } from '../learn/classifier.js';
-import { describerOf, isSiamese, type SiameseModel } from '../learn/siamese.js';
+import type { ModelBytes } from '../learn/model-file.js';
+import { type Description, planVectors, type VectorModel, type VectorPlan, vectorMaker } from '../learn/vectors.js';
+import { type Failure, isFailure, type Results, results } from '../results.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
 import { checkOutputs } from './outputs.js';
-import { type Failure, isFailure, type Results, results } from './results.js';
 import { writeAtomically } from './write.js';
 
 export interface DescribeOptions extends ShapeOptions, MethodOptions {
-  /** A model file, whose last hidden layer is then the vector. A Siamese matcher gives its head's input. */
-  model?: string;
+  /** A model file or its bytes, whose last hidden layer is then the vector. A Siamese matcher gives its head's input. */
+  model?: string | ModelBytes;
   /** A `.csv` file, or a `.npy` file with the file names beside it in `.files.csv`. Written after the last shape. */
   out?: string;
-}
-
-export interface Description {
-  file: string;
-  method: string;
-  vector: Float32Array;
-}
-
-interface Config {
-  settings: Settings;
-  model?: ClassifierModel | SiameseModel;
 }
 
 /**
@@ -37,12 +25,12 @@ interface Config {
  */
 export function describe(sources: Sources, options: DescribeOptions = {}): Results<Description | Failure> {
   async function* run() {
-    const { out } = options;
+    const { out, model } = options;
     const save = out === undefined ? undefined : writerFor(out);
     const task = {
       module: import.meta.url,
       name: 'describeTask',
-      config: await configure(options),
+      config: planVectors(options, model === undefined ? undefined : await readModel<VectorModel>(model)),
       stage: 'describing',
     };
     const inputs = await findInputs(sources, { ...options, method: task.config.settings.method });
@@ -61,23 +49,9 @@ export function describe(sources: Sources, options: DescribeOptions = {}): Resul
   return results(run());
 }
 
-async function configure(options: DescribeOptions): Promise<Config> {
-  if (options.model === undefined) return { settings: methodSettings(options) };
-  const [clash] = givenSettings(options);
-  if (clash)
-    throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
-  const model = await readModel<ClassifierModel | SiameseModel>(options.model);
-  if (!model.settings) throw new ShapeprintError('bad-model', `${options.model}: this model gives no vector.`);
-  return { settings: model.settings, model };
-}
-
-export function describeTask({ settings, model }: Config): ShapeWork<Omit<Description, 'file'>> {
-  const vectorOf = !model
-    ? createDescriber(settings).vector
-    : isSiamese(model)
-      ? describerOf(model)
-      : createClassifier(model).embed;
-  return ({ shape }) => ({ method: settings.method, vector: vectorOf(shape) });
+export function describeTask(plan: VectorPlan): ShapeWork<Omit<Description, 'file'>> {
+  const describeShape = vectorMaker(plan);
+  return ({ shape }) => describeShape(shape);
 }
 
 const namesPath = (out: string): string => `${out.slice(0, -extname(out).length)}.files.csv`;

@@ -1,11 +1,11 @@
 import { ShapeprintError } from '../errors.js';
 import { thumbnailOfShape } from '../picture/thumbnail.js';
+import type { Failure } from '../results.js';
 import type { Item } from './compare-copies.js';
 import type { DuplicateGroup } from './duplicates.js';
 import { loadShapes, type ShapeOptions } from './map-shapes.js';
 import { mapInOrder } from './pool.js';
 import { writeReport } from './report.js';
-import type { Failure } from './results.js';
 import type { Work } from './task.js';
 
 /** A thousand thumbnails of this size make a report of about 8 MB. */

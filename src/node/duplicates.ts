@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { nearestInProportion } from '../match/copies/proportions.js';
 import type { Kinship } from '../match/copies/relate.js';
+import { type Failure, isFailure, type Results, results } from '../results.js';
 import type { Answer, Item, Question } from './compare-copies.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import type { ShapeOptions } from './map-shapes.js';
 import { checkOutputs } from './outputs.js';
 import { mapInOrder } from './pool.js';
 import type { ReportOptions } from './report.js';
-import { type Failure, isFailure, type Results, results } from './results.js';
 
 export interface Duplicate extends Kinship {
   file: string;

@@ -6,11 +6,11 @@ import type { SiameseModel } from '../learn/siamese.js';
 import { decodeSurface, encodeSurface } from '../match/codec.js';
 import { signatureOf } from '../match/signature.js';
 import { prepareReference } from '../match/table.js';
+import { type Failure, isFailure, type Results, results } from '../results.js';
 import { checkId, DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
 import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
-import { type Failure, isFailure, type Results, results } from './results.js';
 
 export interface EnrollOptions extends ShapeOptions, LabelOptions, GalleryOptions {
   /** A matcher from `train` with the task `match`. The gallery keeps it. */

@@ -1,13 +1,13 @@
 import { ShapeprintError } from '../errors.js';
 import { type Answer, type ClassifierMeasures, measureClassifier } from '../evaluate/classifier.js';
 import { type ClassifierModel, createClassifier } from '../learn/classifier.js';
+import { type Failure, isFailure } from '../results.js';
 import type { Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { readModel } from './model.js';
 import { checkOutputs } from './outputs.js';
 import { type ReportOptions, writeReport } from './report.js';
-import { type Failure, isFailure } from './results.js';
 import { turnAtRandom } from './turn.js';
 
 export interface ClassifierEvaluationOptions extends ShapeOptions, LabelOptions, ReportOptions {

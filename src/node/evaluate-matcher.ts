@@ -1,13 +1,13 @@
 import { type MatcherMeasures, measureMatcher } from '../evaluate/matcher.js';
 import { matcherReport } from '../evaluate/report.js';
 import { matchScore, type Trial } from '../evaluate/trials.js';
+import type { Failure } from '../results.js';
 import { csvRow } from './csv.js';
 import { DEFAULT_GALLERY, gallery, methodOfGallery } from './gallery.js';
 import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
 import { type ReportOptions, writeReport } from './report.js';
-import type { Failure } from './results.js';
 import { runTrials, type TrialOptions } from './trials.js';
 import { writeAtomically } from './write.js';
 

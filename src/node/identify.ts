@@ -1,10 +1,10 @@
+import { checkCounts } from '../counts.js';
 import { type Identification, identifyProbe } from '../match/identify.js';
 import { prepareProbe } from '../match/table.js';
-import { checkCounts } from './counts.js';
+import { type Failure, type Results, results } from '../results.js';
 import { type GalleryOptions, methodOfGallery, noOwnScore, openGallery, openSearch, refreshCaches } from './gallery.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
-import { type Failure, type Results, results } from './results.js';
 
 export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
   /** How many candidates to list; 5 by default. */

@@ -1,9 +1,9 @@
 import { bounds, surfaceArea } from '../geometry/measure.js';
 import type { Positions, Shape, Unit } from '../geometry/shape.js';
 import type { Vector } from '../geometry/transform.js';
+import { type Failure, type Results, results } from '../results.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
-import { type Failure, type Results, results } from './results.js';
 
 /** What a file holds, in its own units and axes. */
 export interface Info {

@@ -1,13 +1,14 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, sep } from 'node:path';
 import { ShapeprintError } from '../errors.js';
+import { type Geometry, shapeOf } from '../formats/memory.js';
 import type { Shape } from '../geometry/shape.js';
+import { type Failure, failure } from '../results.js';
 import { holdsShapes } from './read.js';
-import { type Failure, failure } from './results.js';
 import { systemCause } from './system-errors.js';
 
 /** A file, a folder to search, or a shape in memory. */
-export type Source = string | Shape;
+export type Source = string | Geometry;
 export type Sources = Source | Source[];
 
 /** One file or shape to work on. */
@@ -63,10 +64,17 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
 }
 
 /** A file or a shape that was given directly, at `place` in a list. */
-export const asInput = (source: Source, place: number): Input =>
-  typeof source === 'string' ? { file: source, folders: [] } : { file: `#${place}`, folders: [], shape: source };
+export function asInput(source: Source, place: number): Input {
+  if (typeof source === 'string') return { file: source, folders: [] };
+  const input = { file: `#${place}`, folders: [] };
+  try {
+    return { ...input, shape: shapeOf(source) };
+  } catch (thrown) {
+    return refuse(input, thrown);
+  }
+}
 
-export const refuse = (input: Input, cause: ShapeprintError): Input => ({ ...input, ...failure(input.file, cause) });
+export const refuse = (input: Input, cause: unknown): Input => ({ ...input, ...failure(input.file, cause) });
 
 async function globTest(globs: string[]): Promise<(folders: string[], file: string) => boolean> {
   if (globs.length === 0) return () => true;

@@ -1,10 +1,11 @@
 import { ShapeprintError } from '../errors.js';
 import type { ShapeFile } from '../formats/index.js';
-import { METRES_PER_UNIT, type Shape, type Unit } from '../geometry/shape.js';
+import { withUnit } from '../formats/memory.js';
+import type { Shape, Unit } from '../geometry/shape.js';
+import { type Failure, failure } from '../results.js';
 import type { FindOptions, Input } from './inputs.js';
 import { mapInOrder, type RunOptions } from './pool.js';
 import { readShape, readShapes } from './read.js';
-import { type Failure, failure } from './results.js';
 import { startTask, type Task, type Work } from './task.js';
 
 /** What every function that reads shapes takes. */
@@ -62,33 +63,12 @@ export async function readAndRun({ task, unit }: { task: Task; unit?: Unit }): P
 /** The shapes that an input holds, in `unit` where they state none. */
 export async function loadShapes({ file, shape, error }: Input, unit?: Unit): Promise<ShapeFile> {
   if (error) throw new ShapeprintError(error.code, error.message);
-  const { format, shapes } = shape ? { format: 'memory', shapes: [checked(shape)] } : await readShapes(file);
+  const { format, shapes } = shape ? { format: 'memory', shapes: [shape] } : await readShapes(file);
   return { format, shapes: shapes.map((each) => withUnit(each, unit)) };
 }
 
 /** The one shape that an input holds. */
 export async function loadShape({ file, shape, error }: Input, unit?: Unit): Promise<Shape> {
   if (error) throw new ShapeprintError(error.code, error.message);
-  return withUnit(shape ? checked(shape) : await readShape(file), unit);
-}
-
-function withUnit(shape: Shape, fallback?: Unit): Shape {
-  const unit = shape.unit ?? fallback;
-  if (!unit) return shape;
-  if (Object.hasOwn(METRES_PER_UNIT, unit)) return { ...shape, unit };
-  throw new ShapeprintError('bad-option', `the unit must be one of ${Object.keys(METRES_PER_UNIT).join(', ')}.`);
-}
-
-/** Readers promise a sound shape; a caller's arrays are checked here. */
-function checked(shape: Shape): Shape {
-  const { positions, triangles } = shape;
-  const fault = (cause: string) => new ShapeprintError('malformed', cause);
-  if (!(positions instanceof Float32Array || positions instanceof Float64Array) || positions.length % 3 !== 0) {
-    throw fault('positions must be a Float32Array or Float64Array of x, y, z triples.');
-  }
-  if (!positions.every(Number.isFinite)) throw fault('every position must be finite.');
-  if (triangles && (triangles.length % 3 !== 0 || triangles.some((corner) => !(3 * corner < positions.length)))) {
-    throw fault('triangles must hold three indices into the positions each.');
-  }
-  return shape;
+  return withUnit(shape ?? (await readShape(file)), unit);
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { ShapeprintError } from '../errors.js';
-import { decodeModel, type Model } from '../learn/model-file.js';
+import { decodeModel, type Model, type ModelBytes } from '../learn/model-file.js';
 import { systemCause } from './system-errors.js';
 
 export async function readModelBytes(path: string): Promise<Uint8Array> {
@@ -12,6 +12,7 @@ export async function readModelBytes(path: string): Promise<Uint8Array> {
 }
 
 /** Reads a model file, and refuses one that was trained for a task other than `task`. */
-export async function readModel<Kind extends Model>(path: string, task?: Kind['task']): Promise<Kind> {
-  return decodeModel<Kind>(await readModelBytes(path), path, task);
+export async function readModel<Kind extends Model>(model: string | ModelBytes, task?: Kind['task']): Promise<Kind> {
+  if (typeof model === 'object') return decodeModel<Kind>(model, undefined, task);
+  return decodeModel<Kind>(await readModelBytes(model), model, task);
 }

@@ -18,9 +18,9 @@ import {
   workDone,
 } from '../learn/pointnet/training.js';
 import type { Epoch } from '../learn/trainer.js';
+import { results } from '../results.js';
 import { readModel } from './model.js';
 import { mapInThreads, type RunOptions } from './pool.js';
-import { results } from './results.js';
 import type { Work } from './task.js';
 import { writeAtomically } from './write.js';
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { checkCounts } from './counts.js';
+import { checkCounts } from '../counts.js';
+import type { ProgressOptions } from '../progress.js';
 import { type Batch, orRethrow, type Reply, startTask, type Task } from './task.js';
 
 /** Work that this thread can finish sooner than new threads could start and warm up. */
@@ -16,21 +17,9 @@ const MAX_BATCH = 32;
 /** Batches under way for each thread: enough to keep all busy behind a slow item, few enough to bound memory. */
 const BATCHES_AHEAD = 8;
 
-export interface Progress {
-  /** What is being done, in a word or two. */
-  stage: string;
-  done: number;
-  total: number;
-  /** How it is going, such as a training's loss. */
-  note?: string;
-}
-
-export interface RunOptions {
+export interface RunOptions extends ProgressOptions {
   /** All cores by default. It never changes an answer. */
   threads?: number;
-  /** Stops the work, which then rejects with the signal's reason. */
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
   /** Hears of things that do not stop the work. */
   onWarning?: (message: string) => void;
 }

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { ShapeprintError } from '../errors.js';
 import { randomIndices, seededRandom } from '../geometry/random.js';
 import { encodeModel } from '../learn/model-file.js';
+import { type Failure, isFailure, orThrow, results } from '../results.js';
 import { enrollInputs } from './enroll.js';
 import type { ProtocolOptions } from './evaluate.js';
 import { type MatcherEvaluation, measureGallery } from './evaluate-matcher.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
-import { type Failure, isFailure, orThrow, results } from './results.js';
 import { learnMatcher } from './train.js';
 import { writeAtomically } from './write.js';
 

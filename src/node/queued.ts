@@ -4,10 +4,10 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ShapeprintError } from '../errors.js';
 import { openQueue } from '../gallery/queue.js';
+import { type Failure, isFailure } from '../results.js';
 import { DEFAULT_GALLERY } from './gallery.js';
 import type { IdentifyOptions } from './identify.js';
 import type { Input } from './inputs.js';
-import { type Failure, isFailure } from './results.js';
 
 export interface Job {
   command: 'enroll' | 'identify';

@@ -1,5 +1,5 @@
 import type { Report } from '../evaluate/report.js';
-import type { Failure } from './results.js';
+import type { Failure } from '../results.js';
 import { writeAtomically } from './write.js';
 
 export interface ReportOptions {

@@ -7,11 +7,11 @@ import type { Random } from '../geometry/random.js';
 import { type AugmentationType, subsetsOfScan } from '../learn/augment.js';
 import { cloudOf, type PointNet, type Size, sizeRatio } from '../learn/pointnet/model.js';
 import type { Plan } from '../learn/pointnet/training.js';
+import { isFailure, orThrow, results } from '../results.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { type PointNetOptions, runPointNet, shareArrays } from './pointnet-run.js';
-import { isFailure, orThrow, results } from './results.js';
 import { applyToClouds, POINTNET_DEFAULTS, poolSize } from './train-pointnet.js';
 
 export interface Scan {

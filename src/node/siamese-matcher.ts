@@ -6,9 +6,9 @@ import { coderOf, pairScore, rankIds, type SiameseModel } from '../learn/siamese
 import { type Identification, identifyProbe } from '../match/identify.js';
 import { DEFAULT_TOP } from '../match/recognise.js';
 import { prepareProbe } from '../match/table.js';
+import { type Failure, isFailure } from '../results.js';
 import type { IdentifyOptions } from './identify.js';
 import type { Input } from './inputs.js';
-import { type Failure, isFailure } from './results.js';
 import { prepared, type Verified, type VerifyOptions } from './verify.js';
 
 /** The ids that the head hands to the geometric verdict, unless more are to be listed. */

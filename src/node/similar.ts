@@ -1,9 +1,9 @@
+import { checkCounts } from '../counts.js';
 import type { Neighbour } from '../match/likeness.js';
-import { checkCounts } from './counts.js';
+import { type Failure, isFailure, type Results, results } from '../results.js';
 import { type GalleryOptions, openSearch } from './gallery.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions } from './map-shapes.js';
-import { type Failure, isFailure, type Results, results } from './results.js';
 
 export interface SimilarOptions extends ShapeOptions, GalleryOptions {
   /** How many ids to list; 5 by default. */

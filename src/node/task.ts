@@ -1,6 +1,6 @@
 import { workerData } from 'node:worker_threads';
 import { ShapeprintError } from '../errors.js';
-import type { Failure } from './results.js';
+import type { Failure } from '../results.js';
 
 /** Work that any thread can load: `name` is exported by `module`, takes `config`, and returns a `Work`. */
 export interface Task {

@@ -10,11 +10,11 @@ import { prepareReference, removeTable } from '../match/table.js';
 import { meanOfKind } from '../match/template.js';
 import type { TrainingPair } from '../match/train-head.js';
 import { type Reference, trainingPairs } from '../match/training-pairs.js';
+import { isFailure, results } from '../results.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { loadShapes, mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 import { mapInOrder } from './pool.js';
-import { isFailure, results } from './results.js';
 import type { Work } from './task.js';
 import type { Learned, TrainOptions } from './train.js';
 

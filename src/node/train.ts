@@ -14,12 +14,12 @@ import {
 } from '../learn/classifier-plan.js';
 import type { Examples } from '../learn/examples.js';
 import { encodeModel, type Model } from '../learn/model-file.js';
+import { type Failure, results } from '../results.js';
 import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions } from './labels.js';
 import { checkOutputs } from './outputs.js';
 import type { PointNetOptions } from './pointnet-run.js';
 import { mapInThreads, type RunOptions } from './pool.js';
-import { type Failure, results } from './results.js';
 import type { Work } from './task.js';
 import { loadTrainingSet, type TrainingSetOptions } from './training-set.js';
 import { checkWritable, writeAtomically } from './write.js';

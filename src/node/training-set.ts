@@ -5,11 +5,11 @@ import type { Random } from '../geometry/random.js';
 import { asMatrix } from '../kernels/matrix.js';
 import { type Basis, basisWidth, fitBasis, project } from '../learn/basis.js';
 import type { Examples } from '../learn/examples.js';
+import { type Failure, isFailure, orThrow } from '../results.js';
 import { cachedFeatures, defaultCacheFolder, pruneCache } from './feature-cache.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
-import { type Failure, isFailure, orThrow } from './results.js';
 
 /** The basis is learned from this many shapes at most, drawn evenly from all. */
 const BASIS_SHAPES = 1024;

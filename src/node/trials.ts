@@ -2,12 +2,12 @@ import { ShapeprintError } from '../errors.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
 import type { Identification } from '../match/identify.js';
+import { type Failure, isFailure, orThrow } from '../results.js';
 import { openGallery, openSearch, refreshCaches } from './gallery.js';
 import { type IdentifyOptions, identifyTask } from './identify.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { mapShapes, type ShapeWork } from './map-shapes.js';
-import { type Failure, isFailure, orThrow } from './results.js';
 import { turnAtRandom } from './turn.js';
 
 export interface TrialOptions extends IdentifyOptions {

@@ -4,12 +4,12 @@ import type { Surface } from '../match/surface.js';
 import { prepareProbe, prepareReference } from '../match/table.js';
 import type { Template } from '../match/template.js';
 import { type Verification, verifyProbe } from '../match/verify.js';
+import { type Failure, failure, isFailure } from '../results.js';
 import { writeDeviationMap } from './deviation-map.js';
 import { DEFAULT_GALLERY, type GalleryOptions, noOwnScore, openSearch } from './gallery.js';
 import { asInput, type Input, type Source } from './inputs.js';
 import { loadShape, type ShapeOptions } from './map-shapes.js';
 import { checkOutputs } from './outputs.js';
-import { type Failure, failure, isFailure } from './results.js';
 
 export interface VerifyOptions extends Pick<ShapeOptions, 'seed' | 'unit' | 'signal'>, GalleryOptions {
   /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
@@ -31,6 +31,10 @@ interface Claim {
   template?: Template;
 }
 
+/** A three.js geometry has an id too, which is a number. */
+const isEnrolled = (reference: Source | { id: string }): reference is { id: string } =>
+  typeof (reference as { id?: unknown }).id === 'string' && !Object.hasOwn(reference as object, 'positions');
+
 /**
  * Says whether a scan shows the same object as a reference: a file, a shape, or an enrolled id.
  *
@@ -50,8 +54,7 @@ export async function verify(
     );
   }
   const input = asInput(probe, 0);
-  const claimed =
-    typeof reference === 'string' || 'positions' in reference ? asInput(reference, 1) : reference.id.normalize();
+  const claimed = isEnrolled(reference) ? reference.id.normalize() : asInput(reference, 1);
   // A gallery lends its threshold and its model to two files only when it is named.
   const search = typeof claimed === 'string' || options.gallery !== undefined ? await openSearch(options) : undefined;
   const siamese = await search?.siamese();

@@ -1,11 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkCounts } from '../counts.js';
 import { ShapeprintError } from '../errors.js';
-import { checkCounts } from './counts.js';
+import { failure, isFailure, results } from '../results.js';
 import { DEFAULT_GALLERY, type GalleryOptions, openGallery } from './gallery.js';
 import { type RunOptions, startPool } from './pool.js';
 import type { Job, Outcome } from './queued.js';
-import { failure, isFailure, results } from './results.js';
 import type { Work } from './task.js';
 
 export type WorkerOptions = GalleryOptions & Pick<RunOptions, 'threads' | 'onWarning'>;

@@ -1,5 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import { parseShapes } from '../formats/index.js';
+import { withUnit } from '../formats/memory.js';
 import type { Unit } from '../geometry/shape.js';
 import { scaleOf } from '../geometry/transform.js';
 import {
@@ -22,12 +23,12 @@ import { demoFiles } from '../node/demo.js';
 import { galleries, openGallery, openSearch } from '../node/gallery.js';
 import { labelOf } from '../node/labels.js';
 import { readModel } from '../node/model.js';
-import { type Failure, isFailure, orThrow } from '../node/results.js';
 import type { Work } from '../node/task.js';
 import { canonicalOf } from '../picture/canonical.js';
 import { pictureOf, presentation } from '../picture/discs.js';
 import { overlayOf } from '../picture/overlay.js';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.js';
+import { type Failure, isFailure, orThrow } from '../results.js';
 import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.js';
 
 export interface JobConfig {
@@ -96,11 +97,6 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
     const opened = await openGallery(options);
     return opened.surface((await opened.keysOf(id.normalize()))[0]);
   }
-
-  const withUnit = async (upload: Upload, unit?: Unit) => {
-    const shape = await shapeIn(upload);
-    return { ...shape, unit: shape.unit ?? unit };
-  };
 
   return {
     async status() {
@@ -192,8 +188,8 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
       const references =
         'id' in reference
           ? await surfacesOf(reference.id)
-          : [prepareReference(await withUnit(reference, claim.unit), options)];
-      const scan = prepareProbe(await withUnit(claim.file, claim.unit), options);
+          : [prepareReference(withUnit(await shapeIn(reference), claim.unit), options)];
+      const scan = prepareProbe(withUnit(await shapeIn(claim.file), claim.unit), options);
       return pictureJson(overlayOf(scan, references, claim.transform.slice(0, 12)));
     },
 

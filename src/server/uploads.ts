@@ -3,7 +3,7 @@ import { isMeantAsShape, parseShapes } from '../formats/index.js';
 import { memorySource } from '../formats/source.js';
 import type { Shape } from '../geometry/shape.js';
 import { isHidden } from '../node/inputs.js';
-import { type Failure, failure, isFailure, orThrow } from '../node/results.js';
+import { type Failure, failure, isFailure, orThrow } from '../results.js';
 
 /** A file of a request. Its name gives the format and appears in results; nothing is ever opened by it. */
 export interface Upload {

@@ -7,7 +7,7 @@ export default shapeCommand('duplicates', 'group the files that hold the same ob
   .action(async (paths: string[], options) => {
     const { printResults, reporting, warn } = await import('../output.js');
     const { duplicates } = await import('../../node/duplicates.js');
-    const { isFailure } = await import('../../node/results.js');
+    const { isFailure } = await import('../../results.js');
     const found = await duplicates(paths, reporting(options));
     if (options.json) return printResults(found, options, {});
     const groups = found.filter((result): result is DuplicateGroup => !isFailure(result));

@@ -3,7 +3,7 @@ import { allFinite32 } from '../../kernels/reading.js';
 
 const DROPPED = 0xffffffff;
 
-function allFinite(positions: Positions): boolean {
+export function allFinite(positions: Positions): boolean {
   if (positions instanceof Float32Array) return allFinite32(positions);
   // Zero times a number is zero, unless the number is NaN or infinite.
   let sum = 0;

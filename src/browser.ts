@@ -1,0 +1,96 @@
+// The library in a browser: the commands that need no file, gallery or thread, with the same names and results.
+import { checkCounts } from './counts.js';
+import type { MethodOptions } from './describe/methods.js';
+import { type Geometry, shapeOf, withUnit } from './formats/memory.js';
+import type { Shape, Unit } from './geometry/shape.js';
+import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.js';
+import { decodeModel, type ModelBytes } from './learn/model-file.js';
+import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.js';
+import { prepareProbe, prepareReference } from './match/table.js';
+import { type Verification, verifyProbe } from './match/verify.js';
+import type { ProgressOptions } from './progress.js';
+import { type Failure, failure, isFailure, type Results, results } from './results.js';
+
+export { type ErrorCode, ShapeprintError } from './errors.js';
+export type { Progress } from './progress.js';
+export type { Classified, Description, Failure, Geometry, Results, Shape, Unit };
+export { isFailure };
+
+export interface VerifyOptions extends Pick<ProgressOptions, 'signal'> {
+  /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
+  tolerance?: number;
+  /** The length unit of shapes that state none. */
+  unit?: Unit;
+  seed?: number;
+}
+
+/** Turns each shape into a vector. Those of the default method can be compared by cosine, whatever the pose or size. */
+export function describe(
+  shapes: Geometry | Geometry[],
+  options: MethodOptions & ProgressOptions & { model?: ModelBytes } = {},
+): Results<Description | Failure> {
+  return eachShape('describing', shapes, options, () =>
+    vectorMaker(planVectors(options, options.model && decodeModel<VectorModel>(options.model))),
+  );
+}
+
+/** Names the class of each shape, or null for one unlike every class. */
+export function classify(
+  shapes: Geometry | Geometry[],
+  options: ProgressOptions & { model: ModelBytes; top?: number },
+): Results<Classified | Failure> {
+  return eachShape('classifying', shapes, options, () => {
+    checkCounts({ top: options.top });
+    const classifier = createClassifier(decodeModel<ClassifierModel>(options.model, undefined, 'classify'));
+    return (shape) => classifier.classify(shape, options.top);
+  });
+}
+
+/** Says whether a scan shows the same object as a reference. */
+export async function verify(
+  probe: Geometry,
+  reference: Geometry,
+  { tolerance, unit, seed, signal }: VerifyOptions = {},
+): Promise<({ file: string } & Omit<Verification, 'map'>) | Failure> {
+  await nextTurn(signal);
+  const surface = attempt('#1', () => prepareReference(withUnit(shapeOf(reference), unit), { seed }));
+  if (isFailure(surface)) return surface;
+  const readings = attempt('#0', () => prepareProbe(withUnit(shapeOf(probe), unit), { seed }));
+  if (isFailure(readings)) return readings;
+  await nextTurn(signal);
+  const { map: _, ...verdict } = await verifyProbe(readings, [surface], { tolerance });
+  return { file: '#0', ...verdict };
+}
+
+function eachShape<Fields>(
+  stage: string,
+  shapes: Geometry | Geometry[],
+  { signal, onProgress }: ProgressOptions,
+  start: () => (shape: Shape) => Fields,
+): Results<({ file: string } & Fields) | Failure> {
+  async function* run() {
+    const [all, work] = [[shapes].flat(), start()];
+    for (const [place, given] of all.entries()) {
+      await nextTurn(signal);
+      const file = `#${place}`;
+      const result = attempt(file, () => ({ file, ...work(shapeOf(given)) }));
+      onProgress?.({ stage, done: place + 1, total: all.length });
+      yield result;
+    }
+  }
+  return results(run());
+}
+
+function attempt<T>(file: string, work: () => T): T | Failure {
+  try {
+    return work();
+  } catch (thrown) {
+    return failure(file, thrown);
+  }
+}
+
+/** Lets the page draw, and its user stop the work. */
+async function nextTurn(signal?: AbortSignal): Promise<void> {
+  await new Promise((resume) => setTimeout(resume));
+  signal?.throwIfAborted();
+}

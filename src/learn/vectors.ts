@@ -1,0 +1,40 @@
+// The vector that `describe` gives: a method's own, or a trained model's.
+import type { Settings } from '../describe/method.js';
+import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../describe/methods.js';
+import { ShapeprintError } from '../errors.js';
+import type { Shape } from '../geometry/shape.js';
+import { type ClassifierModel, createClassifier } from './classifier.js';
+import { describerOf, isSiamese, type SiameseModel } from './siamese.js';
+
+export type VectorModel = ClassifierModel | SiameseModel;
+
+/** Plain data that says how to describe a shape. */
+export interface VectorPlan {
+  settings: Settings;
+  model?: VectorModel;
+}
+
+export interface Description {
+  file: string;
+  method: string;
+  vector: Float32Array;
+}
+
+export function planVectors(options: MethodOptions, model?: VectorModel): VectorPlan {
+  if (!model) return { settings: methodSettings(options) };
+  const [clash] = givenSettings(options);
+  if (clash) {
+    throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
+  }
+  if (!model.settings) throw new ShapeprintError('bad-model', 'a matcher of the default method gives no vector.');
+  return { settings: model.settings, model };
+}
+
+export function vectorMaker({ settings, model }: VectorPlan): (shape: Shape) => Omit<Description, 'file'> {
+  const vectorOf = !model
+    ? createDescriber(settings).vector
+    : isSiamese(model)
+      ? describerOf(model)
+      : createClassifier(model).embed;
+  return (shape) => ({ method: settings.method, vector: vectorOf(shape) });
+}
