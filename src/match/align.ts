@@ -1,7 +1,8 @@
-import { dotAt } from '../geometry/measure.js';
+import { dotAt, quantile } from '../geometry/measure.js';
 import { randomIndices, seededRandom } from '../geometry/random.js';
 import { evenIndices, gatherPoints } from '../geometry/sample.js';
 import { compose, IDENTITY, invert, scaling, type Transform } from '../geometry/transform.js';
+import { farthestPoints } from '../kernels/cloud.js';
 import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
 import { boxStarts, quarterTurns, slides, spins } from './starts.js';
 import type { Surface } from './surface.js';
@@ -57,6 +58,7 @@ const LOOSE_ROUGH: Round = { discs: 128, steps: 12, wide: 0.25, narrow: 0.06, ke
 const LOOSE: Round = { discs: 1000, steps: 8, wide: 0.09, narrow: 0.05, keep: 3 };
 const NEAR: Round = { discs: 600, steps: 10, wide: 0.08, narrow: 0.018, keep: 1 };
 const APPRAISE: Round = { discs: 600, steps: 1, wide: 0.014, narrow: 0.014, keep: 1, exact: true, tilt: 0.16 };
+const REGIONAL: Round = { discs: 240, steps: 6, wide: 0.04, narrow: 0.01, keep: 1, exact: true, tilt: 0.16 };
 const TIGHT: Round = { discs: 500, steps: 3, wide: 0.03, narrow: 0.012, keep: 1, exact: true };
 const FINAL: Round = { discs: 1500, steps: 4, wide: 0.02, narrow: 0.012, keep: 1, exact: true };
 
@@ -71,6 +73,8 @@ const PAIRS_DRAWN = 96;
 const TRIALS_PER_PAIR = 150;
 /** In hundredths: how far the cosines of two pairs that look alike may differ. */
 const COSINE_MARGIN = 17;
+/** How many regions a soft probe is split into, and the share of it in each. */
+const REGIONS = { count: 6, share: 0.4 };
 /** Poses whose matrices differ by less than this are the same pose. */
 const SAME_POSE = 0.06;
 
@@ -117,7 +121,12 @@ function isSamePose(a: Transform, b: Transform): boolean {
 const splitMotions = (flat: Float32Array): Transform[] =>
   Array.from({ length: flat.length / 12 }, (_, i) => flat.subarray(12 * i, 12 * i + 12));
 
-function runRound(pair: Pair, starts: Transform[], round: Round, order = sketchOf(pair.probe).discs): Pose[] {
+function runRound(
+  pair: Pair,
+  starts: Transform[],
+  round: Round,
+  order: Uint32Array = sketchOf(pair.probe).discs,
+): Pose[] {
   const discs = order.subarray(0, round.discs);
   const motions = new Float32Array(12 * starts.length);
   for (const [i, start] of starts.entries()) motions.set(start, 12 * i);
@@ -197,6 +206,30 @@ export function exactScore(pair: Pair, [{ motion, score }]: Pose[]): number {
 /** Improves a pose that is roughly known. */
 export const posesNear = (pair: Pair, motion: Transform): Pose[] =>
   aimed(pair.reference, NEAR, () => runRound(pair, motionsOf(runRound(pair, [motion], NEAR)), APPRAISE));
+
+/** Overlapping parts of the probe, each in the sketch's order. */
+const regionsOf = perSurface((surface): Uint32Array[] => {
+  const { discs } = sketchOf(surface);
+  const points = gatherPoints(surface.points, discs);
+  return Array.from(farthestPoints(points, REGIONS.count + 1).subarray(1), (centre) => {
+    const distances = Float32Array.from(
+      discs,
+      (_, i) => dotAt(points, i, points) - 2 * dotAt(points, i, points, centre),
+    );
+    const farthest = quantile(distances, REGIONS.share);
+    return discs.filter((_, i) => distances[i] <= farthest);
+  });
+});
+
+/**
+ * Where part of an object has moved, as a jaw does, aligning the whole ends in a compromise that fits nowhere.
+ * This aligns each region alone, and keeps the pose in which most of the whole fits closely.
+ */
+export const posesByRegion = (pair: Pair, motion: Transform): Pose[] =>
+  aimed(pair.reference, REGIONAL, () => {
+    const regional = regionsOf(pair.probe).flatMap((region) => runRound(pair, [motion], REGIONAL, region));
+    return runRound(pair, [motion, ...motionsOf(regional)], APPRAISE);
+  });
 
 /** Picks the best of several poses that are nearly right, and settles it. */
 export function settlePose(pair: Pair, poses: Pose[]): Pose {

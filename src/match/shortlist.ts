@@ -1,5 +1,5 @@
 import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import { EFFORT, exactScore, type Pair, type Pose, posesNear, searchPoses } from './align.js';
+import { EFFORT, exactScore, type Pair, type Pose, posesByRegion, posesNear, searchPoses } from './align.js';
 import { compareFields, rigidVariation } from './compare-fields.js';
 import { decodeField, fieldsOn } from './field.js';
 import { isPlausible, scaleBetween } from './scale.js';
@@ -66,6 +66,8 @@ const FEW = 8;
 const LIKELIHOOD_WEIGHT = 0.02;
 /** An entry whose field leaves this many times the gap of the best is no rival to it. */
 const FIELD_MARGIN = 1.7;
+/** In a wide list of look-alikes, this many are also aligned region by region. */
+const REALIGNED = 14;
 /** Fields are compared this many at a time, to bound memory. */
 const FIELD_BATCH = 512;
 
@@ -116,7 +118,16 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
       : exactScore(pair, poses) + LIKELIHOOD_WEIGHT * (merit - bestLikelihood);
     return { entry, scale, pair, poses, promise, isPlaced: Boolean(onto) };
   });
-  return [...known, ...leads].sort((a, b) => b.promise - a.promise);
+  const ranked = byPromise([...known, ...leads]);
+  return depth === 'wide' && placed.length ? byPromise(ranked.map(realigned)) : ranked;
+}
+
+const byPromise = (leads: Lead[]): Lead[] => leads.sort((a, b) => b.promise - a.promise);
+
+function realigned(lead: Lead, rank: number): Lead {
+  if (rank >= REALIGNED || !lead.pair.reference.open) return lead;
+  const poses = posesByRegion(lead.pair, lead.poses[0].motion);
+  return { ...lead, poses, promise: poses[0].score };
 }
 
 /** How many placed prospects to align: where one's field stands out, the rest have no chance. */

@@ -27,6 +27,8 @@ const GENERAL_TILT = 0.18;
 const TILT_LEFT = 0.08;
 /** In radii. However noisy a scan is, no more than this is put down to its noise. */
 const MAX_NOISE = 0.025;
+/** Two scans of a rigid object drift apart by less than this much, and this share of their noise. */
+const RIGID_DRIFT = { radii: 0.0004, ofNoise: 0.055 };
 /** The share of a rigid probe in conflict that costs about 0.7; a stud on a large plate is twice this. */
 const CONFLICT_SHARE = 0.0012;
 /** A scanner's errors tail off: for each disc that is slightly off, this many may be well off. A feature has no such tail. */
@@ -59,7 +61,7 @@ function typical(values: Float32Array, states: Uint8Array, width: number): numbe
 
 /** From 1 for a rigid object, down to 0 for one whose scans differ all over, where a local difference says little. */
 export function rigidity({ pair, drift, noise }: Evidence): number {
-  return pair.reference.open ? 1 / (1 + (drift / Math.max(0.13 * noise, 0.0004)) ** 4) : 1;
+  return pair.reference.open ? 1 / (1 + (drift / Math.hypot(RIGID_DRIFT.radii, RIGID_DRIFT.ofNoise * noise)) ** 4) : 1;
 }
 
 /** The share of the two surfaces that contradicts the other. */
