@@ -45,28 +45,30 @@ export function makePart(number: number, seed?: number): Part {
   const first = Math.floor(seededRandom(seed)() * VARIANTS);
   const variant = (first + Math.floor(number / outlines.length) * STRIDE) % VARIANTS;
   const cells = rows.flatMap((row, y) => [...row].flatMap((mark, x) => (mark === '#' ? [{ x, y }] : [])));
-  const corners = cells.flatMap(({ x, y }, i) => {
+  const corners: number[] = [];
+  for (const [i, { x, y }] of cells.entries()) {
     const isEdge = (dx: number, dy: number): boolean => rows[y + dy]?.[x + dx] !== '#';
     // The first cell has a boss twice as tall as any other, which pins the part's pose.
     const digit = Math.floor(variant / FEATURES.length ** (i - 1)) % FEATURES.length;
     const feature = i === 0 ? 'boss' : FEATURES[digit];
-    return cellTriangles([CELL * x, CELL * y], feature, i === 0 ? 2 * BOSS_HEIGHT : BOSS_HEIGHT, isEdge);
-  });
+    addCell(corners, [CELL * x, CELL * y], feature, i === 0 ? 2 * BOSS_HEIGHT : BOSS_HEIGHT, isEdge);
+  }
   return {
     id: `${outline}-${String(number + 1).padStart(3, '0')}`,
     outline,
-    positions: Float32Array.from(corners),
-    triangles: Uint32Array.from({ length: corners.length / 3 }, (_, i) => i),
+    positions: new Float32Array(corners),
+    triangles: new Uint32Array(corners.length / 3).map((_, i) => i),
   };
 }
 
-/** One cell, as a profile swept around its centre. Three coordinates for each corner of each triangle. */
-function cellTriangles(
+/** One cell, as a profile swept around its centre. Adds three coordinates for each corner of each triangle. */
+function addCell(
+  corners: number[],
   [centreX, centreY]: number[],
   feature: Feature,
   bossHeight: number,
   isEdge: (dx: number, dy: number) => boolean,
-): number[] {
+): void {
   const RIM = Infinity;
   const top = THICKNESS + bossHeight;
   // Pairs of distance from the centre and height, from the underside's rim to the top side's.
@@ -80,21 +82,23 @@ function cellTriangles(
     ],
     boss: [[RIM, 0], [0, 0], null, [0, top], [RADIUS, top], [RADIUS, THICKNESS], [RIM, THICKNESS]],
   }[feature];
-  const towards = (spoke: number): number[] => [Math.cos, Math.sin].map((f) => f((2 * Math.PI * spoke) / SPOKES));
-  const point = ([distance, z]: number[], spoke: number): number[] => {
-    const [x, y] = towards(spoke % SPOKES);
+  const add = ([distance, z]: number[], spoke: number): void => {
+    const angle = angleOf(spoke % SPOKES);
+    const [x, y] = [Math.cos(angle), Math.sin(angle)];
     const reach = Math.min(distance, CELL / 2 / Math.max(Math.abs(x), Math.abs(y)));
-    return [centreX + reach * x, centreY + reach * y, z];
+    corners.push(centreX + reach * x, centreY + reach * y, z);
   };
-  return Array.from({ length: SPOKES }, (_, spoke) => {
-    const [x, y] = towards(spoke + 0.5);
+  for (let spoke = 0; spoke < SPOKES; spoke++) {
+    const [x, y] = [Math.cos(angleOf(spoke + 0.5)), Math.sin(angleOf(spoke + 0.5))];
     const hasWall = Math.abs(x) > Math.abs(y) ? isEdge(Math.sign(x), 0) : isEdge(0, Math.sign(y));
     const path = hasWall ? [...profile, profile[0]] : profile;
-    return path.flatMap((from, i) => {
+    for (const [i, from] of path.entries()) {
       const to = path[i + 1];
-      if (!from || !to) return [];
-      const [a, b, c, d] = [point(from, spoke), point(to, spoke), point(to, spoke + 1), point(from, spoke + 1)];
-      return [...(to[0] > 0 ? [a, b, c] : []), ...(from[0] > 0 ? [a, c, d] : [])].flat();
-    });
-  }).flat();
+      if (!from || !to) continue;
+      if (to[0] > 0) [from, to, to].forEach((ring, k) => void add(ring, spoke + Number(k > 1)));
+      if (from[0] > 0) [from, to, from].forEach((ring, k) => void add(ring, spoke + Number(k > 0)));
+    }
+  }
 }
+
+const angleOf = (spoke: number): number => (2 * Math.PI * spoke) / SPOKES;

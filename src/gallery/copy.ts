@@ -30,7 +30,9 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
   for await (const batch of inspectScans(from)) {
     const sound = batch.filter((scan) => !isLost(scan));
     copy.damage.push(...batch.filter(isLost).map((scan) => damageOf(scan, from)));
-    copy.added += await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan) })));
+    copy.added += (
+      await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan) })))
+    ).length;
     copy.scans += sound.length;
     options.onBatch?.(copy.scans + copy.damage.length);
   }

@@ -112,17 +112,18 @@ export class Gallery {
     return decodeSurface(asBytes(row.surface));
   }
 
-  /** Enrolls shapes under ids, in one transaction. Returns how many were not enrolled already. */
-  addAll(scans: NewScan[]): Promise<number> {
+  /** Enrolls shapes under ids, in one transaction. Returns those that were not enrolled already. */
+  addAll(scans: NewScan[]): Promise<NewScan[]> {
     return this.change(async (within) => {
-      let added = 0;
-      for (const { id, key, stored } of scans) {
+      const added: NewScan[] = [];
+      for (const scan of scans) {
+        const { id, key, stored } = scan;
         if (stored && (await within.idsOf(key)).length === 0) await within.store(key, stored);
         const insert = within.db
           .insertInto('scans')
           .values({ id, key })
           .onConflict((conflict) => conflict.doNothing());
-        added += Number((await insert.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows);
+        if ((await insert.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows) added.push(scan);
       }
       return added;
     });

@@ -57,8 +57,11 @@ function sampleMesh(
   for (let i = 0; i < count; i++) {
     const areaWanted = (i + random()) * areaEach;
     while (areaSoFar <= areaWanted && t < lastWithArea) areaSoFar += areas[++t];
-    u = (u + 1 / PLASTIC) % 1;
-    v = (v + 1 / PLASTIC ** 2) % 1;
+    // A floor is several times faster than a remainder.
+    u += 1 / PLASTIC;
+    v += 1 / PLASTIC ** 2;
+    u -= Math.floor(u);
+    v -= Math.floor(v);
     const towardB = u + v > 1 ? 1 - u : u;
     const towardC = u + v > 1 ? 1 - v : v;
     const area = lengthAt(vectors, t);

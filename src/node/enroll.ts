@@ -68,20 +68,45 @@ export async function* enrollEach(
   const { file: model, siamese } = matcher ?? (await matcherFor(options));
   const task = { module: import.meta.url, name: 'prepareTask', config: { path, seed, siamese }, stage: 'enrolling' };
   let gallery: Gallery | undefined;
-  for await (const prepared of mapShapes<NewScan>(task, inputs, options)) {
-    if (isFailure(prepared)) {
-      yield prepared;
-      continue;
+  for await (const batch of inBatches(mapShapes<NewScan>(task, inputs, options))) {
+    const scans = batch.filter((result): result is Prepared => !isFailure(result));
+    if (scans.length > 0) gallery ??= await (await galleries()).createGallery(path, model);
+    const added = gallery ? await storeNew(gallery, scans, onWarning) : [];
+    for (const result of batch) {
+      yield isFailure(result) ? result : { file: result.file, id: result.id, added: added.includes(result) };
     }
-    const { file, id, key } = prepared;
-    gallery ??= await (await galleries()).createGallery(path, model);
-    const holders = await gallery.idsOf(key);
-    const added = !holders.includes(id) && (await gallery.addAll([prepared])) > 0;
-    if (added && holders.length > 0) {
+  }
+}
+
+type Prepared = NewScan & { file: string };
+
+/** Waiting for the disk takes as long as preparing a shape, so the shapes of this much time share a commit. */
+const COMMIT = { ms: 200, shapes: 256 };
+
+async function* inBatches<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
+  const batch: T[] = [];
+  let dueMs = 0;
+  for await (const item of items) {
+    if (batch.push(item) < COMMIT.shapes && performance.now() < dueMs) continue;
+    yield batch.splice(0);
+    dueMs = performance.now() + COMMIT.ms;
+  }
+  yield batch;
+}
+
+/** Writes nothing if all are enrolled already. */
+async function storeNew(gallery: Gallery, scans: Prepared[], onWarning?: (message: string) => void) {
+  const unheld: Prepared[] = [];
+  for (const scan of scans) {
+    const { file, id, key } = scan;
+    const holders = [...(await gallery.idsOf(key)), ...unheld.filter((other) => other.key === key).map(({ id }) => id)];
+    if (holders.includes(id)) continue;
+    if (holders.length > 0) {
       onWarning?.(`${file}: this shape is also enrolled as "${holders[0]}", so its scans will be ambiguous.`);
     }
-    yield { file, id, added };
+    unheld.push(scan);
   }
+  return unheld.length > 0 ? gallery.addAll(unheld) : [];
 }
 
 interface Matcher {
