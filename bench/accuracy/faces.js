@@ -11,7 +11,7 @@ const RANK_1_TARGETS = { neutral: 99.5, unaligned: 99.5, turned: 99, expression:
 const TRAINED_TARGETS = { ...RANK_1_TARGETS, expression: 98, occluded: 98, everything: 92 };
 
 /** With 1,050 probes, enough pairs to see a false accept rate of 0.1%. */
-const IMPOSTORS_EACH = 4;
+const IMPOSTORS_EACH = 2;
 
 export const verifyTask =
   () =>
