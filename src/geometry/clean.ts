@@ -1,6 +1,7 @@
+import { withResident } from '../kernels/runtime.js';
 import { isStray, MIN_PATCH_POINTS, measureGrain } from './grain.js';
 import { middleOf, quantile } from './measure.js';
-import { buildTree, nearest, spatialOrder, treeInOrder } from './neighbours.js';
+import { nearest, spatialOrder, type Tree, treeInOrder } from './neighbours.js';
 import { fitPatches } from './normals.js';
 import { gatherPoints, gatherValues, indicesWhere } from './sample.js';
 import type { Shape } from './shape.js';
@@ -19,10 +20,12 @@ export interface SpikeOptions {
 const centredPoints = ({ positions }: Shape): Float32Array =>
   movePoints(positions, invert(translation(middleOf(positions))));
 
-function forEachBatch(points: Float32Array, work: (batch: Float32Array, first: number) => void): void {
-  for (let first = 0; 3 * first < points.length; first += BATCH_POINTS) {
-    work(points.subarray(3 * first, 3 * (first + BATCH_POINTS)), first);
-  }
+function forEachBatch({ points, nodes }: Tree, work: (batch: Float32Array, first: number) => void): void {
+  withResident([nodes], () => {
+    for (let first = 0; 3 * first < points.length; first += BATCH_POINTS) {
+      work(points.subarray(3 * first, 3 * (first + BATCH_POINTS)), first);
+    }
+  });
 }
 
 /** The shape without the points that fail a test, and without the triangles that use them. */
@@ -42,12 +45,14 @@ export function keepPoints(shape: Shape, keeps: (index: number) => boolean): Sha
 export function removeStrays(shape: Shape): Shape {
   if (shape.triangles?.length) return shape;
   const points = centredPoints(shape);
-  const tree = buildTree(points);
+  // Searches in spatial order find the tree in the processor's cache.
+  const order = spatialOrder(points);
+  const tree = treeInOrder(gatherPoints(points, order));
   const grain = measureGrain(tree);
   const strays = new Uint8Array(points.length / 3);
-  forEachBatch(points, (batch, first) => {
+  forEachBatch(tree, (batch, first) => {
     const patches = fitPatches(tree, batch, { radius: grain.patchRadius, minPoints: MIN_PATCH_POINTS });
-    for (let i = 0; i < patches.radii.length; i++) strays[first + i] = Number(isStray(patches, i, grain));
+    for (let i = 0; i < patches.radii.length; i++) strays[order[first + i]] = Number(isStray(patches, i, grain));
   });
   return keepPoints(shape, (i) => !strays[i]);
 }
@@ -61,7 +66,7 @@ export function flattenSpikes(shape: Shape, { window = 5, threshold }: SpikeOpti
   const offsets = new Float32Array(order.length);
   const widths = new Float32Array(order.length);
   const depth = (slot: number): number => shape.positions[3 * order[slot] + 2];
-  forEachBatch(tree.points, (batch, first) => {
+  forEachBatch(tree, (batch, first) => {
     const { indices, distances } = nearest(tree, batch, k);
     const found = Math.min(k, order.length);
     for (let i = 0; i < batch.length / 3; i++) {

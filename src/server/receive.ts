@@ -57,7 +57,7 @@ async function readFields(request: FastifyRequest, form: Form, limit: number): P
       if (size > limit) throw tooLarge(limit);
       chunks.push(chunk);
     }
-    fields[part.fieldname].push({ name: part.filename, bytes: new Uint8Array(Buffer.concat(chunks)) });
+    fields[part.fieldname].push({ name: part.filename, bytes: Buffer.concat(chunks) });
   }
   return fields;
 }

@@ -1,4 +1,3 @@
-import { buildTree, type Tree } from '../../geometry/neighbours.js';
 import type { Shape } from '../../geometry/shape.js';
 import { movePoints } from '../../geometry/transform.js';
 import { MIRROR, mirrorSurface, prepareSurface, type Surface, type SurfaceOptions } from '../surface.js';
@@ -8,7 +7,6 @@ import { isMesh, type Model, modelOf } from './model.js';
 /** A shape as the matcher sees it, beside its own vertices and triangles. */
 export interface Specimen extends Model {
   surface: Surface;
-  tree: Tree;
   /** Only a mesh has them. */
   facets?: BoxedFacets;
   meanSag: number;
@@ -16,8 +14,7 @@ export interface Specimen extends Model {
 
 function specimenFrom(model: Model, surface: Surface): Specimen {
   const facets = isMesh(model) ? facetsOf(model) : undefined;
-  const tree = buildTree(model.points);
-  return { ...model, surface, tree, facets: facets && boxFacets(facets), meanSag: facets?.meanSag ?? 0 };
+  return { ...model, surface, facets: facets && boxFacets(facets), meanSag: facets?.meanSag ?? 0 };
 }
 
 export const specimenOf = (shape: Shape, options?: SurfaceOptions): Specimen =>

@@ -1,5 +1,5 @@
 import { dotAt, lengthAt } from '../../geometry/measure.js';
-import { nearest, type Tree } from '../../geometry/neighbours.js';
+import { buildTree, nearest, type Tree } from '../../geometry/neighbours.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../../geometry/sample.js';
 import { compose, cross, invert, movePoints, normalised, ontoAxes, type Transform } from '../../geometry/transform.js';
 import { withResident } from '../../kernels/runtime.js';
@@ -9,27 +9,48 @@ import { withResident } from '../../kernels/runtime.js';
 export interface Vertices {
   /** In the file's order, centred and of unit radius. */
   points: Float32Array;
-  tree: Tree;
+}
+
+/** Built on first use: most shapes are told apart at a glance, which needs only the other's tree. */
+const trees = new WeakMap<Float32Array, Tree>();
+
+function treeOf({ points }: Vertices): Tree {
+  if (!trees.has(points)) trees.set(points, buildTree(points));
+  return trees.get(points) as Tree;
 }
 
 /** How many vertices or triangles a turn is tried on first. */
 export const GLANCE = 12;
+const SAMPLED = 5000;
 /** Bounds the search among vertices that are all equally far from the centre, as on a sphere. */
 const MAX_PAIRS = 2e7;
 const MAX_TURNS = 5000;
 /** The most turns that are tried on a whole shape, having passed a glance. */
 export const MAX_CHECKS = 24;
 
-/** The points that `motion` takes onto none of the tree's. */
-function strays(tree: Tree, points: Float32Array, motion: Transform, tolerance: number): Uint32Array {
-  const { indices } = nearest(tree, movePoints(points, motion), 1, tolerance);
-  return indicesWhere(indices.length, (i) => indices[i] < 0);
+/** The points that `motion` takes onto no vertex of the other. */
+function strays(points: Float32Array, motion: Transform, other: Vertices, tolerance: number): Float32Array {
+  const { indices } = nearest(treeOf(other), movePoints(points, motion), 1, tolerance);
+  return gatherPoints(
+    points,
+    indicesWhere(indices.length, (i) => indices[i] < 0),
+  );
+}
+
+const someOf = (points: Float32Array, count: number): Float32Array =>
+  gatherPoints(points, evenIndices(points.length / 3, count));
+
+/** Some of the vertices that `motion` takes onto none of the other's, if there are any. A sample usually finds them. */
+function someStrays(own: Vertices, motion: Transform, other: Vertices, tolerance: number): Float32Array {
+  const sampled = strays(someOf(own.points, SAMPLED), motion, other, tolerance);
+  if (sampled.length > 0 || own.points.length <= 3 * SAMPLED) return sampled;
+  return strays(treeOf(own).points, motion, other, tolerance);
 }
 
 /** Whether `motion` takes each vertex of either onto one of the other. */
 export const mapsVertices = (own: Vertices, motion: Transform, other: Vertices, tolerance: number): boolean =>
-  strays(other.tree, own.points, motion, tolerance).length === 0 &&
-  strays(own.tree, other.points, invert(motion), tolerance).length === 0;
+  someStrays(own, motion, other, tolerance).length === 0 &&
+  someStrays(other, invert(motion), own, tolerance).length === 0;
 
 function frameOn(points: Float32Array, first: number, second: number): Transform {
   const along = normalised(points.subarray(3 * first));
@@ -81,16 +102,16 @@ export function* cornerTurns({ points }: Vertices, other: Vertices, tolerance: n
 
 /** The rotation about the centre that takes vertex onto vertex, if there is one. */
 export function turnOntoVertices(own: Vertices, other: Vertices, tolerance: number): Transform | undefined {
-  let glance = gatherPoints(own.points, evenIndices(own.points.length / 3, GLANCE));
-  return withResident([own.tree.nodes, other.tree.nodes], () => {
+  let glance = someOf(own.points, GLANCE);
+  return withResident([treeOf(other).nodes], () => {
     let checks = 0;
     for (const turn of cornerTurns(own, other, tolerance)) {
-      if (strays(other.tree, glance, turn, tolerance).length > 0) continue;
-      const off = strays(other.tree, own.points, turn, tolerance);
-      if (off.length === 0 && strays(own.tree, other.points, invert(turn), tolerance).length === 0) return turn;
+      if (strays(glance, turn, other, tolerance).length > 0) continue;
+      const off = someStrays(own, turn, other, tolerance);
+      if (off.length === 0 && someStrays(other, invert(turn), own, tolerance).length === 0) return turn;
       if (++checks === MAX_CHECKS) break;
       // What spoilt this turn is likely to spoil the next.
-      if (off.length > 0) glance = gatherPoints(own.points, off.subarray(0, GLANCE));
+      if (off.length > 0) glance = off.subarray(0, 3 * GLANCE);
     }
     return undefined;
   });
