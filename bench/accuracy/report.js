@@ -18,7 +18,7 @@ const rows = (name, rank1, accuracy, targets = []) => [
 ];
 
 /** PointNet cannot name a person whom it never saw, so with no head its descriptors are compared by cosine. */
-export async function plainPointNet([enrolled, probes], model) {
+async function plainPointNet([enrolled, probes], model) {
   const described = async (folder) =>
     (await describe(folder, { model }))
       .map(orThrow)

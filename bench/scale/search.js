@@ -3,18 +3,26 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
 import { makePart } from '../../dist/demo/parts.js';
+import { keyOf } from '../../dist/gallery/key.js';
+import { openGallery } from '../../dist/gallery/open.js';
 import { quantile } from '../../dist/geometry/measure.js';
 import { enroll, identify } from '../../dist/index.js';
+import { decodeSurface, encodeSurface } from '../../dist/match/codec.js';
+import { signatureOf } from '../../dist/match/signature.js';
+import { prepareSurface } from '../../dist/match/surface.js';
 import { findLabelled, labelOf } from '../../dist/node/labels.js';
+import { mapInOrder } from '../../dist/node/pool.js';
 import { orThrow } from '../../dist/results.js';
 import { CLI } from '../../test/cli.js';
 import { simulate } from '../programs.js';
 
-export const SIZES = [1000, 10_000, 100_000];
+export const SIZES = [1000, 100_000];
 const SEED = 101;
-const PARTS_PER_CALL = 2000;
-/** Of each kind, evenly spread. */
-const PROBES = Number(process.env.PROBES ?? 400);
+/** The parts that only fill the gallery get this many discs and not 15,000, which takes a quarter of the time and disk. */
+const FILLER_DISCS = Number(process.env.FILLER_DISCS ?? 3000);
+const FILLERS_PER_COMMIT = 500;
+/** Evenly spread over the 400 parts. */
+const PROBES = { whole: 400, 'one-view': 100 };
 const COLD_CALLS = 7;
 
 const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
@@ -25,24 +33,37 @@ export default async function* search(sizes, folder) {
   simulate('parts', folder, '--seed', SEED, '--only', 'gallery,whole,one-view');
   const options = { gallery: join(folder, 'parts.db') };
   let held = (await enroll(join(folder, 'gallery'), options)).map(orThrow).length;
+  yield { entries: held, 'kB an entry': statSync(options.gallery).size / held / 1000 };
   for (const size of sizes) {
-    while (held < size) {
-      const parts = Array.from({ length: Math.min(PARTS_PER_CALL, size - held) }, (_, i) => makePart(held + i));
-      const labelled = parts.map((part) => ({ ...part, label: part.id }));
-      held += (await enroll(labelled, { ...options, onProgress: showProgress })).map(orThrow).length;
-    }
+    await fill(options.gallery, held, size);
+    held = Math.max(held, size);
     yield {
       entries: held,
-      'kB an entry': statSync(options.gallery).size / held / 1000,
       ...(await probe(folder, 'whole', options)),
       ...(await probe(folder, 'one-view', options)),
     };
   }
 }
 
+export const fillerTask = () => (number) => {
+  const part = makePart(number);
+  const surface = encodeSurface(prepareSurface(part, { meshDiscs: FILLER_DISCS }));
+  return { id: part.id, key: keyOf(part), stored: { surface, signature: signatureOf(decodeSurface(surface)) } };
+};
+
+async function fill(path, from, to) {
+  const [gallery, scans] = [await openGallery(path), []];
+  const numbers = Array.from({ length: to - from }, (_, i) => from + i);
+  const task = { module: import.meta.url, name: 'fillerTask', stage: 'filling' };
+  for await (const scan of mapInOrder(task, numbers, { onProgress: showProgress })) {
+    if (scans.push(scan) === FILLERS_PER_COMMIT) await gallery.addAll(scans.splice(0));
+  }
+  await gallery.addAll(scans);
+}
+
 async function probe(folder, kind, { gallery }) {
   const all = await findLabelled(join(folder, kind), {});
-  const inputs = all.filter((_, i) => i % Math.ceil(all.length / PROBES) === 0);
+  const inputs = all.filter((_, i) => i % Math.ceil(all.length / PROBES[kind]) === 0);
   const warm = async ({ file }) => orThrow((await identify(file, { gallery, threads: 1 }))[0]);
   await warm(all[1]);
   const started = cpuMs();

@@ -14,7 +14,7 @@ const FEATURES = ['flat', 'hole', 'boss'] as const;
 type Feature = (typeof FEATURES)[number];
 
 /** Each outline is a class for `train`. They are drawn from above; `#` is a cell. */
-export const OUTLINES = {
+const OUTLINES = {
   plate: ['#####', '#####', '#####'],
   bracket: ['######', '######', '##....', '##....'],
   tee: ['######', '######', '..##..', '..##..'],
@@ -29,7 +29,7 @@ const VARIANTS = FEATURES.length ** VARIED_CELLS;
 const STRIDE = 985_337;
 
 /** How many different parts there are: 4,782,969. */
-export const FAMILY_SIZE = VARIANTS * Object.keys(OUTLINES).length;
+const FAMILY_SIZE = VARIANTS * Object.keys(OUTLINES).length;
 
 export interface Part extends Shape {
   id: string;

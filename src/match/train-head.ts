@@ -21,7 +21,7 @@ interface Example extends Pick<TrainingPair, 'identity' | 'genuine'> {
 const FOLDS = 3;
 const BATCH_PAIRS = 256;
 const STEPS_PER_EPOCH = 20;
-export const DEFAULT_EPOCHS = 20;
+const DEFAULT_EPOCHS = 20;
 /** The default threshold sits this many standard deviations past nearly all of the hardest impostors. */
 const SAFETY = 0.4;
 /** What a typical hard impostor costs, as it does untrained, so that the two kinds of score rank together. */

@@ -30,7 +30,7 @@ const JOBS_PER_SEND = 200;
 /** After this long with no result, the user is told what is awaited. */
 const QUIET_MS = 30_000;
 
-export const isOutage = (thrown: unknown): thrown is ShapeprintError =>
+const isOutage = (thrown: unknown): thrown is ShapeprintError =>
   thrown instanceof ShapeprintError && thrown.code === 'unreachable';
 
 /** Hands files to the gallery's workers, and yields their results in order. */

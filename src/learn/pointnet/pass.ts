@@ -70,7 +70,7 @@ export function addParts(team: Team, parts: Float32Array, total: Float32Array): 
 }
 
 /** A layer's means and variances: the batch's in training, else the running ones. */
-export function statisticsOf({ weights, training }: Pass, { statistics: start, outputs }: Layer): Float32Array[] {
+function statisticsOf({ weights, training }: Pass, { statistics: start, outputs }: Layer): Float32Array[] {
   const both = (training ?? weights).statistics.subarray(start, start + 2 * outputs);
   return [part(both, 2, 0), part(both, 2, 1)];
 }

@@ -37,7 +37,7 @@ export function modelOf({ positions, triangles, unit }: Shape): Model {
   return { ...about, ...weld(points, corners) };
 }
 
-export function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
+function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
   const origin = centroid(positions);
   let squares = 0;
   for (let i = 0; i < positions.length; i++) squares += (positions[i] - origin[i % 3]) ** 2;

@@ -94,7 +94,7 @@ export function proportionsOf(shape: Shape, options?: SurfaceOptions): Proportio
 }
 
 /** How far apart two shapes' moments are; Infinity if they cannot be copies. */
-export function disproportion(a: Proportions, b: Proportions): number {
+function disproportion(a: Proportions, b: Proportions): number {
   const exact = a.exact && b.exact && 2 * Math.abs(a.exact.sag - b.exact.sag) + a.exact.rounding + b.exact.rounding;
   let total = 0;
   for (let i = 0; i < a.moments.length; i++) {
