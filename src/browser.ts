@@ -29,8 +29,8 @@ export function describe(
   shapes: Geometry | Geometry[],
   options: MethodOptions & ProgressOptions & { model?: ModelBytes } = {},
 ): Results<Description | Failure> {
-  return eachShape('describing', shapes, options, () =>
-    vectorMaker(planVectors(options, options.model && decodeModel<VectorModel>(options.model))),
+  return eachShape('describing', shapes, options, async () =>
+    vectorMaker(await planVectors(options, decodeModel<VectorModel>)),
   );
 }
 
@@ -39,7 +39,7 @@ export function classify(
   shapes: Geometry | Geometry[],
   options: ProgressOptions & { model: ModelBytes; top?: number },
 ): Results<Classified | Failure> {
-  return eachShape('classifying', shapes, options, () => {
+  return eachShape('classifying', shapes, options, async () => {
     checkCounts({ top: options.top });
     const classifier = createClassifier(decodeModel<ClassifierModel>(options.model, undefined, 'classify'));
     return (shape) => classifier.classify(shape, options.top);
@@ -66,10 +66,10 @@ function eachShape<Fields>(
   stage: string,
   shapes: Geometry | Geometry[],
   { signal, onProgress }: ProgressOptions,
-  start: () => (shape: Shape) => Fields,
+  start: () => Promise<(shape: Shape) => Fields>,
 ): Results<({ file: string } & Fields) | Failure> {
   async function* run() {
-    const [all, work] = [[shapes].flat(), start()];
+    const [all, work] = [[shapes].flat(), await start()];
     for (const [place, given] of all.entries()) {
       await nextTurn(signal);
       const file = `#${place}`;

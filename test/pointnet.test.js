@@ -114,8 +114,8 @@ test('PointNet learns to classify, and describes by its second-last dense layer'
   const model = join(folderWith(), 'shapes.model');
   const notes = [];
   const onProgress = ({ note }) => notes.push(note);
-  await train(family(11, 0), { out: model, method: 'pointnet', pose: 'aligned', points: 48, epochs: 40, onProgress });
-  assert.match(notes.findLast(Boolean), /epoch 40 of 40, loss \d/);
+  await train(family(11, 0), { out: model, method: 'pointnet', pose: 'aligned', points: 48, epochs: 90, onProgress });
+  assert.match(notes.findLast(Boolean), /epoch 90 of 90, loss \d/);
   const { accuracy } = await evaluate(family(10, 100), { model });
   assert.ok(accuracy >= 0.9, `accuracy ${accuracy}`);
   const cone = familyShape('cone', 200, { upright: true });

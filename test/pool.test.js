@@ -51,7 +51,7 @@ test("a worker's error keeps its code", async () => {
 
 test('a bad input is named once in its place, and the others go on', async () => {
   const folder = folderWith({ 'a.obj': 'v 0 0 0\n', 'b.obj': 'v 0 0 0\nv 1 1 1\n', 'c.ply': '' });
-  const inMemory = [{ positions: new Float32Array(9), unit: 'inch' }, { positions: Float32Array.of(0, 0, Number.NaN) }];
+  const inMemory = [{ positions: new Float32Array(9), unit: 'inch' }, { positions: new Float32Array(4) }];
   const inputs = await findInputs([folder, join(folder, 'missing.stl'), ...inMemory]);
   const found = await results(mapShapes(task('countPoints'), inputs, { unit: 'meter' }));
   assert.deepEqual(

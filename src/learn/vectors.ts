@@ -20,12 +20,17 @@ export interface Description {
   vector: Float32Array;
 }
 
-export function planVectors(options: MethodOptions, model?: VectorModel): VectorPlan {
-  if (!model) return { settings: methodSettings(options) };
+/** `load` gives the model of the options, if they have one. */
+export async function planVectors<Source>(
+  options: MethodOptions & { model?: Source },
+  load: (source: Source) => VectorModel | Promise<VectorModel>,
+): Promise<VectorPlan> {
+  if (options.model === undefined) return { settings: methodSettings(options) };
   const [clash] = givenSettings(options);
   if (clash) {
     throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
   }
+  const model = await load(options.model);
   if (!model.settings) throw new ShapeprintError('bad-model', 'a matcher of the default method gives no vector.');
   return { settings: model.settings, model };
 }

@@ -33,6 +33,9 @@ const RIVAL_MARGIN = 0.8;
 /** A reflection gets a verdict from this rough score up, and is reported if it costs this much less. */
 const MIRROR = { roughScore: 0.7, margin: 0.4 };
 
+/** A head charges at most this many times what the geometry would: one that saw few scans must not veto a close fit. */
+const HEAD_CEILING = 4;
+
 /** A lead that returns in a wider shortlist is not judged again. */
 const judged = new WeakMap<Lead, Finding>();
 const mended = new WeakSet<Finding>();
@@ -71,7 +74,7 @@ function record(lead: Lead, verdict: Verdict, template?: Template): Finding {
   const finding = { ...verdict, id: entry.id, scale, mirrored: false };
   if (template?.head && entry.field) {
     const measures = measurePair(template.surface, verdict.pair, verdict.motion, decodeField(entry.field));
-    finding.unlikeness = headCost(template.head, measures);
+    finding.unlikeness = Math.min(headCost(template.head, measures), HEAD_CEILING * verdict.unlikeness);
     finding.cost += finding.unlikeness - verdict.unlikeness;
   }
   judged.set(lead, finding);

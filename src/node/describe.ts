@@ -25,12 +25,12 @@ export interface DescribeOptions extends ShapeOptions, MethodOptions {
  */
 export function describe(sources: Sources, options: DescribeOptions = {}): Results<Description | Failure> {
   async function* run() {
-    const { out, model } = options;
+    const { out } = options;
     const save = out === undefined ? undefined : writerFor(out);
     const task = {
       module: import.meta.url,
       name: 'describeTask',
-      config: planVectors(options, model === undefined ? undefined : await readModel<VectorModel>(model)),
+      config: await planVectors(options, readModel<VectorModel>),
       stage: 'describing',
     };
     const inputs = await findInputs(sources, { ...options, method: task.config.settings.method });
