@@ -1,15 +1,15 @@
 // Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
-// Usage: npm run accuracy -- [faces] [parts] [bunny] [similar] [--seeds 11,12,13,14,15] [--count N] [--trained]
+// Usage: npm run accuracy -- [faces] [parts] [bunny] [similar] [--seeds 21,22,23,24,25] [--count N] [--trained]
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
-// For classifiers the sets are modelnet, modelnet-aligned, shrec, bricks, paper, paper-sweeps and paper-descriptor;
-// --data DIR puts another data set in the place of ModelNet10.
+// For classifiers the sets are modelnet, modelnet-aligned, modelnet-pointnet, shrec, bricks, paper, paper-sweeps
+// and paper-descriptor; --data DIR puts another data set in the place of ModelNet10.
 // For the IIT Indore report they are report and report-sweeps, on the first seed, with [--method M] [--epochs N].
 import { parseArgs } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
 import { wilsonInterval } from '../../dist/evaluate/intervals.js';
 
 /** Five sets of faces give each figure 1,050 probes. None of these seeds was used for tuning. */
-const SEEDS = '11,12,13,14,15';
+const SEEDS = '21,22,23,24,25';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -22,11 +22,14 @@ export default async function describeElm(folder) {
     shared('peers'),
     ours,
   );
-  return {
-    job: 'describe --method elm, a shape',
+  const whole = await timed(() => shapeprint('describe', shared('data/modelnet10'), '--method', 'elm'));
+  const few = {
+    job: `describe --method elm on the peer's ${files.length} files, a shape`,
     ours: seconds / files.length,
     peer: theirs.msPerShape / 1000,
     target: 2,
     note: `lowest cosine of ${files.length} on the same probes and weights: ${lowestCosine.toFixed(7)}`,
   };
+  const job = `describe --method elm on all ${all.length} files, a shape`;
+  return [few, { job, ours: whole.seconds / all.length, peer: few.peer, target: 2 }];
 }
