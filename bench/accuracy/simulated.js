@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
 import { enroll, gallery, train } from '../../dist/index.js';
 import { findLabelled } from '../../dist/node/labels.js';
@@ -30,7 +30,11 @@ export async function pooledTrials(kind, probes, { seeds, size, trained }, alsoM
       const ids = (await gallery.list(options)).map(({ id }) => id);
       for (const name of probes) {
         const { trials, failures } = await runTrials(await findLabelled(join(folder, name), {}), options);
-        failures.forEach(orThrow);
+        // A view along a thin part may hold a handful of points. It counts as a miss.
+        for (const { file, error } of failures) {
+          if (error.code !== 'too-few-points') throw new Error(error.message);
+          trials.push({ file, truth: basename(dirname(file)), named: null, candidates: [] });
+        }
         pooled[name].push(...trials.map((trial) => ({ ...trial, ids })));
         console.error(
           `${kind}, seed ${seed}, ${name}: ${trials.filter(inTop(1)).length} of ${trials.length} at rank 1`,
