@@ -9,11 +9,13 @@ import { makePart } from '../../dist/demo/parts.js';
 import { encodePly } from '../../dist/formats/encode.js';
 import { seededRandom } from '../../dist/geometry/random.js';
 import { sampleShape } from '../../dist/geometry/sample.js';
-import * as library from '../../dist/index.js';
+import * as exported from '../../dist/index.js';
 import { CLI } from '../../test/cli.js';
 import { call } from '../../test/http.js';
 import { inScratchFolder, timed } from '../programs.js';
 import { INPUTS, pairOf } from './inputs.js';
+
+const library = { ...exported };
 
 const FOLDER_FILES = 10_000;
 const GALLERY_PARTS = 9;
