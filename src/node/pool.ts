@@ -59,7 +59,7 @@ export async function* mapInOrder<Item, Result>(
 /** Threads that each hold the task's work, until the pool is destroyed. */
 export async function startPool<Result>(task: Task, size: number) {
   const { Piscina } = await import('piscina');
-  return new Piscina<Batch, Reply<Result>>({
+  const pool = new Piscina<Batch, Reply<Result>>({
     filename: new URL('./task.js', import.meta.url).href,
     name: 'runBatch',
     minThreads: size,
@@ -69,6 +69,11 @@ export async function startPool<Result>(task: Task, size: number) {
     execArgv: [],
     recordTiming: false,
   });
+  return {
+    run: (batch: Batch) => pool.run(batch),
+    // An answer that was on its way comes as an error event, which with no listener would end the process.
+    destroy: () => pool.on('error', () => {}).destroy(),
+  };
 }
 
 export async function* mapInThreads<Item, Result>(
