@@ -31,7 +31,8 @@ export async function planVectors<Source>(
     throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
   }
   const model = await load(options.model);
-  if (!model.settings) throw new ShapeprintError('bad-model', 'a matcher of the default method gives no vector.');
+  const name = typeof options.model === 'string' ? options.model : 'model';
+  if (!model.settings) throw new ShapeprintError('bad-model', `${name}: this model gives no vector.`);
   return { settings: model.settings, model };
 }
 
