@@ -100,3 +100,11 @@ export function meshMoments(positions: Positions, triangles: Uint32Array): { ori
     radius: Math.sqrt(squares / area - lengthAt(mean, 0) ** 2),
   };
 }
+
+/** The centre of a cloud, and its root mean square distance from that. */
+export function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
+  const origin = centroid(positions);
+  let squares = 0;
+  for (let i = 0; i < positions.length; i++) squares += (positions[i] - origin[i % 3]) ** 2;
+  return { origin, radius: Math.sqrt((3 * squares) / positions.length) };
+}

@@ -12,8 +12,8 @@ const LOOKUP_CELLS = 40000;
 const LOOKUP_MARGIN = 0.12;
 const MAX_ANCHORS = 256;
 
-export function perSurface<T>(build: (surface: Surface) => T): (surface: Surface) => T {
-  const built = new WeakMap<Surface, T>();
+export function perSurface<T, Key extends object = Surface>(build: (surface: Key) => T): (surface: Key) => T {
+  const built = new WeakMap<Key, T>();
   return (surface) => {
     if (!built.has(surface)) built.set(surface, build(surface));
     return built.get(surface) as T;

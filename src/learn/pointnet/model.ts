@@ -2,7 +2,7 @@
 import { surfacePoints } from '../../describe/cloud.js';
 import type { Settings } from '../../describe/method.js';
 import { removeStrays } from '../../geometry/clean.js';
-import { centroid } from '../../geometry/measure.js';
+import { cloudMoments } from '../../geometry/measure.js';
 import { seededRandom } from '../../geometry/random.js';
 import { MIN_POINTS, sampleShape } from '../../geometry/sample.js';
 import { METRES_PER_UNIT, type Shape, type Unit } from '../../geometry/shape.js';
@@ -29,12 +29,9 @@ export function cloudOf(shape: Shape, count: number): { points: Float32Array; si
   const sampled = { positions: sampleShape(shape, MOST_POINTS, seededRandom()).points };
   const cleaned = shape.triangles?.length ? sampled : removeStrays(sampled);
   const { positions } = cleaned.positions.length < 3 * MIN_POINTS ? sampled : cleaned;
-  const centre = centroid(positions);
-  let squares = 0;
-  for (let i = 0; i < positions.length; i++) squares += (positions[i] - centre[i % 3]) ** 2;
   return {
     points: surfacePoints(shape.triangles?.length ? shape : { positions }, count),
-    size: { radius: Math.sqrt((3 * squares) / positions.length), unit: shape.unit },
+    size: { radius: cloudMoments(positions).radius, unit: shape.unit },
   };
 }
 

@@ -1,7 +1,7 @@
-import { areaVectors, bounds, centroid, lengthAt, meshMoments } from '../../geometry/measure.js';
+import { areaVectors, bounds, cloudMoments, lengthAt, meshMoments } from '../../geometry/measure.js';
 import { gatherPoints, indicesWhere } from '../../geometry/sample.js';
-import type { Positions, Shape } from '../../geometry/shape.js';
-import { movePoints, type Vector } from '../../geometry/transform.js';
+import type { Shape } from '../../geometry/shape.js';
+import { movePoints } from '../../geometry/transform.js';
 import { type Surface, toUnitSize } from '../surface.js';
 
 /** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
@@ -35,13 +35,6 @@ export function modelOf({ positions, triangles, unit }: Shape): Model {
   const corners = new Uint32Array(3 * kept.length);
   for (let i = 0; i < corners.length; i++) corners[i] = triangles[3 * kept[Math.floor(i / 3)] + (i % 3)];
   return { ...about, ...weld(points, corners) };
-}
-
-function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
-  const origin = centroid(positions);
-  let squares = 0;
-  for (let i = 0; i < positions.length; i++) squares += (positions[i] - origin[i % 3]) ** 2;
-  return { origin, radius: Math.sqrt((3 * squares) / positions.length) };
 }
 
 /** For each of `count` triples of words, the index of the first that equals it. */

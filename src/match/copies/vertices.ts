@@ -1,8 +1,9 @@
 import { dotAt, lengthAt } from '../../geometry/measure.js';
-import { buildTree, nearest, type Tree } from '../../geometry/neighbours.js';
+import { buildTree, nearest } from '../../geometry/neighbours.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../../geometry/sample.js';
 import { compose, cross, invert, movePoints, normalised, ontoAxes, type Transform } from '../../geometry/transform.js';
 import { withResident } from '../../kernels/runtime.js';
+import { perSurface } from '../target.js';
 
 // The matcher's pose for a symmetric object is any one of several. Only one of them may take vertex onto vertex.
 
@@ -12,12 +13,7 @@ export interface Vertices {
 }
 
 /** Built on first use: most shapes are told apart at a glance, which needs only the other's tree. */
-const trees = new WeakMap<Float32Array, Tree>();
-
-function treeOf({ points }: Vertices): Tree {
-  if (!trees.has(points)) trees.set(points, buildTree(points));
-  return trees.get(points) as Tree;
-}
+const treeOf = perSurface(({ points }: Vertices) => buildTree(points));
 
 /** How many vertices or triangles a turn is tried on first. */
 export const GLANCE = 12;
