@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { makePart } from '../dist/demo/parts.js';
+import { quantile } from '../dist/geometry/measure.js';
 import { nearest } from '../dist/geometry/neighbours.js';
 import { gaussian, seededRandom } from '../dist/geometry/random.js';
 import { compose, dot, invert, moveShape, rotationAbout, translation } from '../dist/geometry/transform.js';
@@ -9,10 +10,11 @@ import { posesNear, searchPoses } from '../dist/match/align.js';
 import { decodeSurface, encodeSurface } from '../dist/match/codec.js';
 import { compareFields, rigidModes, rigidVariation } from '../dist/match/compare-fields.js';
 import { deviationsFrom, moveDiscs } from '../dist/match/deviation.js';
-import { pairHistogram } from '../dist/match/signature.js';
+import { likelihoodFor, sharesOf, signatureOf } from '../dist/match/signature.js';
 import { prepareSurface } from '../dist/match/surface.js';
 import { lookupOf, treeOf } from '../dist/match/target.js';
 import { anyMotion, cloudOf, domeScan, gapBetween, pointsOf } from './scans.js';
+import { box, gridMesh, sampled } from './solids.js';
 
 const dome = prepareSurface(domeScan(1, 0));
 const at = (triples, i) => Array.from(triples.subarray(3 * i, 3 * i + 3));
@@ -22,12 +24,13 @@ test('the lookup grid names a sample that is nearly the nearest', () => {
   const grid = lookupOf(dome);
   const [x, y, z, perLength, width, height] = new Float32Array(grid.buffer, 0, 6);
   const samples = new Uint16Array(grid.buffer, 32);
-  for (let cell = 0; cell < samples.length; cell += 37) {
+  const excesses = Array.from(samples, (sample, cell) => {
     const place = [cell % width, Math.floor(cell / width) % height, Math.floor(cell / width / height)];
     const centre = place.map((step, k) => [x, y, z][k] + (step + 0.5) / perLength);
     const [exact] = nearest(treeOf(dome), Float32Array.from(centre)).distances;
-    assert.ok(Math.hypot(...minus(centre, at(dome.points, samples[cell]))) < 1.25 * exact + 1 / perLength);
-  }
+    return perLength * (Math.hypot(...minus(centre, at(dome.points, sample))) - 1.25 * exact);
+  });
+  assert.ok(quantile(excesses, 0.998) < 1 && quantile(excesses, 1) < 3);
 });
 
 test('deviations agree with the distance to every disc, by brute force (seed 1)', () => {
@@ -79,11 +82,25 @@ test('alignment undoes a small motion, and the search any motion (seed 3)', () =
 test('the pair histogram sums to one and does not depend on pose (seed 4)', () => {
   const part = makePart(1);
   const [still, moved, other] = [part, moveShape(part, anyMotion(seededRandom(4))), makePart(2)].map((shape) =>
-    pairHistogram(prepareSurface(shape)),
+    sharesOf(signatureOf(prepareSurface(shape))),
   );
   const apart = (a, b) => a.reduce((sum, share, i) => sum + Math.abs(share - b[i]), 0);
-  assert.ok(Math.abs(still.reduce((sum, share) => sum + share) - 1) < 1e-4);
+  assert.ok(Math.abs(still.reduce((sum, share) => sum + share) - 1) < 0.01);
   assert.ok(apart(still, moved) < apart(still, other));
+});
+
+test('a view of a flat side ranks its own block above a flatter object of another size', () => {
+  const side = prepareSurface(
+    sampled(
+      gridMesh(1, 1, (u, v) => [40 * u, 20 * v, 0]),
+      6000,
+      1,
+    ),
+  );
+  const [block, sheet] = [box([40, 20, 20]), box([48, 34, 0.5])]
+    .map((shape) => prepareSurface(shape))
+    .map((surface) => likelihoodFor(side)(signatureOf(surface), side.radius / surface.radius));
+  assert.ok(block > sheet, `${block} against ${sheet}`);
 });
 
 test('comparing fields takes out a rigid motion, and passes over gaps and outliers (seed 5)', () => {

@@ -3,9 +3,8 @@ import { EFFORT, exactScore, type Pair, type Pose, posesByRegion, posesNear, sea
 import { compareFields, rigidVariation } from './compare-fields.js';
 import { decodeField, fieldsOn } from './field.js';
 import { isPlausible, scaleBetween } from './scale.js';
-import { likelihood, pairHistogram, sizeOf } from './signature.js';
+import { likelihoodFor, sizeOf } from './signature.js';
 import type { Surface } from './surface.js';
-import { perSurface } from './target.js';
 import type { Template } from './template.js';
 
 /** What a gallery keeps in memory of a scan. */
@@ -55,8 +54,8 @@ export interface ShortlistOptions {
  */
 const LIMITS = {
   glance: { whole: 2, view: 2, placed: 2 },
-  usual: { whole: 8, view: 48, placed: 32 },
-  wide: { whole: 24, view: 200, placed: 96 },
+  usual: { whole: 8, view: 24, placed: 32 },
+  wide: { whole: 24, view: 96, placed: 96 },
 };
 /** A large gallery offers this many entries for each that is aligned. */
 const NEARBY_FACTOR = 16;
@@ -80,8 +79,6 @@ interface Prospect {
   /** Where the template places both, the map from the probe's surface to the entry's. */
   onto?: Transform;
 }
-
-const histogramOf = perSurface(pairHistogram);
 
 /** The entries that the probe may show, roughly aligned, the most promising first. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
@@ -146,11 +143,8 @@ function take(prospects: Prospect[], limit: number, wanted: number): Prospect[] 
 
 function bySignature(probe: Surface, prospects: Prospect[]): Prospect[] {
   if (prospects.length < 2) return prospects;
-  const histogram = histogramOf(probe);
-  return prospects.map((prospect) => ({
-    ...prospect,
-    merit: likelihood(histogram, prospect.entry.signature, prospect.ratio),
-  }));
+  const likelihood = likelihoodFor(probe);
+  return prospects.map((prospect) => ({ ...prospect, merit: likelihood(prospect.entry.signature, prospect.ratio) }));
 }
 
 function byField(probe: Surface, { surface, head }: Template, prospects: Prospect[], guess: number): Prospect[] {

@@ -4,7 +4,7 @@ import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
 import { inPlace, runKernel } from '../kernels/runtime.js';
 import type { Surface } from './surface.js';
-import { sightMasksOf } from './target.js';
+import { perSurface, sightMasksOf } from './target.js';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
 // Any view of an object draws its pairs from that distribution, so one likelihood ranks whole and partial scans.
@@ -20,13 +20,17 @@ const LONGEST = 4.2;
 /** The probability given to a kind of pair that was never seen, so that clutter costs little. */
 const FLOOR = 2e-5;
 const LEVELS_PER_NAT = 24;
+/** A probe's kinds of angle count by this power of their shares, since the rare ones say most about an object. */
+const ANGLE_COMPRESSION = 0.75;
+/** How much of the angles' own likelihood is left out. The rest counts against an entry that lacks a kind altogether. */
+const ANGLE_DISCOUNT = 0.9;
 /** The radius as a float64, and the unit. */
 const HEADER_BYTES = 9;
 const UNITS = Object.keys(METRES_PER_UNIT) as Unit[];
 
 export type Size = Pick<Surface, 'radius' | 'unit'>;
 
-export function pairHistogram(surface: Surface): Float32Array {
+function pairHistogram(surface: Surface): Float32Array {
   const masks = sightMasksOf(surface);
   const seen = indicesWhere(masks.length, (i) => masks[i] !== 0);
   const chosen = evenIndices(seen.length, SAMPLES).map((i) => seen[i]);
@@ -63,19 +67,48 @@ export const sizeOf = (signature: Uint8Array): Size => ({
 const SHARE_AT_LEVEL = Float32Array.from({ length: 256 }, (_, level) => FLOOR * Math.expm1(level / LEVELS_PER_NAT));
 
 /** The histogram that a signature was made from. */
-export const sharesOf = (signature: Uint8Array): Float32Array =>
-  new Float32Array(signature.subarray(HEADER_BYTES)).map((level) => SHARE_AT_LEVEL[level]);
+export function sharesOf(signature: Uint8Array): Float32Array {
+  const shares = new Float32Array(ROWS * COLUMNS);
+  for (let i = 0; i < shares.length; i++) shares[i] = SHARE_AT_LEVEL[signature[HEADER_BYTES + i]];
+  return shares;
+}
 
-/** The mean log-likelihood, above the floor, of a probe's pairs when its radius is `ratio` times the signature's. */
-export function likelihood(histogram: Float32Array, signature: Uint8Array, ratio: number): number {
-  const shift = -ROWS_PER_OCTAVE * Math.log2(ratio);
-  const whole = Math.floor(shift);
-  const atShift = (rows: number): number => {
+/** The totals of a histogram's columns: how common each kind of angle is, at any distance. */
+function angleShares(histogram: Float32Array): Float32Array {
+  const totals = new Float32Array(COLUMNS);
+  for (let row = 0; row < histogram.length; row += COLUMNS) {
+    for (let column = 0; column < COLUMNS; column++) totals[column] += histogram[row + column];
+  }
+  return totals;
+}
+
+const angleLevelsOf = perSurface((signature: Uint8Array) =>
+  angleShares(sharesOf(signature)).map((share) => LEVELS_PER_NAT * Math.log1p(share / (ROWS * FLOOR))),
+);
+
+/**
+ * Rates signatures by the mean log-likelihood of a probe's distances, given their angles. The point of view decides
+ * which angles a scan shows, so counting those would favour any flat object for a view of a flat side.
+ * `ratio` is the probe's radius over the signature's.
+ */
+export const likelihoodFor = perSurface((probe) => {
+  const histogram = pairHistogram(probe);
+  const shares = angleShares(histogram);
+  const total = shares.reduce((sum, share) => sum + share ** ANGLE_COMPRESSION, 0) || 1;
+  const angles = shares.map((share) => share ** ANGLE_COMPRESSION / total);
+  const weights = histogram.map((share, i) => share && (share * angles[i % COLUMNS]) / shares[i % COLUMNS]);
+  const atShift = (signature: Uint8Array, rows: number): number => {
     const offset = rows * COLUMNS;
-    const end = Math.min(histogram.length, histogram.length - offset);
+    const end = Math.min(weights.length, weights.length - offset);
     let sum = 0;
-    for (let i = Math.max(0, -offset); i < end; i++) sum += histogram[i] * signature[HEADER_BYTES + i + offset];
+    for (let i = Math.max(0, -offset); i < end; i++) sum += weights[i] * signature[HEADER_BYTES + i + offset];
     return sum;
   };
-  return ((whole + 1 - shift) * atShift(whole) + (shift - whole) * atShift(whole + 1)) / LEVELS_PER_NAT;
-}
+  return (signature: Uint8Array, ratio: number): number => {
+    const shift = -ROWS_PER_OCTAVE * Math.log2(ratio);
+    const whole = Math.floor(shift);
+    const ofPairs = (whole + 1 - shift) * atShift(signature, whole) + (shift - whole) * atShift(signature, whole + 1);
+    const ofAngles = angleLevelsOf(signature).reduce((sum, level, column) => sum + level * angles[column], 0);
+    return (ofPairs - ANGLE_DISCOUNT * ofAngles) / LEVELS_PER_NAT;
+  };
+});
