@@ -10,7 +10,14 @@ const LEAF_POINTS = 16;
 const FAR: f32 = 1e18;
 const MAX_NEIGHBOURS = 64;
 const MAX_LEAVES = 2048;
+/** A longer run of records is cut at a value drawn from a sample of it. */
+const SAMPLED_FROM = 512;
+const MAX_SAMPLES = 256;
+const PIVOT_REACH: f32 = 0.88;
+/** 2³² over the golden ratio. */
+const GOLDEN_STEP: u32 = 0x9e3779b9;
 
+const samples = memory.data(16 * MAX_SAMPLES, 16);
 const stack = memory.data(8 * 128, 16);
 const lanes = memory.data(16, 16);
 const foundIndices = memory.data(4 * MAX_NEIGHBOURS, 16);
@@ -59,15 +66,38 @@ function keyAt(records: usize, i: i32): f32 {
   return load<f32>(records + 16 * i);
 }
 
+function middleOfThree(keys: usize, low: i32, high: i32): f32 {
+  const a = keyAt(keys, low);
+  const b = keyAt(keys, (low + high) >> 1);
+  return max(min(a, b), min(max(a, b), keyAt(keys, high - 1)));
+}
+
+/**
+ * A value just past the one at `kept`, towards the middle, so that a cut or two leave little. It is judged from
+ * scattered records, since the rows of a scan or a grid defeat three fixed ones.
+ */
+function sampledPivot(keys: usize, low: i32, high: i32, kept: i32): f32 {
+  const count = min(MAX_SAMPLES, i32(sqrt(f32(high - low))));
+  let place: u32 = 0;
+  for (let i = 0; i < count; i++) {
+    place += GOLDEN_STEP;
+    store<f32>(samples + 16 * i, keyAt(keys, low + i32((u64(place) * u64(high - low)) >> 32)));
+  }
+  const share = f32(kept - low) / f32(high - low);
+  const rank = i32(f32(count) * (0.5 + (share - 0.5) * PIVOT_REACH));
+  partition(samples, count, rank, 0);
+  let pivot = FAR;
+  for (let i = rank; i < count; i++) pivot = min(pivot, keyAt(samples, i));
+  return pivot;
+}
+
 /** Moves the `kept` records with the lowest value along an axis to the front. */
 function partition(records: usize, count: i32, kept: i32, axis: i32): void {
   const keys = records + 4 * axis;
   let low = 0;
   let high = count;
   while (high - low > 1) {
-    const a = keyAt(keys, low);
-    const b = keyAt(keys, (low + high) >> 1);
-    const pivot = max(min(a, b), min(max(a, b), keyAt(keys, high - 1)));
+    const pivot = high - low > SAMPLED_FROM ? sampledPivot(keys, low, high, kept) : middleOfThree(keys, low, high);
     let split = gatherBelow(records, keys, low, high, pivot);
     if (split === low) {
       // Nothing lies below the pivot, so its ties go first.

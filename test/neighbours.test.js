@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../dist/geometry/frames.js';
+import { bounds } from '../dist/geometry/measure.js';
 import { buildTree, nearest, thin } from '../dist/geometry/neighbours.js';
 import { fitPatches } from '../dist/geometry/normals.js';
 import { gaussian, seededRandom } from '../dist/geometry/random.js';
@@ -33,6 +34,24 @@ for (const [seed, count] of [1, 5, 16, 17, 64, 65, 1000, 4097].entries()) {
     });
   }
 }
+
+test('the spatial order halves the rows of a scan exactly, again and again (seed 2)', () => {
+  const random = seededRandom(2);
+  const rows = new Float32Array(3 * 2 ** 14).map(
+    (_, i) => [Math.sin(i / 60), Math.floor(i / 400) / 64, random()][i % 3],
+  );
+  const { points } = buildTree(rows);
+  assert.deepEqual(points.toSorted(), rows.toSorted());
+  for (let size = 2 ** 13; size >= 16; size /= 2) {
+    for (let first = 0; first < 2 ** 14; first += 2 * size) {
+      const [low, high] = [first, first + size].map((from) => bounds(points.subarray(3 * from, 3 * (from + size))));
+      assert.ok(
+        low.max.some((top, k) => top <= high.min[k] + 1e-6),
+        `${size} from ${first}`,
+      );
+    }
+  }
+});
 
 test('thinned points keep their distance and still cover the cloud (seed 9)', () => {
   const tree = buildTree(cloud(1500, seededRandom(9)));
