@@ -6,7 +6,7 @@ import { encodePly, encodeStl } from '../dist/formats/encode.js';
 import { seededRandom } from '../dist/geometry/random.js';
 import { IDENTITY } from '../dist/geometry/transform.js';
 import { duplicates } from '../dist/index.js';
-import { boxFacets, uncovered } from '../dist/match/copies/facets.js';
+import { boxedFacetsOf, uncovered } from '../dist/match/copies/facets.js';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, gridMesh, joined, posed, sampled, sphere, stretched, subdivided } from './solids.js';
 
@@ -193,7 +193,7 @@ for (const seed of [1, 2]) {
       queries,
       new Uint32Array(queries.length).map((_, i) => i / 3),
     );
-    const off = uncovered(specks, IDENTITY, boxFacets(soup), 0.1);
+    const off = uncovered(specks, IDENTITY, boxedFacetsOf(soup), 0.1);
     assert.ok(off.length > 30 && off.length < 270);
     for (let i = 0; i < specks.sags.length; i++) {
       const [x, y, z] = queries.subarray(3 * i);

@@ -29,38 +29,58 @@ export function centroid(points: Positions): Vector {
   return [x / count, y / count, z / count];
 }
 
-/** Each triangle's normal, as long as the triangle's area. */
+/** Writes the normal of triangle `t`, as long as its area, to the triple at `index` of `vectors`. */
+export function writeAreaVector(
+  positions: Positions,
+  triangles: Uint32Array,
+  t: number,
+  vectors: Float64Array,
+  index = 0,
+): void {
+  const a = 3 * triangles[3 * t];
+  const b = 3 * triangles[3 * t + 1];
+  const c = 3 * triangles[3 * t + 2];
+  const ux = positions[b] - positions[a];
+  const uy = positions[b + 1] - positions[a + 1];
+  const uz = positions[b + 2] - positions[a + 2];
+  const vx = positions[c] - positions[a];
+  const vy = positions[c + 1] - positions[a + 1];
+  const vz = positions[c + 2] - positions[a + 2];
+  vectors[3 * index] = (uy * vz - uz * vy) / 2;
+  vectors[3 * index + 1] = (uz * vx - ux * vz) / 2;
+  vectors[3 * index + 2] = (ux * vy - uy * vx) / 2;
+}
+
 export function areaVectors(positions: Positions, triangles: Uint32Array): Float64Array {
   const vectors = new Float64Array(triangles.length);
-  for (let t = 0; t < triangles.length; t += 3) {
-    const a = 3 * triangles[t];
-    const b = 3 * triangles[t + 1];
-    const c = 3 * triangles[t + 2];
-    const ux = positions[b] - positions[a];
-    const uy = positions[b + 1] - positions[a + 1];
-    const uz = positions[b + 2] - positions[a + 2];
-    const vx = positions[c] - positions[a];
-    const vy = positions[c + 1] - positions[a + 1];
-    const vz = positions[c + 2] - positions[a + 2];
-    vectors[t] = (uy * vz - uz * vy) / 2;
-    vectors[t + 1] = (uz * vx - ux * vz) / 2;
-    vectors[t + 2] = (ux * vy - uy * vx) / 2;
-  }
+  for (let t = 0; 3 * t < triangles.length; t++) writeAreaVector(positions, triangles, t, vectors, t);
   return vectors;
 }
 
 export const lengthAt = (vectors: Positions, index: number): number =>
   Math.sqrt(vectors[3 * index] ** 2 + vectors[3 * index + 1] ** 2 + vectors[3 * index + 2] ** 2);
 
-export function surfaceArea(positions: Positions, triangles: Uint32Array): number {
-  const vectors = areaVectors(positions, triangles);
-  let area = 0;
-  for (let t = 0; t < vectors.length / 3; t++) area += lengthAt(vectors, t);
-  return area;
+export function triangleAreas(positions: Positions, triangles: Uint32Array): Float64Array {
+  const areas = new Float64Array(triangles.length / 3);
+  const vector = new Float64Array(3);
+  for (let t = 0; t < areas.length; t++) {
+    writeAreaVector(positions, triangles, t, vector);
+    areas[t] = lengthAt(vector, 0);
+  }
+  return areas;
 }
 
+export function sumOf(values: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
+}
+
+export const surfaceArea = (positions: Positions, triangles: Uint32Array): number =>
+  sumOf(triangleAreas(positions, triangles));
+
 /** The dot product of the triples at `i` of `a` and `j` of `b`. */
-export const dotAt = (a: Float32Array, i: number, b: Float32Array, j = i): number =>
+export const dotAt = (a: Positions, i: number, b: Positions, j = i): number =>
   a[3 * i] * b[3 * j] + a[3 * i + 1] * b[3 * j + 1] + a[3 * i + 2] * b[3 * j + 2];
 
 /** The value that a `share` of `values` do not exceed; 0 when there are none. */
@@ -78,14 +98,13 @@ export function middleOf(points: Positions): Vector {
 
 /** The exact centre of a mesh's surface, and the surface's root mean square distance from it. */
 export function meshMoments(positions: Positions, triangles: Uint32Array): { origin: Vector; radius: number } {
-  const vectors = areaVectors(positions, triangles);
+  const areas = triangleAreas(positions, triangles);
+  const area = sumOf(areas);
   const corner = positions.subarray(3 * triangles[0]);
   const sums = new Float64Array(3);
-  let area = 0;
   let squares = 0;
   for (let t = 0; t < triangles.length; t += 3) {
-    const weight = lengthAt(vectors, t / 3);
-    area += weight;
+    const weight = areas[t / 3];
     for (let k = 0; k < 3; k++) {
       const a = positions[3 * triangles[t] + k] - corner[k];
       const b = positions[3 * triangles[t + 1] + k] - corner[k];

@@ -1,5 +1,5 @@
 import { ShapeprintError } from '../errors.js';
-import { areaVectors, lengthAt } from './measure.js';
+import { lengthAt, sumOf, triangleAreas, writeAreaVector } from './measure.js';
 import type { Random } from './random.js';
 import type { Positions, Shape } from './shape.js';
 
@@ -42,16 +42,16 @@ function sampleMesh(
   random: Random,
   minWidth: number,
 ): Samples {
-  const vectors = areaVectors(positions, triangles);
-  const areas = new Float64Array(triangles.length / 3).map((_, t) => {
-    const area = lengthAt(vectors, t);
-    return minWidth && area ? Math.max(area, (minWidth * longestSide(positions, triangles, t)) / 2) : area;
-  });
-  const areaEach = areas.reduce((sum, area) => sum + area, 0) / count;
+  const areas = triangleAreas(positions, triangles);
+  for (let t = 0; minWidth && t < areas.length; t++) {
+    if (areas[t]) areas[t] = Math.max(areas[t], (minWidth * longestSide(positions, triangles, t)) / 2);
+  }
+  const areaEach = sumOf(areas) / count;
   if (!(areaEach > 0))
     throw new ShapeprintError('too-few-points', 'the mesh has no area: every triangle is collapsed.');
   const points = new Float64Array(3 * count);
   const normals = new Float32Array(3 * count);
+  const vector = new Float64Array(3);
   const lastWithArea = areas.findLastIndex((area) => area > 0);
   let [u, v, t, areaSoFar] = [random(), random(), 0, areas[0]];
   for (let i = 0; i < count; i++) {
@@ -64,13 +64,14 @@ function sampleMesh(
     v -= Math.floor(v);
     const towardB = u + v > 1 ? 1 - u : u;
     const towardC = u + v > 1 ? 1 - v : v;
-    const area = lengthAt(vectors, t);
+    writeAreaVector(positions, triangles, t, vector);
+    const area = lengthAt(vector, 0);
     for (let k = 0; k < 3; k++) {
       const a = positions[3 * triangles[3 * t] + k];
       const b = positions[3 * triangles[3 * t + 1] + k];
       const c = positions[3 * triangles[3 * t + 2] + k];
       points[3 * i + k] = a + towardB * (b - a) + towardC * (c - a);
-      normals[3 * i + k] = vectors[3 * t + k] / area;
+      normals[3 * i + k] = vector[k] / area;
     }
   }
   return { points, normals };
@@ -79,7 +80,8 @@ function sampleMesh(
 function longestSide(positions: Positions, triangles: Uint32Array, t: number): number {
   let longest = 0;
   for (let side = 0; side < 3; side++) {
-    const [from, to] = [3 * triangles[3 * t + side], 3 * triangles[3 * t + ((side + 1) % 3)]];
+    const from = 3 * triangles[3 * t + side];
+    const to = 3 * triangles[3 * t + ((side + 1) % 3)];
     let square = 0;
     for (let k = 0; k < 3; k++) square += (positions[from + k] - positions[to + k]) ** 2;
     longest = Math.max(longest, square);

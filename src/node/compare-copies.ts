@@ -5,7 +5,7 @@ import type { Shape } from '../geometry/shape.js';
 import { type Proportions, proportionsOf } from '../match/copies/proportions.js';
 import { type Kinship, relate } from '../match/copies/relate.js';
 import { type Specimen, specimenOf } from '../match/copies/specimen.js';
-import { likelihood, pairHistogram, signatureOf } from '../match/signature.js';
+import { likelihoodFor, signatureOf } from '../match/signature.js';
 import { prepareSurface } from '../match/surface.js';
 import { type Failure, failure } from '../results.js';
 import type { Input } from './inputs.js';
@@ -109,7 +109,7 @@ export function compareTask({ seed, unit }: Settings): Work<Question, Answer> {
     };
     const own = await prepare(copy);
     if (!own) return { failures };
-    for (const place of own.facets || originals.length === 1 ? originals.keys() : likeliest(own, originals)) {
+    for (const place of own.triangles || originals.length === 1 ? originals.keys() : likeliest(own, originals)) {
       const other = await prepare(originals[place]);
       const kinship = other && relate(own, other);
       if (kinship) return { found: { original: place, ...kinship }, failures };
@@ -120,8 +120,8 @@ export function compareTask({ seed, unit }: Settings): Work<Question, Answer> {
 
 /** The nearest in proportion, which a cloud's own points in another pose are, and then the likeliest by signature. */
 function likeliest({ surface }: Specimen, originals: Item[]): number[] {
-  const histogram = pairHistogram(surface);
-  const merits = originals.map(({ signature }) => (signature ? likelihood(histogram, signature, 1) : 0));
+  const likelihood = likelihoodFor(surface);
+  const merits = originals.map(({ signature }) => (signature ? likelihood(signature, 1) : 0));
   const ranked = [...originals.keys()].sort((a, b) => merits[b] - merits[a]);
   return [...new Set([...ranked.slice(0, ALIGNED_WITH_CLOUD - 1), 0])];
 }

@@ -1,9 +1,10 @@
-import { areaVectors, lengthAt } from '../../geometry/measure.js';
+import { dotAt, sumOf, triangleAreas, writeAreaVector } from '../../geometry/measure.js';
 import { spatialOrder } from '../../geometry/neighbours.js';
 import { gatherPoints, gatherValues, indicesWhere } from '../../geometry/sample.js';
 import { movePoints, type Transform } from '../../geometry/transform.js';
 import { output, runKernel } from '../../kernels/runtime.js';
-import { firstEquals, type MeshModel } from './model.js';
+import { perSurface } from '../target.js';
+import { firstEquals, gatherTriangles, type MeshModel } from './model.js';
 
 // Two meshes of one object agree exactly on its flat faces. On curved ones they differ by the sag of their facets.
 
@@ -23,42 +24,49 @@ export interface Facets {
   area: number;
 }
 
-export function facetsOf({ points, triangles }: MeshModel): Facets & { meanSag: number } {
-  const vectors = areaVectors(points, triangles);
-  const areas = new Float64Array(triangles.length / 3).map((_, t) => lengthAt(vectors, t));
+export function facetsOf({ points, triangles }: MeshModel): Facets & { areas: Float64Array; meanSag: number } {
+  const areas = triangleAreas(points, triangles);
+  const vectors = new Float64Array(6);
+  const sags = new Float32Array(areas.length);
+  const nextCorner = (side: number): number => triangles[side % 3 === 2 ? side - 2 : side + 1];
   const edges = new Uint32Array(3 * triangles.length);
   for (let side = 0; side < triangles.length; side++) {
-    const next = triangles[side % 3 === 2 ? side - 2 : side + 1];
-    edges[3 * side] = Math.min(triangles[side], next);
-    edges[3 * side + 1] = Math.max(triangles[side], next);
+    edges[3 * side] = Math.min(triangles[side], nextCorner(side));
+    edges[3 * side + 1] = Math.max(triangles[side], nextCorner(side));
   }
-  const sags = new Float32Array(areas.length);
-  firstEquals(edges).forEach((other, side) => {
-    if (other === side) return;
+  const twins = firstEquals(edges);
+  for (let side = 0; side < twins.length; side++) {
+    if (twins[side] === side) continue;
     const t = Math.floor(side / 3);
-    const u = Math.floor(other / 3);
-    let [cosine, square] = [0, 0];
-    for (let k = 0; k < 3; k++) {
-      cosine += (vectors[3 * t + k] * vectors[3 * u + k]) / (areas[t] * areas[u]);
-      square += (points[3 * edges[3 * side] + k] - points[3 * edges[3 * side + 1] + k]) ** 2;
-    }
-    const angle = Math.acos(Math.min(1, Math.abs(cosine)));
+    const u = Math.floor(twins[side] / 3);
+    let square = 0;
+    for (let k = 0; k < 3; k++) square += (points[3 * triangles[side] + k] - points[3 * nextCorner(side) + k]) ** 2;
+    writeAreaVector(points, triangles, t, vectors, 0);
+    writeAreaVector(points, triangles, u, vectors, 1);
+    const angle = Math.acos(Math.min(1, Math.abs(dotAt(vectors, 0, vectors, 1)) / (areas[t] * areas[u])));
     // A chord of width w that turns by θ from the next lies wθ/8 below its arc.
     const sag = (angle * Math.min(areas[t], areas[u])) / (4 * Math.sqrt(square));
-    if (angle > SHARPEST_CURVE || sag > MAX_SAG) return;
+    if (angle > SHARPEST_CURVE || sag > MAX_SAG) continue;
     sags[t] = Math.max(sags[t], sag);
     sags[u] = Math.max(sags[u], sag);
-  });
-  const area = areas.reduce((sum, each) => sum + each, 0);
-  return { points, triangles, sags, area, meanSag: areas.reduce((sum, each, t) => sum + each * sags[t], 0) / area };
+  }
+  const area = sumOf(areas);
+  return {
+    points,
+    triangles,
+    sags,
+    area,
+    areas,
+    meanSag: areas.reduce((sum, each, t) => sum + each * sags[t], 0) / area,
+  };
 }
 
 /** Some of the facets, in the order of `chosen`. */
-function someFacets(facets: Facets, chosen: Uint32Array): Facets {
-  const triangles = new Uint32Array(3 * chosen.length);
-  for (let i = 0; i < triangles.length; i++) triangles[i] = facets.triangles[3 * chosen[Math.floor(i / 3)] + (i % 3)];
-  return { ...facets, triangles, sags: gatherValues(facets.sags, chosen) };
-}
+const someFacets = <Kind extends Facets>(facets: Kind, chosen: Uint32Array): Kind => ({
+  ...facets,
+  triangles: gatherTriangles(facets.triangles, chosen),
+  sags: gatherValues(facets.sags, chosen),
+});
 
 /** A few facets that are quick to move and to try. */
 export function glanceAt(facets: Facets, chosen: Uint32Array): Facets {
@@ -74,22 +82,24 @@ export function glanceAt(facets: Facets, chosen: Uint32Array): Facets {
 /** Facets in spatial order, under the boxes of kernels/triangles.ts. */
 export interface BoxedFacets extends Facets {
   boxes: Float32Array;
+  meanSag: number;
 }
 
 const layoutOf = ({ points, triangles, sags }: Facets, boxes: Float32Array) =>
   [points, triangles, sags, sags.length, boxes.length / 16] as const;
 
-export function boxFacets(facets: Facets): BoxedFacets {
-  const { points, triangles } = facets;
+export const boxedFacetsOf = perSurface((model: MeshModel): BoxedFacets => {
+  const { points, triangles } = model;
   const centres = new Float32Array(triangles.length);
   for (let i = 0; i < triangles.length; i++) {
     for (let k = 0; k < 3; k++) centres[i - (i % 3) + k] += points[3 * triangles[i] + k];
   }
+  const { areas: _, ...facets } = facetsOf(model);
   const ordered = someFacets(facets, spatialOrder(centres));
   const boxes = new Float32Array(16 * 2 ** Math.max(0, Math.ceil(Math.log2(ordered.sags.length / LEAF_TRIANGLES))));
   runKernel('boxTriangles', ...layoutOf(ordered, boxes), output(boxes));
   return { ...ordered, boxes };
-}
+});
 
 /** The triangles of `own` that, after `motion`, stray from `other` by more than `slack` and the sag of both. */
 export function uncovered(own: Facets, motion: Transform, other: BoxedFacets, slack: number): Uint32Array {

@@ -1,7 +1,7 @@
-import { areaVectors, bounds, cloudMoments, lengthAt, meshMoments } from '../../geometry/measure.js';
+import { bounds, cloudMoments, meshMoments, triangleAreas } from '../../geometry/measure.js';
 import { gatherPoints, indicesWhere } from '../../geometry/sample.js';
 import type { Shape } from '../../geometry/shape.js';
-import { movePoints } from '../../geometry/transform.js';
+import { movePoints, type Transform } from '../../geometry/transform.js';
 import { type Surface, toUnitSize } from '../surface.js';
 
 /** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
@@ -16,7 +16,17 @@ export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
 
 export type MeshModel = Model & { triangles: Uint32Array };
 
-export const isMesh = (model: Model): model is MeshModel => model.triangles !== undefined;
+export const isMesh = <Kind extends Model>(model: Kind): model is Kind & MeshModel => model.triangles !== undefined;
+
+/** Whether two meshes list the same triangles, and `motion` takes each vertex to the other's of the same number. */
+export function matchInOrder(own: MeshModel, motion: Transform, other: MeshModel, tolerance: number): boolean {
+  if (own.triangles.length !== other.triangles.length) return false;
+  const moved = movePoints(own.points, motion);
+  return (
+    own.triangles.every((corner, i) => corner === other.triangles[i]) &&
+    moved.every((part, i) => Math.abs(part - other.points[i]) <= tolerance)
+  );
+}
 
 const FLOAT32_STEP = 2 ** -23;
 /** In squared radii. A smaller triangle is a collapsed one, which rounding has opened. */
@@ -30,11 +40,16 @@ export function modelOf({ positions, triangles, unit }: Shape): Model {
   const farthest = positions instanceof Float32Array ? Math.max(...max, ...min.map(Math.abs)) : 0;
   const about = { ...size, unit, rounding: (FLOAT32_STEP * farthest) / size.radius };
   if (!triangles?.length) return { ...about, points };
-  const vectors = areaVectors(points, triangles);
-  const kept = indicesWhere(triangles.length / 3, (t) => lengthAt(vectors, t) > MIN_AREA);
-  const corners = new Uint32Array(3 * kept.length);
-  for (let i = 0; i < corners.length; i++) corners[i] = triangles[3 * kept[Math.floor(i / 3)] + (i % 3)];
-  return { ...about, ...weld(points, corners) };
+  const areas = triangleAreas(points, triangles);
+  const kept = indicesWhere(areas.length, (t) => areas[t] > MIN_AREA);
+  return { ...about, ...weld(points, gatherTriangles(triangles, kept)) };
+}
+
+export function gatherTriangles(triangles: Uint32Array, chosen: Uint32Array): Uint32Array {
+  const gathered = new Uint32Array(3 * chosen.length);
+  for (let i = 0; i < chosen.length; i++)
+    for (let k = 0; k < 3; k++) gathered[3 * i + k] = triangles[3 * chosen[i] + k];
+  return gathered;
 }
 
 /** For each of `count` triples of words, the index of the first that equals it. */

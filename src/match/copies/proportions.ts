@@ -1,6 +1,6 @@
 import { ShapeprintError } from '../../errors.js';
 import { principalFrame } from '../../geometry/frames.js';
-import { areaVectors, lengthAt, surfaceArea } from '../../geometry/measure.js';
+import { lengthAt, surfaceArea } from '../../geometry/measure.js';
 import type { Shape } from '../../geometry/shape.js';
 import { dot } from '../../geometry/transform.js';
 import { signatureOf } from '../signature.js';
@@ -38,12 +38,18 @@ class Sums {
   private fourth = 0;
   private weight = 0;
 
-  add(point: ArrayLike<number>, weight: number): void {
-    const square = dot(point, point);
-    for (let row = 0; row < 3; row++) {
-      for (let k = 0; k < 3; k++) this.second[3 * row + k] += weight * point[row] * point[k];
-      this.third[row] += weight * square * point[row];
-    }
+  add(x: number, y: number, z: number, weight: number): void {
+    const square = x * x + y * y + z * z;
+    const { second, third } = this;
+    second[0] += weight * x * x;
+    second[4] += weight * y * y;
+    second[8] += weight * z * z;
+    second[1] = second[3] += weight * x * y;
+    second[2] = second[6] += weight * x * z;
+    second[5] = second[7] += weight * y * z;
+    third[0] += weight * square * x;
+    third[1] += weight * square * y;
+    third[2] += weight * square * z;
     this.fourth += weight * square * square;
     this.weight += weight;
   }
@@ -62,22 +68,23 @@ class Sums {
 
 function meshProportions(model: MeshModel): Proportions {
   const { points, triangles, rounding } = model;
-  const vectors = areaVectors(points, triangles);
-  const [sums, point] = [new Sums(), new Float64Array(3)];
-  for (let t = 0; t < triangles.length; t += 3) {
-    const area = lengthAt(vectors, t / 3);
-    for (const { a, weight } of RULE) {
-      for (let corner = 0; corner < 3; corner++) {
-        for (let k = 0; k < 3; k++) {
-          const total =
-            points[3 * triangles[t] + k] + points[3 * triangles[t + 1] + k] + points[3 * triangles[t + 2] + k];
-          point[k] = a * total + (1 - 3 * a) * points[3 * triangles[t + corner] + k];
-        }
-        sums.add(point, weight * area);
+  const { areas, meanSag } = facetsOf(model);
+  const sums = new Sums();
+  const total = (t: number, k: number): number =>
+    points[3 * triangles[t] + k] + points[3 * triangles[t + 1] + k] + points[3 * triangles[t + 2] + k];
+  for (const { a, weight } of RULE) {
+    const b = 1 - 3 * a;
+    for (let t = 0; t < triangles.length; t += 3) {
+      const x = a * total(t, 0);
+      const y = a * total(t, 1);
+      const z = a * total(t, 2);
+      for (let corner = t; corner < t + 3; corner++) {
+        const at = 3 * triangles[corner];
+        sums.add(x + b * points[at], y + b * points[at + 1], z + b * points[at + 2], weight * areas[t / 3]);
       }
     }
   }
-  return { moments: sums.moments(), exact: { sag: facetsOf(model).meanSag, rounding } };
+  return { moments: sums.moments(), exact: { sag: meanSag, rounding } };
 }
 
 export function proportionsOf(shape: Shape, options?: SurfaceOptions): Proportions {
@@ -89,7 +96,8 @@ export function proportionsOf(shape: Shape, options?: SurfaceOptions): Proportio
   }
   const surface = prepareSurface(shape, options);
   const sums = new Sums();
-  for (let i = 0; i < surface.points.length; i += 3) sums.add(surface.points.subarray(i, i + 3), 1);
+  const { points } = surface;
+  for (let i = 0; i < points.length; i += 3) sums.add(points[i], points[i + 1], points[i + 2], 1);
   return { moments: sums.moments(), signature: signatureOf(surface) };
 }
 

@@ -4,6 +4,8 @@ import { scaleBetween } from '../scale.js';
 import { toUnitSize } from '../surface.js';
 import { best } from '../verdict.js';
 import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.js';
+import { boxedFacetsOf } from './facets.js';
+import { isMesh, type MeshModel, matchInOrder } from './model.js';
 import { mirrorSpecimen, type Specimen } from './specimen.js';
 import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.js';
 
@@ -39,7 +41,7 @@ interface Overlay {
 
 /** How `copy` came from `original`, if both hold the same object. */
 export function relate(copy: Specimen, original: Specimen): Kinship | undefined {
-  if (copy.facets && !original.facets) {
+  if (isMesh(copy) && !isMesh(original)) {
     // The matcher lays scans on models.
     const reverse = relate(original, copy);
     return reverse && { ...reverse, scale: rounded(1 / reverse.scale) };
@@ -63,18 +65,11 @@ const rounded = (scale: number): number => Number(scale.toPrecision(6));
 
 const vertexGap = (a: Specimen, b: Specimen): number => VERTEX_GAP + 2 * (a.rounding + b.rounding);
 
-function meshPair(copy: Specimen, original: Specimen): MeshPair | undefined {
-  if (!copy.facets || !original.facets) return undefined;
+function meshPair(copy: Specimen & MeshModel, original: Specimen & MeshModel): MeshPair {
+  const [own, other] = [boxedFacetsOf(copy), boxedFacetsOf(original)];
   // Coarser facets make a curved object smaller, and so change its radius.
-  const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(copy.meanSag - original.meanSag));
-  return {
-    probe: copy.surface,
-    reference: original.surface,
-    ratio: 1,
-    own: copy.facets,
-    other: original.facets,
-    slack,
-  };
+  const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(own.meanSag - other.meanSag));
+  return { probe: copy.surface, reference: original.surface, ratio: 1, own, other, slack };
 }
 
 function isInPlace(copy: Specimen, original: Specimen, stated: number): boolean {
@@ -83,23 +78,34 @@ function isInPlace(copy: Specimen, original: Specimen, stated: number): boolean 
 }
 
 function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
-  const meshes = meshPair(copy, original);
   const exact = { scale: original.radius / copy.radius, cost: 0 };
   const gap = vertexGap(copy, original);
-  const turn = meshes || !original.facets ? turnOntoVertices(copy, original, gap) : undefined;
-  if (turn && (!meshes || coverEachOther(meshes, turn)) && matcherAccepts(copy, turn, original)) {
+  const turn = isMesh(copy) === isMesh(original) ? turnOntoVertices(copy, original, gap) : undefined;
+  if (turn && trianglesAgree(copy, turn, original) && matcherAccepts(copy, turn, original)) {
     return { ...exact, scaleError: gap, hasSameVertices: true };
   }
-  if (meshes)
-    return meshesCoincide(meshes, cornerTurns(copy, original, gap))
-      ? { ...exact, scaleError: meshes.slack, hasSameVertices: false }
-      : undefined;
+  if (!isMesh(copy) || !isMesh(original)) return cloudOverlay(copy, original, stated);
+  const meshes = meshPair(copy, original);
+  return meshesCoincide(meshes, cornerTurns(copy, original, gap))
+    ? { ...exact, scaleError: meshes.slack, hasSameVertices: false }
+    : undefined;
+}
 
+/** Most programs keep the order of a mesh's triangles, and then none need be searched for. */
+function trianglesAgree(copy: Specimen, turn: Transform, original: Specimen): boolean {
+  if (!isMesh(copy) || !isMesh(original)) return true;
+  return (
+    matchInOrder(copy, turn, original, vertexGap(copy, original)) || coverEachOther(meshPair(copy, original), turn)
+  );
+}
+
+function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
+  const facets = isMesh(original) ? boxedFacetsOf(original) : undefined;
   const [probe, reference] = [copy.surface, original.surface];
   const asStated = (stated * probe.radius) / reference.radius;
   const ratios = Math.max(asStated, 1 / asStated) < CLOUD_RADIUS_ERROR ? [asStated] : [];
   if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
-  const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }, original.facets) ?? []);
+  const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }, facets) ?? []);
   if (verdicts.length === 0) return undefined;
   const { pair, cost, noise } = best(verdicts);
   const scale = (pair.ratio * reference.radius) / probe.radius;
