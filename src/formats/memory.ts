@@ -24,13 +24,14 @@ export function shapeOf(given: Geometry): Shape {
   if (!(positions instanceof Float32Array || positions instanceof Float64Array) || positions.length % 3 !== 0) {
     throw malformed('positions must be a Float32Array or Float64Array of x, y, z triples.');
   }
-  const triangles = shape.triangles && new Uint32Array(shape.triangles);
+  const corners: ArrayLike<number> | undefined = shape.triangles;
+  const triangles = !corners || corners instanceof Uint32Array ? corners : new Uint32Array(corners);
   if (triangles && (triangles.length % 3 !== 0 || triangles.some((corner) => 3 * corner >= positions.length))) {
     throw malformed('triangles must hold three indices into the positions each.');
   }
-  // Points are dropped in place, and the caller's array must stay as it is.
+  // Points are dropped in place, and the caller's arrays must stay as they are.
   if (allFinite(positions)) return { ...shape, triangles };
-  return dropNonFinite({ ...shape, positions: positions.slice(), triangles });
+  return dropNonFinite({ ...shape, positions: positions.slice(), triangles: triangles?.slice() });
 }
 
 function fromThree({ attributes: { position }, index }: BufferGeometryLike): Shape {

@@ -10,7 +10,7 @@ const CONNECT_TIMEOUT_MS = 15_000;
 /** Any number that the makers of one gallery agree on. */
 const CREATION_LOCK = 0x5ca9_5ca9;
 /** How many candidates a search of the graph holds at once. pgvector allows no more than 1,000. */
-const SEARCH_BREADTH = { least: 400, most: 1000 };
+const SEARCH_BREADTH = { least: 200, most: 1000 };
 
 const vectorText = (sketch: Int8Array): string => `[${sketch.join()}]`;
 

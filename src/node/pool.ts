@@ -70,7 +70,8 @@ export async function startPool<Result>(task: Task, size: number) {
     recordTiming: false,
   });
   return {
-    run: (batch: Batch) => pool.run(batch),
+    /** `handedOver` goes to the thread without a copy, and cannot be used here again. */
+    run: (batch: Batch, handedOver: ArrayBuffer[] = []) => pool.run(batch, { transferList: handedOver }),
     // An answer that was on its way comes as an error event, which with no listener would end the process.
     destroy: () => pool.on('error', () => {}).destroy(),
   };

@@ -26,7 +26,7 @@ export async function openLane(config: JobConfig, capacity: Capacity) {
   async function runUpload<Job extends keyof Jobs>(
     job: Job,
     bytes: number,
-    receive: () => Promise<Input<Job>>,
+    receive: (room: Uint8Array) => Promise<Input<Job>>,
   ): Promise<Output<Job>> {
     if (held.requests >= capacity.threads + capacity.queue || held.bytes + bytes > capacity.bytes) {
       throw new Refusal(503, 'the server is busy. Try again shortly.', { 'retry-after': RETRY_AFTER_SECONDS });
@@ -34,7 +34,9 @@ export async function openLane(config: JobConfig, capacity: Capacity) {
     held.requests++;
     held.bytes += bytes;
     try {
-      return orRethrow(await pool.run({ items: [{ job, input: await receive() }] })).results[0] as Output<Job>;
+      const room = new Uint8Array(bytes);
+      const reply = await pool.run({ items: [{ job, input: await receive(room) }] }, [room.buffer]);
+      return orRethrow(reply).results[0] as Output<Job>;
     } finally {
       held.requests--;
       held.bytes -= bytes;

@@ -29,10 +29,10 @@ export function sizeOf({ headers }: FastifyRequest, limit: number): number {
   return size;
 }
 
-/** Reads a request's files into memory. None touches the disk. */
-export async function receive(request: FastifyRequest, form: Form, limit: number): Promise<Received> {
+/** Reads a request's files into `room`, which is as large as `sizeOf` says. None touches the disk. */
+export async function receive(request: FastifyRequest, form: Form, room: Uint8Array): Promise<Received> {
   if (!request.isMultipart()) throw new Refusal(415, 'send the file as multipart/form-data, in the field "file".');
-  const fields = await readFields(request, form, limit).catch((thrown) => {
+  const fields = await readFields(request, form, room).catch((thrown) => {
     // What is left of the body is read and dropped, so that a client that is still sending gets the answer.
     request.raw.unpipe().resume();
     throw thrown instanceof Refusal ? thrown : new Refusal(400, `the form cannot be read: ${thrown.message}.`);
@@ -43,7 +43,7 @@ export async function receive(request: FastifyRequest, form: Form, limit: number
   return { file: files[0], files, reference: reference[0] };
 }
 
-async function readFields(request: FastifyRequest, form: Form, limit: number): Promise<Record<string, Upload[]>> {
+async function readFields(request: FastifyRequest, form: Form, room: Uint8Array): Promise<Record<string, Upload[]>> {
   const fields: Record<string, Upload[]> = { file: [], reference: [] };
   let size = 0;
   for await (const part of request.parts()) {
@@ -51,13 +51,13 @@ async function readFields(request: FastifyRequest, form: Form, limit: number): P
       const wanted = Object.keys(FORMS[form]).join('" and "');
       throw new Refusal(400, `the form takes only named files, in "${wanted}". Options go in the query string.`);
     }
-    const chunks: Buffer[] = [];
+    const start = size;
     for await (const chunk of part.file) {
+      if (size + chunk.length > room.length) throw tooLarge(room.length);
+      room.set(chunk, size);
       size += chunk.length;
-      if (size > limit) throw tooLarge(limit);
-      chunks.push(chunk);
     }
-    fields[part.fieldname].push({ name: part.filename, bytes: Buffer.concat(chunks) });
+    fields[part.fieldname].push({ name: part.filename, bytes: room.subarray(start, size) });
   }
   return fields;
 }
