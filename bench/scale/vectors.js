@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sql } from 'kysely';
+import { sql } from '../../dist/gallery/kysely.js';
 import { createGallery, openGallery } from '../../dist/gallery/open.js';
 import { createSketchIndex } from '../../dist/gallery/postgres.js';
 import { asBytes } from '../../dist/gallery/schema.js';

@@ -11,6 +11,10 @@ const program = new Command('shapeprint')
   .version(version)
   .addHelpText('after', '\nExample:\n  shapeprint enroll parts/\n  shapeprint identify scan.ply');
 
+// The heap is small beside the arrays that each shape passes through. Left alone, V8 would collect all of it every few
+// shapes, and throw away compiled code each time: a tenth of the work, and more when every core is busy.
+program.hook('preAction', async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=600'));
+
 // A call to one command loads that command alone.
 const called = process.argv[2];
 const loaders = Object.hasOwn(COMMANDS, called) ? [COMMANDS[called]] : Object.values(COMMANDS);

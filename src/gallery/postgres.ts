@@ -1,9 +1,10 @@
-import { Kysely, PostgresDialect, type PostgresPoolClient, sql } from 'kysely';
+import type { PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ShapeprintError } from '../errors.js';
 import { SKETCH_LENGTH } from '../match/sketch.js';
 import { METHOD_VERSION } from '../match/version.js';
 import type { Engine, Place } from './engine.js';
+import { Kysely, PostgresDialect, sql } from './kysely.js';
 import { createTables, type Database } from './schema.js';
 
 const CONNECT_TIMEOUT_MS = 15_000;

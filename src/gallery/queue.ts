@@ -1,8 +1,9 @@
 // The jobs of a gallery on PostgreSQL. pg-boss keeps them, in the same database.
-import { CompiledQuery, sql } from 'kysely';
+
 import PgBoss from 'pg-boss';
 import { ShapeprintError } from '../errors.js';
 import { checksumOf } from './checksum.js';
+import { CompiledQuery, sql } from './kysely.js';
 import { isOnServer } from './open.js';
 import { newPool, placeOnServer } from './postgres.js';
 import type { Database } from './schema.js';

@@ -1,5 +1,5 @@
 import { chmodSync, closeSync, openSync, realpathSync, statSync } from 'node:fs';
-import { Kysely, type SqliteDatabase, SqliteDialect, sql } from 'kysely';
+import type { SqliteDatabase } from 'kysely';
 import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
@@ -7,6 +7,7 @@ import { nearestRows } from '../kernels/sketches.js';
 import { SKETCH_LENGTH } from '../match/sketch.js';
 import type { Engine } from './engine.js';
 import { KEY_LENGTH } from './key.js';
+import { Kysely, SqliteDialect, sql } from './kysely.js';
 import { asBytes, type Bytes, type Database } from './schema.js';
 
 /** How long a command waits for another's write. Writes take milliseconds, so this means that one has hung. */

@@ -27,7 +27,8 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   function upload(job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes): void {
     const schema = { operationId: job, summary, form, querystring: query(options), response: answers(result) };
     app.post(`/${job}`, { schema }, async (request: FastifyRequest, reply: FastifyReply) => {
-      const input = async (room: Uint8Array) => ({ ...(request.query as object), ...(await receive(request, form, room)) }) as never;
+      const input = async (room: Uint8Array) =>
+        ({ ...(request.query as object), ...(await receive(request, form, room)) }) as never;
       const answer = await work.runUpload(job, sizeOf(request, status.maxUploadBytes), input);
       return sendAs(reply, answer instanceof Uint8Array ? 'image/png' : 'application/json', answer as never);
     });
