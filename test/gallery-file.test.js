@@ -128,14 +128,19 @@ test('check finds a changed byte or a lost page anywhere that matters', async ()
   const sound = readFileSync(options.gallery);
   const [row] = query(
     options.gallery,
-    "select surface, sketch from scans join surfaces using (key) join sketches using (key) where id = 'p1'",
+    `select surface, sketches.sketch, layouts.sketch as layout from scans
+      join surfaces using (key) join sketches using (key) join layouts using (key) where id = 'p1'`,
   );
   const checked = (damage) => {
     const [bytes, path] = [Buffer.from(sound), newGallery().gallery];
     writeFileSync(path, damage(bytes) ?? bytes);
     return shapeprint(['gallery', 'check', '--json', '--gallery', path]);
   };
-  for (const trace of [Buffer.from(row.surface, 9000, 32), Buffer.from(row.sketch, 0, 64)]) {
+  for (const trace of [
+    Buffer.from(row.surface, 9000, 32),
+    Buffer.from(row.sketch, 0, 64),
+    Buffer.from(row.layout, 0, 64),
+  ]) {
     const { status, lines } = checked((bytes) =>
       bytes.fill(trace[0] ^ 1, sound.indexOf(trace), sound.indexOf(trace) + 1),
     );

@@ -57,7 +57,7 @@ for (const store of STORES) {
     await similar(part(0), options);
     assert.deepEqual(await idsIn(options), ['Z', 'a', 'p0', 'é']);
     await gallery.remove(['é', 'Z', 'a'], options);
-    for (const table of ['scans', 'surfaces', 'signatures', 'sketches', 'vectors']) {
+    for (const table of ['scans', 'surfaces', 'signatures', 'sketches', 'layouts', 'vectors']) {
       assert.equal((await store.query(options, `select key from ${table}`)).length, 1);
     }
   });
@@ -70,6 +70,24 @@ for (const store of STORES) {
     assert.deepEqual(await identify(scanOf(3), options), expected);
     await store.query(options, 'update shapeprint set format = format + 1');
     await assert.rejects(async () => enroll(part(1), options), /newer/);
+  });
+
+  test('a gallery of format 1 gains layouts and keeps its threshold, even with a damaged scan', async () => {
+    const options = await galleryOf(0, 3);
+    await store.query(options, 'drop table layouts');
+    await store.query(options, 'update shapeprint set format = 1, threshold = 0.625');
+    await store.query(
+      options,
+      `update surfaces set surface = ${store.bytes('00')} where key in (select key from scans where id = 'p0')`,
+    );
+    assert.deepEqual(
+      (await gallery.check(options)).damage.map(({ id }) => id),
+      ['p0'],
+    );
+    await gallery.remove('p0', options);
+    assert.equal((await gallery.check(options)).ok, true);
+    const [{ id, threshold }] = await identify(scanOf(3), options);
+    assert.deepEqual([id, threshold], ['p3', 0.625]);
   });
 
   test('writers that start at once, in processes or in one, all get in', async () => {

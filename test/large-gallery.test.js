@@ -5,24 +5,32 @@ import { RANKED_WHOLE } from '../dist/gallery/search.js';
 import { seededRandom } from '../dist/geometry/random.js';
 import { enroll, gallery, identify } from '../dist/index.js';
 import { nearestRows } from '../dist/kernels/sketches.js';
+import { layoutOf, possibleLayouts } from '../dist/match/layout.js';
+import { shortlist } from '../dist/match/shortlist.js';
+import { sizeOf, sizeSignature } from '../dist/match/signature.js';
+import { prepareSurface } from '../dist/match/surface.js';
 import { prepareProbe } from '../dist/match/table.js';
 import { openSearch } from '../dist/node/gallery.js';
 import { part, scanOf } from './parts.js';
+import { box, joined, posed, sampled } from './solids.js';
 import { STORES } from './stores.js';
 
 test('the scan of sketches finds what brute force does (seed 3)', () => {
   const random = seededRandom(3);
   const draw = (rows) => Int8Array.from({ length: 32 * rows }, () => 127 * Math.round(2 * random() - 1));
-  const [sketch, blocks] = [draw(1), [draw(100), draw(100), draw(7)]];
+  const [sought, blocks] = [
+    [draw(1), draw(1)],
+    [draw(100), draw(100), draw(7)],
+  ];
   const all = blocks.flatMap((block) => [...block]);
   const products = Array.from({ length: 207 }, (_, row) =>
-    sketch.reduce((sum, x, i) => sum + x * all[32 * row + i], 0),
+    Math.max(...sought.map((sketch) => sketch.reduce((sum, x, i) => sum + x * all[32 * row + i], 0))),
   );
   const ranked = [...products.keys()].sort((a, b) => products[b] - products[a]);
   for (const count of [1, 10, 150, 500]) {
     const cut = products[ranked[Math.min(count, 207) - 1]];
     assert.deepEqual(
-      nearestRows(sketch, blocks, count),
+      nearestRows(sought, blocks, count),
       ranked.filter((row) => products[row] >= cut),
     );
   }
@@ -30,7 +38,36 @@ test('the scan of sketches finds what brute force does (seed 3)', () => {
 
 const scaled = (shape, factor) => ({ ...shape, positions: shape.positions.map((x) => x * factor) });
 
+test('a layout does not depend on pose, and tells a part from the one that differs in a single feature', () => {
+  const withStud = (x) => joined(box([60, 40, 4]), box([6, 6, 8], [2, 2, 4]), box([6, 6, 4], [x, 20, 4]));
+  const [own, other] = [withStud(20), withStud(30)].map((shape) => layoutOf(prepareSurface(shape)));
+  for (const seed of [1, 2, 3, 4]) {
+    const layouts = possibleLayouts(prepareSurface(posed(sampled(withStud(20), 20000, seed), seed)));
+    assert.equal(layouts.length, 4);
+    assert.deepEqual(nearestRows(layouts, [other, own], 1), [1]);
+  }
+  assert.equal(possibleLayouts(prepareSurface(box([1, 1, 1]))).length, 24);
+});
+
 for (const store of STORES) {
+  test(`${store.name}: a look-alike that its signature does not bring up is found by its layout`, {
+    skip: store.skip,
+  }, async () => {
+    const options = await store.fresh();
+    await enroll(
+      Array.from({ length: 10 }, (_, number) => part(3 * number)),
+      options,
+    );
+    const index = await (await openSearch(options)).searchIndex();
+    const sought = index.entries.find(({ id }) => id === 'p12');
+    sought.signature = sizeSignature(sizeOf(sought.signature));
+    const [probe] = prepareProbe(scanOf(12));
+    const idsIn = async (searched) =>
+      (await shortlist(probe, searched, { guess: 1, wanted: 1 })).map(({ entry }) => entry.id);
+    assert.ok((await idsIn(index)).includes('p12'));
+    assert.ok(!(await idsIn({ ...index, byLayout: undefined })).includes('p12'));
+  });
+
   test(`${store.name}: a large gallery is searched by its sketches, in any unit`, { skip: store.skip }, async () => {
     const options = await store.fresh();
     const others = Array.from({ length: 8 }, (_, number) => scaled(part(number), 1.1 ** (number % 5)));
@@ -50,7 +87,7 @@ for (const store of STORES) {
     const copies = Array.from({ length: RANKED_WHOLE }, (_, copy) => ({ id: `copy${copy}`, key }));
     await opened.change(({ db }) => db.insertInto('scans').values(copies).execute());
     const { near } = await (await openSearch(options)).searchIndex();
-    const nearest = async (probe, guess) => (await near(prepareProbe(probe)[0], guess, 1)).map(({ id }) => id);
+    const nearest = async (probe, guess) => (await near(prepareProbe(probe)[0], guess, 1, [])).map(({ id }) => id);
     assert.deepEqual(await nearest(probes[2], 25.4), ['p40']);
     assert.ok((await nearest(probes[1], 1)).includes('p41'));
     assert.deepEqual(await best(), expected);

@@ -32,8 +32,9 @@ for (const release of readdirSync(FIXTURES).filter((name) => name !== 'make.js')
     });
   }
 
-  for (const [name, expected] of Object.entries(JSON.parse(readFileSync(at('answers.json'), 'utf8')))) {
+  for (const name of readdirSync(at('')).filter((file) => file.endsWith('.model'))) {
     test(`${release}/${name} gives the answer that it gave then`, async () => {
+      const expected = JSON.parse(readFileSync(at('answers.json'), 'utf8'))[name];
       const [{ top }] = await classify(part(20), { model: at(name) });
       for (const { label, probability } of expected) {
         assert.ok(Math.abs(top.find((each) => each.label === label).probability - probability) < 0.001, label);

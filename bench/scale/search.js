@@ -3,12 +3,12 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
 import { makePart } from '../../dist/demo/parts.js';
+import { withCaches } from '../../dist/gallery/gallery.js';
 import { keyOf } from '../../dist/gallery/key.js';
 import { openGallery } from '../../dist/gallery/open.js';
 import { quantile } from '../../dist/geometry/measure.js';
 import { enroll, identify } from '../../dist/index.js';
-import { decodeSurface, encodeSurface } from '../../dist/match/codec.js';
-import { signatureOf } from '../../dist/match/signature.js';
+import { encodeSurface } from '../../dist/match/codec.js';
 import { prepareSurface } from '../../dist/match/surface.js';
 import { findLabelled, labelOf } from '../../dist/node/labels.js';
 import { mapInOrder } from '../../dist/node/pool.js';
@@ -48,7 +48,7 @@ export default async function* search(sizes, folder) {
 export const fillerTask = () => (number) => {
   const part = makePart(number);
   const surface = encodeSurface(prepareSurface(part, { meshDiscs: FILLER_DISCS }));
-  return { id: part.id, key: keyOf(part), stored: { surface, signature: signatureOf(decodeSurface(surface)) } };
+  return { id: part.id, key: keyOf(part), stored: withCaches(surface) };
 };
 
 async function fill(path, from, to) {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { sql } from '../../dist/gallery/kysely.js';
 import { createGallery, openGallery } from '../../dist/gallery/open.js';
-import { createSketchIndex } from '../../dist/gallery/postgres.js';
 import { asBytes } from '../../dist/gallery/schema.js';
 import { seededRandom } from '../../dist/geometry/random.js';
 import { enroll } from '../../dist/index.js';
@@ -14,7 +13,7 @@ export const SIZES = [1_000_000];
 const QUERIES = 100;
 const ROWS_PER_INSERT = 2000;
 /** What `identify` asks for, given a whole scan. */
-const SHORTLIST = 128;
+const SHORTLIST = 96;
 const TOP = 10;
 const HEADER_BYTES = 9;
 
@@ -59,10 +58,12 @@ async function measure({ db, place: { engine } }, size, draw) {
         .then(() => work(within)),
     );
   const built = await timed(() =>
-    withSetting(`maintenance_work_mem = '${64 + Math.ceil(size / 500)}MB'`, createSketchIndex),
+    withSetting(`maintenance_work_mem = '${64 + Math.ceil(size / 500)}MB'`, (within) =>
+      engine.indexSketches(within, 'sketches'),
+    ),
   );
   await sql`vacuum analyze sketches`.execute(db);
-  const find = await engine.finder(db);
+  const find = await engine.finder(db, 'sketches');
   const exactly = (sketch) =>
     withSetting('enable_indexscan = off', (within) =>
       within
@@ -74,7 +75,7 @@ async function measure({ db, place: { engine } }, size, draw) {
     );
   let [kept, indexedSeconds, exactSeconds] = [0, 0, 0];
   for (const sketch of Array.from({ length: QUERIES }, draw)) {
-    const [indexed, exact] = [await timed(() => find(sketch, SHORTLIST)), await timed(() => exactly(sketch))];
+    const [indexed, exact] = [await timed(() => find([sketch], SHORTLIST)), await timed(() => exactly(sketch))];
     kept += exact.result.filter(({ key }) => indexed.result.includes(key)).length;
     indexedSeconds += indexed.seconds;
     exactSeconds += exact.seconds;

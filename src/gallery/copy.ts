@@ -1,8 +1,6 @@
 import { ShapeprintError } from '../errors.js';
-import { decodeSurface } from '../match/codec.js';
-import { signatureOf } from '../match/signature.js';
 import { isSound } from './checksum.js';
-import type { Gallery } from './gallery.js';
+import { type Gallery, type Stored, withCaches } from './gallery.js';
 import { type Damage, damageOf, type InspectedScan, inspectScans, isLost } from './inspect.js';
 import { keepModel, type MatcherFile } from './model.js';
 import { asBytes } from './schema.js';
@@ -39,8 +37,8 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
   return copy;
 }
 
-function storedOf({ surface = new Uint8Array(), signature, code }: InspectedScan) {
-  return { surface, code, signature: signature ?? (surface.length ? signatureOf(decodeSurface(surface)) : surface) };
+function storedOf({ surface = new Uint8Array(), signature, layout, code }: InspectedScan): Stored {
+  return { ...(signature && layout ? { surface, signature, layout } : withCaches(surface)), code };
 }
 
 async function copyModel(from: Gallery, to: Gallery): Promise<void> {

@@ -1,8 +1,8 @@
 import type { Expression } from 'kysely';
-import type { Bytes, Database } from './schema.js';
+import type { Bytes, Database, SketchTable } from './schema.js';
 
-/** The keys of the `count` sketches that are nearest to one, nearest first. */
-export type Finder = (sketch: Int8Array, count: number) => Promise<string[]>;
+/** The keys of the `count` sketches that are nearest to any of those given, nearest first. */
+export type Finder = (sketches: Int8Array[], count: number) => Promise<string[]>;
 
 /** All that differs between the databases. Every other query runs on both. */
 export interface Engine {
@@ -11,7 +11,9 @@ export interface Engine {
   sketchType: Expression<unknown>;
   sketchValue(sketch: Int8Array): Bytes | string;
   hasMarkerTable(db: Database): Promise<boolean>;
-  finder(db: Database): Promise<Finder>;
+  /** Makes whatever index `finder` needs on a new table. */
+  indexSketches(db: Database, table: SketchTable): Promise<unknown>;
+  finder(db: Database, table: SketchTable): Promise<Finder>;
   /** What the database itself finds wrong with its storage. */
   faults(db: Database): Promise<string[]>;
 }

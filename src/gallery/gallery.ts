@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
 import { decodeSurface } from '../match/codec.js';
-import { sizeOf } from '../match/signature.js';
+import { layoutOf } from '../match/layout.js';
+import { signatureOf, sizeOf } from '../match/signature.js';
 import { sketchOf } from '../match/sketch.js';
 import type { Surface } from '../match/surface.js';
 import { checksumOf, isSound } from './checksum.js';
@@ -17,7 +18,15 @@ export interface Identity {
 export interface Stored {
   surface: Uint8Array;
   signature: Uint8Array;
+  layout?: Int8Array;
   code?: Uint8Array;
+}
+
+/** An encoded surface, with what a search derives from it. That of landmarks is empty. */
+export function withCaches(surface: Uint8Array): Stored {
+  if (surface.length === 0) return { surface, signature: surface };
+  const decoded = decodeSurface(surface);
+  return { surface, signature: signatureOf(decoded), layout: layoutOf(decoded) };
 }
 
 export interface NewScan {
@@ -129,7 +138,8 @@ export class Gallery {
     });
   }
 
-  private async store(key: string, { surface, signature, code }: Stored): Promise<void> {
+  private async store(key: string, stored: Stored): Promise<void> {
+    const { surface, code } = stored;
     await this.db
       .insertInto('surfaces')
       .values({ key, surface, checksum: checksumOf(surface) })
@@ -139,22 +149,26 @@ export class Gallery {
         .insertInto('codes')
         .values({ key, code, checksum: checksumOf(code) })
         .execute();
-    await this.storeSignature(key, signature);
+    await this.storeCaches(key, stored);
   }
 
-  /** Stores a signature, and the sketch that is drawn from it. */
-  async storeSignature(key: string, signature: Uint8Array): Promise<void> {
+  /** Stores what a search reads before it reads a surface. */
+  async storeCaches(key: string, { signature, layout }: Stored): Promise<void> {
     await this.db
       .insertInto('signatures')
       .values({ key, signature, checksum: checksumOf(signature) })
       .execute();
-    if (signature.length === 0) return;
-    const sketch = sketchOf(signature);
-    const row = { key, unit: sizeOf(signature).unit ?? '', checksum: checksumOf(sketch) };
+    if (!layout) return;
+    const rowOf = (sketch: Int8Array) => ({
+      key,
+      checksum: checksumOf(sketch),
+      sketch: this.place.engine.sketchValue(sketch),
+    });
     await this.db
       .insertInto('sketches')
-      .values({ ...row, sketch: this.place.engine.sketchValue(sketch) })
+      .values({ ...rowOf(sketchOf(signature)), unit: sizeOf(signature).unit ?? '' })
       .execute();
+    await this.db.insertInto('layouts').values(rowOf(layout)).execute();
   }
 
   /** Gives an identity an id that is not in use: merging two could not be undone. */

@@ -17,6 +17,7 @@ export interface InspectedScan {
   /** Each of these is left out unless it is sound. */
   surface?: Uint8Array;
   signature?: Uint8Array;
+  layout?: Int8Array;
   code?: Uint8Array;
   /** The parts that are damaged or missing. */
   damaged: string[];
@@ -24,6 +25,10 @@ export interface InspectedScan {
 
 /** About 10 MB of surfaces. */
 const SCANS_PER_READ = 100;
+
+/** PostgreSQL gives a vector as text. */
+const sketchBytes = (value: Bytes | string | null): Bytes | null =>
+  typeof value === 'string' ? Uint8Array.from(JSON.parse(value)) : value;
 
 /** Every scan, in batches. Each batch is one query, so a scan is seen whole even while others write. */
 export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedScan[]> {
@@ -43,10 +48,12 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
       .leftJoin('surfaces', 'surfaces.key', 'page.key')
       .leftJoin('signatures', 'signatures.key', 'page.key')
       .leftJoin('sketches', 'sketches.key', 'page.key')
+      .leftJoin('layouts', 'layouts.key', 'page.key')
       .leftJoin('codes', 'codes.key', 'page.key')
       .leftJoin('fields', 'fields.key', 'page.key')
       .leftJoin('vectors', 'vectors.key', 'page.key')
-      .select(['id', 'page.key', 'surface', 'signature', 'sketch', 'code', 'field', 'vector'])
+      .select(['id', 'page.key', 'surface', 'signature', 'code', 'field', 'vector'])
+      .select(['sketches.sketch', 'layouts.sketch as layout', 'layouts.checksum as ofLayout'])
       .select(['surfaces.checksum as ofSurface', 'signatures.checksum as ofSignature', 'codes.checksum as ofCode'])
       .select(['fields.checksum as ofField', 'vectors.checksum as ofVector', 'sketches.checksum as ofSketch'])
       .orderBy('id')
@@ -64,11 +71,11 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
       const surface = sound('surface', row.surface, row.ofSurface, true);
       const code = sound('code', row.code, row.ofCode, Boolean(needsCode));
       const signature = sound('signature', row.signature, row.ofSignature, true);
-      const sketch = typeof row.sketch === 'string' ? Uint8Array.from(JSON.parse(row.sketch)) : row.sketch;
-      sound('sketch', sketch, row.ofSketch, Boolean(signature?.length));
+      sound('sketch', sketchBytes(row.sketch), row.ofSketch, Boolean(signature?.length));
+      const layout = sound('layout', sketchBytes(row.layout), row.ofLayout, Boolean(signature?.length));
       sound('field', row.field, row.ofField);
       sound('descriptor', row.vector, row.ofVector);
-      return { id: row.id, key: row.key, surface, signature, code, damaged };
+      return { id: row.id, key: row.key, surface, signature, layout: layout && new Int8Array(layout), code, damaged };
     });
   }
 }

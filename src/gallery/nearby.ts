@@ -1,29 +1,40 @@
-// The first stage of a search in a large gallery: sketches choose the entries whose signatures are read and ranked.
+// The searches that the database does: by layout, and in a large gallery by sketch, to choose the signatures to rank.
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
+import { possibleLayouts } from '../match/layout.js';
 import { scaleBetween } from '../match/scale.js';
 import type { Entry, Index } from '../match/shortlist.js';
 import { signatureOf } from '../match/signature.js';
 import { sketchOf } from '../match/sketch.js';
 import { perSurface } from '../match/target.js';
+import type { Finder } from './engine.js';
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';
 
 /** Well within the number of parameters that either database takes. */
 const KEYS_PER_READ = 1000;
+/** A layout has no size, so many of the nearest may be of objects too large or too small. */
+const LAYOUTS_OFFERED = 64;
 
 const probeSignature = perSurface(signatureOf);
 
 export async function nearbyEntries(gallery: Gallery): Promise<NonNullable<Index['near']>> {
-  const [find, units] = [await gallery.place.engine.finder(gallery.db), await unitsIn(gallery)];
-  return async (probe, guess, count) => {
+  const [find, units] = [await gallery.place.engine.finder(gallery.db, 'sketches'), await unitsIn(gallery)];
+  return async (probe, guess, count, alsoKeys) => {
     // A sketch is in its scan's own unit, so the probe is sought at each size that it has in those.
     const scales = new Set(units.flatMap((unit) => scaleBetween(probe, { radius: 1, unit }, guess) ?? []));
-    const keys = new Set<string>();
-    for (const scale of scales) {
-      for (const key of await find(sketchOf(probeSignature(probe), scale), count)) keys.add(key);
-    }
-    return entriesOf(gallery, [...keys]);
+    const sketches = [...scales].map((scale) => sketchOf(probeSignature(probe), scale));
+    const keys = sketches.length > 0 ? await find(sketches, count) : [];
+    return entriesOf(gallery, [...new Set([...keys, ...alsoKeys])]);
   };
+}
+
+/** Layouts are read on first use, and each probe's are sought once, whatever scales it is tried at. */
+export function keysByLayout({ place, db }: Gallery): NonNullable<Index['byLayout']> {
+  let finder: Promise<Finder> | undefined;
+  return perSurface(async (probe) => {
+    finder ??= place.engine.finder(db, 'layouts');
+    return (await finder)(possibleLayouts(probe), LAYOUTS_OFFERED);
+  });
 }
 
 async function unitsIn({ db }: Gallery): Promise<(Unit | undefined)[]> {

@@ -6,7 +6,6 @@ import { Gallery } from './gallery.js';
 import { keepModel, type MatcherFile } from './model.js';
 import { createTables, type Database, FORMAT_VERSION } from './schema.js';
 import { connect, connectToMemory, createFile, isBlank, keepPrivate, notAGallery, sqlite } from './sqlite.js';
-import { upgradeCaches } from './upgrade.js';
 
 /** Opens a gallery that exists. A foreign or newer one is refused before anything is written. */
 export async function openGallery(address: string): Promise<Gallery> {
@@ -82,6 +81,7 @@ async function accept(place: Place, db: Database): Promise<Gallery> {
     );
   }
   const gallery = new Gallery(place, db);
-  if (about.method < METHOD_VERSION) await upgradeCaches(gallery);
+  if (about.format < FORMAT_VERSION || about.method < METHOD_VERSION)
+    await (await import('./upgrade.js')).upgrade(gallery);
   return gallery;
 }

@@ -23,16 +23,24 @@ const postgres: Engine = {
     const marker = sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'shapeprint'`;
     return (await marker.execute(db)).rows.length > 0;
   },
-  finder: async (db) => (sketch, count) =>
+  indexSketches: (db, table) =>
+    sql`create index ${sql.id(`${table}_by_shape`)} on ${sql.table(table)} using hnsw (sketch halfvec_ip_ops)`.execute(
+      db,
+    ),
+  finder: async (db, table) => (sketches, count) =>
     db.transaction().execute(async (search) => {
       const breadth = Math.min(SEARCH_BREADTH.most, Math.max(SEARCH_BREADTH.least, count));
       await sql`select set_config('hnsw.ef_search', ${String(breadth)}, true),
         set_config('hnsw.iterative_scan', 'relaxed_order', true)`.execute(search);
-      const nearest = search
-        .selectFrom('sketches')
-        .select('key')
-        .orderBy(sql`sketch <#> ${vectorText(sketch)}`);
-      return (await nearest.limit(count).execute()).map(({ key }) => key);
+      const found: { key: string; distance: number }[] = [];
+      for (const sketch of sketches) {
+        const distance = sql<number>`sketch <#> ${vectorText(sketch)}`.as('distance');
+        found.push(
+          ...(await search.selectFrom(table).select(['key', distance]).orderBy('distance').limit(count).execute()),
+        );
+      }
+      found.sort((a, b) => a.distance - b.distance);
+      return [...new Set(found.map(({ key }) => key))].slice(0, count);
     }),
   // The server checks its own pages and constraints as it reads and writes them.
   faults: async () => [],
@@ -66,12 +74,8 @@ export function createOnServer(db: Database): Promise<void> {
     if (await postgres.hasMarkerTable(change)) return;
     await sql`create extension if not exists vector`.execute(change);
     await createTables(change, postgres, METHOD_VERSION);
-    await createSketchIndex(change);
   });
 }
-
-export const createSketchIndex = (db: Database) =>
-  sql`create index sketches_by_shape on sketches using hnsw (sketch halfvec_ip_ops)`.execute(db);
 
 /** A pool of its own, for a caller that holds connections for long. */
 export function newPool({ address, name }: Place, max?: number): Database {

@@ -2,7 +2,7 @@ import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
 import type { Engine } from './engine.js';
 
 /** Raise this when the tables change in a way that an older release would misread. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** A driver takes any byte array, and may give back a bare buffer. */
 export type Bytes = Uint8Array | ArrayBuffer;
@@ -12,7 +12,7 @@ export const asBytes = (bytes: Bytes): Uint8Array => (bytes instanceof Uint8Arra
 /** Each row that holds bytes has their checksum. */
 type Checked<Row> = Row & { checksum: string };
 
-/** `signatures`, `sketches`, `fields`, `vectors` and the template are caches, which can be made again from the rest. */
+/** `signatures`, `sketches`, `layouts`, `fields`, `vectors` and the template are caches, which can be made again from the rest. */
 export interface Tables {
   /** One row, which also marks the database as a gallery. */
   shapeprint: {
@@ -31,6 +31,8 @@ export interface Tables {
   signatures: Checked<{ key: string; signature: Bytes }>;
   /** What a large gallery is searched by first. `unit` is empty for a scan that has none. */
   sketches: Checked<{ key: string; sketch: Bytes | string; unit: string }>;
+  /** What tells the members of a family apart. */
+  layouts: Checked<{ key: string; sketch: Bytes | string }>;
   fields: Checked<{ key: string; field: Bytes }>;
   /** The descriptors that `similar` compares. `recipe` says how each was made. */
   vectors: Checked<{ key: string; vector: Bytes; recipe: string }>;
@@ -42,14 +44,27 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 
-export async function createTables(db: Database, { textType, sketchType }: Engine, method: number): Promise<void> {
-  const required = (column: ColumnDefinitionBuilder) => column.notNull();
+/** The tables that are searched by dot product. */
+export type SketchTable = 'sketches' | 'layouts';
+
+const required = (column: ColumnDefinitionBuilder) => column.notNull();
+
+/** The bytes come last, so that SQLite can read the other columns without passing over them. */
+const tablePerSurface = (db: Database, { textType }: Engine, name: keyof Tables) =>
+  db.schema
+    .createTable(name)
+    .addColumn('key', textType, (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
+    .addColumn('checksum', 'text', required);
+
+export async function createLayouts(db: Database, engine: Engine): Promise<void> {
+  await tablePerSurface(db, engine, 'layouts').addColumn('sketch', engine.sketchType, required).execute();
+  await engine.indexSketches(db, 'layouts');
+}
+
+export async function createTables(db: Database, engine: Engine, method: number): Promise<void> {
+  const { textType, sketchType } = engine;
   const table = (name: keyof Tables) => db.schema.createTable(name);
-  // The bytes come last, so that SQLite can read the other columns without passing over them.
-  const perSurface = (name: keyof Tables) =>
-    table(name)
-      .addColumn('key', textType, (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
-      .addColumn('checksum', 'text', required);
+  const perSurface = (name: keyof Tables) => tablePerSurface(db, engine, name);
   const steps = [
     table('shapeprint')
       .addColumn('format', 'integer', required)
@@ -79,4 +94,6 @@ export async function createTables(db: Database, { textType, sketchType }: Engin
     db.insertInto('shapeprint').values({ format: FORMAT_VERSION, method, revision: '' }),
   ];
   for (const step of steps) await step.execute();
+  await engine.indexSketches(db, 'sketches');
+  await createLayouts(db, engine);
 }

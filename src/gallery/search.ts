@@ -5,7 +5,7 @@ import type { Entry, Index } from '../match/shortlist.js';
 import type { Surface } from '../match/surface.js';
 import { SEEDS, type Template } from '../match/template.js';
 import type { Gallery } from './gallery.js';
-import { nearbyEntries } from './nearby.js';
+import { keysByLayout, nearbyEntries } from './nearby.js';
 import { asBytes, type Database } from './schema.js';
 import { type Coded, storedCodes, storedSiamese } from './siamese.js';
 import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
@@ -66,14 +66,18 @@ export class Search {
     const { gallery } = this;
     const template = await templateFor(gallery, await gallery.surfaceKeys(SEEDS), await storedTemplate(gallery));
     if (template.content.length > 0) return this.index();
-    this.narrowed = { entries: [], near: await nearbyEntries(gallery), load: (keys) => this.load(keys) };
+    this.narrowed = { entries: [], near: await nearbyEntries(gallery), ...this.lookups() };
     return this.narrowed;
   }
 
   /** The index that lists every entry. */
   async index(): Promise<Index> {
-    this.listed ??= { ...(await readEntries(this.gallery)), load: (keys) => this.load(keys) };
+    this.listed ??= { ...(await readEntries(this.gallery)), ...this.lookups() };
     return this.listed;
+  }
+
+  private lookups(): Pick<Index, 'byLayout' | 'load'> {
+    return { byLayout: keysByLayout(this.gallery), load: (keys) => this.load(keys) };
   }
 }
 

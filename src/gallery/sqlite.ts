@@ -72,13 +72,14 @@ export const sqlite: Engine = {
   async hasMarkerTable(db) {
     return (await sql`select 1 from sqlite_master where name = 'shapeprint'`.execute(db)).rows.length > 0;
   },
+  indexSketches: async () => {},
   /** Holds all sketches in memory and scans them. They are read joined end to end, as each row costs the driver dear. */
-  async finder(db) {
+  async finder(db, table) {
     const blocks: { keys: string; sketches: Int8Array }[] = [];
     for (let after = 0; ; ) {
       const { rows } = await sql<{ last: number | null; keys: string; sketches: Bytes }>`
         select max(rowid) as last, group_concat(key, '') as keys, cast(group_concat(sketch, '') as blob) as sketches
-        from (select rowid, key, sketch from sketches
+        from (select rowid, key, sketch from ${sql.table(table)}
           where rowid > ${after} and length(key) = ${KEY_LENGTH} and length(sketch) = ${SKETCH_LENGTH}
           order by rowid limit ${SKETCHES_PER_BLOCK})`.execute(db);
       const [{ last, keys, sketches }] = rows;
@@ -91,7 +92,7 @@ export const sqlite: Engine = {
       const at = KEY_LENGTH * (row % SKETCHES_PER_BLOCK);
       return blocks[Math.floor(row / SKETCHES_PER_BLOCK)].keys.slice(at, at + KEY_LENGTH);
     };
-    return async (sketch, count) => nearestRows(sketch, sketches, count).map(keyAt);
+    return async (sought, count) => nearestRows(sought, sketches, count).map(keyAt);
   },
   async faults(db) {
     const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check(10)`.execute(db);

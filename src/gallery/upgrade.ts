@@ -1,19 +1,29 @@
-import { signatureOf } from '../match/signature.js';
 import { METHOD_VERSION } from '../match/version.js';
-import type { Gallery } from './gallery.js';
+import { type Gallery, withCaches } from './gallery.js';
+import { inspectScans } from './inspect.js';
+import { createLayouts, FORMAT_VERSION } from './schema.js';
 
-/** Remakes from the stored surfaces what an older matcher derived from them. Its threshold no longer applies. */
-export async function upgradeCaches(gallery: Gallery): Promise<void> {
+/** Brings an older gallery up to date in one transaction, making its caches afresh from the stored surfaces. */
+export async function upgrade(gallery: Gallery): Promise<void> {
   await gallery.change(async (within) => {
     const { db } = within;
-    if ((await within.state()).method === METHOD_VERSION) return;
-    for (const { key } of await within.surfaceKeys()) {
-      const signature = signatureOf(await within.surface(key));
-      for (const cache of ['signatures', 'sketches'] as const)
-        await db.deleteFrom(cache).where('key', '=', key).execute();
-      await within.storeSignature(key, signature);
+    const { format, method } = await within.state();
+    if (format === FORMAT_VERSION && method === METHOD_VERSION) return;
+    if (format < 2) await createLayouts(db, within.place.engine);
+    for await (const batch of inspectScans(within)) {
+      // A damaged scan stays as it is, for `check` to name.
+      for (const { key, surface } of batch) {
+        if (!surface) continue;
+        for (const cache of ['signatures', 'sketches', 'layouts'] as const) {
+          await db.deleteFrom(cache).where('key', '=', key).execute();
+        }
+        await within.storeCaches(key, withCaches(surface));
+      }
     }
+    await db.updateTable('shapeprint').set({ format: FORMAT_VERSION, method: METHOD_VERSION }).execute();
+    if (method === METHOD_VERSION) return;
+    // Scores mean something else now.
     await within.dropTemplate();
-    await db.updateTable('shapeprint').set({ method: METHOD_VERSION, threshold: null }).execute();
+    await db.updateTable('shapeprint').set({ threshold: null }).execute();
   });
 }

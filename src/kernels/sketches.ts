@@ -1,13 +1,18 @@
 import { output, runKernel } from './runtime.js';
 
-/** The rows, counted through `blocks`, with the `count` largest dot products with `sketch`, and all that tie with the last. */
-export function nearestRows(sketch: Int8Array, blocks: Int8Array[], count: number): number[] {
-  const { length } = sketch;
+/**
+ * The rows, counted through `blocks`, with the `count` largest dot products with any of `sketches`, and all that tie
+ * with the last.
+ */
+export function nearestRows(sketches: Int8Array[], blocks: Int8Array[], count: number): number[] {
+  const [{ length }] = sketches;
+  const sought = new Int8Array(sketches.flatMap((sketch) => [...sketch]));
   const products = new Int32Array(blocks.reduce((rows, block) => rows + block.length / length, 0));
   let first = 0;
   for (const block of blocks) {
     const rows = block.length / length;
-    runKernel('sketchProducts', sketch, block, rows, length, output(products.subarray(first, first + rows)));
+    const into = output(products.subarray(first, first + rows));
+    runKernel('sketchProducts', sought, sketches.length, block, rows, length, into);
     first += rows;
   }
   // Any sample's cut is below the true one, so most rows need no sorting.

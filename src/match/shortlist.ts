@@ -20,8 +20,10 @@ export interface Entry {
 /** The scans that a probe is compared with. */
 export interface Index {
   entries: Entry[];
-  /** In place of `entries`, where they are too many to rank: about `count` that the probe is most like. */
-  near?(probe: Surface, guess: number, count: number): Promise<Entry[]>;
+  /** In place of `entries`, where they are too many to rank: about `count` that the probe is most like, and those of `alsoKeys`. */
+  near?(probe: Surface, guess: number, count: number, alsoKeys: string[]): Promise<Entry[]>;
+  /** The keys of the entries whose layouts are most like the probe's, the nearest first. */
+  byLayout?(probe: Surface): Promise<string[]>;
   template?: Template;
   load(keys: string[]): Promise<Surface[]>;
 }
@@ -50,12 +52,12 @@ export interface ShortlistOptions {
 
 /**
  * How many entries are aligned. A whole scan's signature nearly names it, while a view's only narrows the field.
- * An entry that the template places costs a small part of a search.
+ * Those chosen by layout come on top. An entry that the template places costs a small part of a search.
  */
 const LIMITS = {
-  glance: { whole: 2, view: 2, placed: 2 },
-  usual: { whole: 8, view: 24, placed: 32 },
-  wide: { whole: 24, view: 96, placed: 96 },
+  glance: { whole: 2, view: 2, placed: 2, byLayout: 0 },
+  usual: { whole: 6, view: 24, placed: 32, byLayout: 3 },
+  wide: { whole: 24, view: 96, placed: 96, byLayout: 16 },
 };
 /** A large gallery offers this many entries for each that is aligned. */
 const NEARBY_FACTOR = 16;
@@ -83,8 +85,11 @@ interface Prospect {
 /** The entries that the probe may show, roughly aligned, the most promising first. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
   const { guess, wanted, depth = 'usual', known = [] } = options;
-  const nearby = NEARBY_FACTOR * Math.max(wanted, LIMITS[depth][probe.open ? 'view' : 'whole']);
-  const all = ((await index.near?.(probe, guess, nearby)) ?? index.entries).flatMap((entry): Prospect[] => {
+  const limits = LIMITS[depth];
+  const nearby = NEARBY_FACTOR * Math.max(wanted, limits[probe.open ? 'view' : 'whole']);
+  const keysByLayout = async () => (await index.byLayout?.(probe)) ?? [];
+  const entries = (await index.near?.(probe, guess, nearby, await keysByLayout())) ?? index.entries;
+  const all = entries.flatMap((entry): Prospect[] => {
     const size = sizeOf(entry.signature);
     const scale = scaleBetween(probe, size, guess);
     if (scale === undefined) return [];
@@ -92,11 +97,16 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
   const placed = index.template && all.length > 1 ? byField(probe, index.template, all, guess) : [];
-  const placedChosen = take(placed, depth === 'usual' ? contenders(placed) : LIMITS[depth].placed, wanted);
+  const placedChosen = take(placed, depth === 'usual' ? contenders(placed) : limits.placed, wanted);
   // A probe of the template's kind is seldom of an entry that is not. A wide list does not trust the template alone.
   const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.field) : all;
-  const limit = LIMITS[depth][probe.open && !placed.length ? 'view' : 'whole'];
-  const searchedChosen = take(bySignature(probe, unplaced), limit, wanted - placed.length);
+  const limit = limits[probe.open && !placed.length ? 'view' : 'whole'];
+  const signed = bySignature(probe, unplaced);
+  const searchedChosen = take(signed, limit, wanted - placed.length);
+  if (placed.length === 0 && searchedChosen.length < signed.length) {
+    const laidOut = inOrderOf(await keysByLayout(), signed).slice(0, limits.byLayout);
+    searchedChosen.push(...laidOut.filter((prospect) => !searchedChosen.includes(prospect)));
+  }
   const isKnown = ({ entry, onto }: Prospect): boolean =>
     known.some((lead) => lead.entry.key === entry.key && lead.entry.id === entry.id && lead.isPlaced === Boolean(onto));
   const chosen = [...placedChosen, ...searchedChosen].filter((prospect) => !isKnown(prospect));
@@ -139,6 +149,13 @@ function take(prospects: Prospect[], limit: number, wanted: number): Prospect[] 
   return prospects
     .sort((a, b) => b.merit - a.merit || (a.entry.key + a.entry.id < b.entry.key + b.entry.id ? -1 : 1))
     .filter(({ entry: { id } }, rank) => (rank < limit || (ids.size < wanted && !ids.has(id))) && ids.add(id));
+}
+
+/** The prospects of these keys, in their order. */
+function inOrderOf(keys: string[], prospects: Prospect[]): Prospect[] {
+  const places = new Map(keys.map((key, place) => [key, place]));
+  const placeOf = ({ entry }: Prospect): number => places.get(entry.key) ?? -1;
+  return prospects.filter((prospect) => placeOf(prospect) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 function bySignature(probe: Surface, prospects: Prospect[]): Prospect[] {

@@ -40,6 +40,13 @@ export function sketchOf(signature: Uint8Array, scale = 1): Int8Array {
     const turn = Math.floor(band / BANDS);
     wrapped[(band - turn * BANDS) * COLUMNS + column] += signOf(turn, column) * share ** COMPRESSION;
   });
-  const length = Math.hypot(...wrapped) || 1;
-  return Int8Array.from(wrapped, (part) => Math.max(-127, Math.min(127, Math.round((NORM * part) / length))));
+  return asSketch(wrapped);
+}
+
+/** At most `SKETCH_LENGTH` numbers, scaled to the length of every sketch. */
+export function asSketch(parts: Float64Array): Int8Array {
+  const length = Math.hypot(...parts) || 1;
+  const sketch = new Int8Array(SKETCH_LENGTH);
+  sketch.set(parts.map((part) => Math.max(-127, Math.min(127, Math.round((NORM * part) / length)))));
+  return sketch;
 }

@@ -26,7 +26,7 @@ interface Box extends Bounds {
 }
 
 /** The surface's boxes along its normals, which suits machined shapes, and along its principal axes. */
-const boxesOf = perSurface((surface): Box[] => {
+export const boxesOf = perSurface((surface): Box[] => {
   const reliable = reliableDiscs(surface);
   const chosen = evenIndices(reliable.length, FRAME_SAMPLES).map((i) => reliable[i]);
   const points = gatherPoints(surface.points, evenIndices(surface.cover.length, 2 * FRAME_SAMPLES));

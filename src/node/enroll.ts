@@ -1,10 +1,9 @@
-import type { Gallery, NewScan } from '../gallery/gallery.js';
+import { type Gallery, type NewScan, withCaches } from '../gallery/gallery.js';
 import { keyOf } from '../gallery/key.js';
 import type { MatcherFile } from '../gallery/model.js';
 import { storedSiamese } from '../gallery/siamese.js';
 import type { SiameseModel } from '../learn/siamese.js';
-import { decodeSurface, encodeSurface } from '../match/codec.js';
-import { signatureOf } from '../match/signature.js';
+import { encodeSurface } from '../match/codec.js';
 import { prepareReference } from '../match/table.js';
 import { type Failure, isFailure, type Results, results } from '../results.js';
 import { checkId, DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
@@ -140,9 +139,8 @@ export async function prepareTask(config: {
     const [id, key] = [checkId(labelOf(input, shape)), keyOf(shape)];
     if ((await gallery.idsOf(key)).length > 0) return { id, key };
     const code = codeOf && new Uint8Array(codeOf(shape).buffer);
-    if (siamese?.settings.method === 'landmarks')
-      return { id, key, stored: { surface: new Uint8Array(), signature: new Uint8Array(), code } };
-    const surface = encodeSurface(prepareReference(shape, { seed }));
-    return { id, key, stored: { surface, signature: signatureOf(decodeSurface(surface)), code } };
+    const isLandmarks = siamese?.settings.method === 'landmarks';
+    const surface = isLandmarks ? new Uint8Array() : encodeSurface(prepareReference(shape, { seed }));
+    return { id, key, stored: { ...withCaches(surface), code } };
   };
 }
