@@ -84,7 +84,7 @@ function unnormaliseSlopes(slopes: usize, sums: usize, pull: usize, rows: i32, w
   }
 }
 
-/** The slopes of the weights and, unless `inputSlopes` is 0, of the inputs. `active` holds CACHED_ROWS inputs. */
+/** The slopes of the weights and of the inputs, each unless its pointer is 0. `active` holds CACHED_ROWS inputs. */
 export function layerBackward(
   inputs: usize,
   norm: usize,
@@ -102,12 +102,13 @@ export function layerBackward(
   active: usize,
   work: usize,
 ): void {
-  memory.fill(weightSlopes, 0, 4 * depth * width);
+  if (weightSlopes) memory.fill(weightSlopes, 0, 4 * depth * width);
   for (let first = 0; first < rows; first += CACHED_ROWS) {
     const count = min(CACHED_ROWS, rows - first);
     const some = slopes + 4 * first * width;
     const from = inputs + 4 * first * depth;
     if (pull) unnormaliseSlopes(some, sums + 4 * first * width, pull, count, width);
+    if (!weightSlopes) continue;
     if (norm) activateRows(from, norm, count, depth, active);
     addProduct(norm ? active : from, 1, depth, some, width, 1, depth, count, width, weightSlopes, work);
   }

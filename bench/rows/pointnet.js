@@ -12,6 +12,8 @@ import { peer } from '../programs.js';
 
 // The peer's batch, learning rate and number of tries.
 const [CLOUDS, POINTS, CLASSES, RATE, TRIES] = [32, 1024, 10, 1e-3, 3];
+/** The engine compiles during the first few of a run's thousands of steps. */
+const WARM_UP_STEPS = 3;
 
 export function timingTask({ state, batch, memory, seconds }) {
   return async () => {
@@ -20,6 +22,10 @@ export function timingTask({ state, batch, memory, seconds }) {
       () => trainStep({ team, state, differentiate: differentiateOnCpu(team) }, batch, [RATE, 1]),
       () => infer(state, batch.clouds, team),
     ];
+    for (let step = 0; step < WARM_UP_STEPS; step++) {
+      team.release();
+      await jobs[0]();
+    }
     const now = () => Number(process.hrtime.bigint()) / 1e9;
     for (const [i, job] of jobs.entries()) {
       for (let attempt = 0; attempt < TRIES; attempt++) {

@@ -13,11 +13,11 @@ const REAL_FILES = [
 ];
 /** As in the peer. */
 const REPEATS = 3;
-/** The engine compiles a reader while it runs, as it has after the first few files of a folder. */
-const WARM_UP_BYTES = 4e6;
+/** The engine compiles a reader while it runs, as it has early in a large folder. */
+const WARM_UP_MS = 500;
 
 async function secondsToRead(path) {
-  for (let bytes = 0; bytes < WARM_UP_BYTES; bytes += statSync(path).size) await readShapes(path);
+  for (const end = performance.now() + WARM_UP_MS; performance.now() < end; ) await readShapes(path);
   const times = [];
   for (let i = 0; i < REPEATS; i++) times.push((await timed(() => readShapes(path))).seconds);
   return Math.min(...times);

@@ -45,13 +45,13 @@ export function layerBackward(
   inputs: Sums,
   weights: Matrix,
   from: { sums: Float32Array; slopes: Float32Array; pull?: Float32Array },
-  weightSlopes: Float32Array,
+  weightSlopes?: Float32Array,
   to?: Slopes & { adds: boolean },
 ): void {
   runKernel(
     'layerBackward',
-    ...[...operands(inputs), weights.values, weights.columns],
-    ...[from.sums, from.pull ?? 0, from.slopes, output(weightSlopes)],
+    ...[...operands(inputs), to ? weights.values : 0, weights.columns],
+    ...[from.sums, from.pull ?? 0, from.slopes, optional(weightSlopes)],
     ...[to ? (to.adds ? inPlace : output)(to.slopes) : 0, Number(to?.adds ?? 0), optional(to?.totals)],
     ...[scratch(inputs.values.byteLength), work],
   );

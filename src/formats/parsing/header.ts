@@ -2,7 +2,7 @@ import { checkLimit } from '../limits.js';
 import { decodeText, readStart, type Source } from '../source.js';
 import { cutShort } from './faults.js';
 
-const USUAL_HEADER_BYTES = 1024;
+const USUAL_HEADER_BYTES = 256;
 
 export interface Header {
   /** The words of each line, in small letters. */

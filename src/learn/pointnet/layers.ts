@@ -36,10 +36,20 @@ function product(pass: Pass, inputs: Tensor, weights: Tensor, normed?: Layer): T
     const pull = normed && undoNorm(pass, normed, sums, rows);
     const total = weights.back?.slopes as Float32Array;
     const parts = blocks === weights.blocks ? total : team.array(blocks * total.length);
-    for (const i of team.share(blocks)) {
+    // A single block makes two jobs: the slopes of its weights, and those of its inputs.
+    const isSplit = blocks === 1 && inputs.back !== undefined;
+    for (const job of team.share(isSplit ? 2 : blocks)) {
+      const i = job % blocks;
       const from = { sums: part(sums.values, blocks, i), slopes: slopesOf(sums, i).slopes, pull };
       const to = inputs.back && { ...slopesOf(inputs, i), adds: inputs.back.written };
-      layerBackward(blockOf(inputs, i), weightsFor(i), from, part(parts, blocks, i), to);
+      const [ofWeights, ofInputs] = [!isSplit || job === 0, !isSplit || job === 1];
+      layerBackward(
+        blockOf(inputs, i),
+        weightsFor(i),
+        from,
+        ofWeights ? part(parts, blocks, i) : undefined,
+        ofInputs ? to : undefined,
+      );
     }
     if (inputs.back) inputs.back.written = true;
     if (parts === total) return;
