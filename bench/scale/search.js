@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { showProgress } from '../../dist/cli/progress.js';
 import { makePart } from '../../dist/demo/parts.js';
+import { encodePly } from '../../dist/formats/encode.js';
 import { withCaches } from '../../dist/gallery/gallery.js';
 import { keyOf } from '../../dist/gallery/key.js';
 import { openGallery } from '../../dist/gallery/open.js';
 import { quantile } from '../../dist/geometry/measure.js';
+import { randomIndices, seededRandom } from '../../dist/geometry/random.js';
 import { enroll, identify } from '../../dist/index.js';
 import { encodeSurface } from '../../dist/match/codec.js';
 import { prepareSurface } from '../../dist/match/surface.js';
@@ -14,15 +16,17 @@ import { findLabelled, labelOf } from '../../dist/node/labels.js';
 import { mapInOrder } from '../../dist/node/pool.js';
 import { orThrow } from '../../dist/results.js';
 import { CLI } from '../../test/cli.js';
+import { scanOf } from '../../test/parts.js';
 import { simulate } from '../programs.js';
+import { timeCommands } from './commands.js';
 
 export const SIZES = [1000, 100_000];
 const SEED = 101;
 /** The parts that only fill the gallery get this many discs and not 15,000, which takes a quarter of the time and disk. */
 const FILLER_DISCS = Number(process.env.FILLER_DISCS ?? 3000);
 const FILLERS_PER_COMMIT = 500;
-/** Evenly spread over the 400 parts. */
-const PROBES = { whole: 400, 'one-view': 100 };
+/** The first two are spread evenly over the 400 parts. Look-alikes are scans of the parts that fill the gallery. */
+const PROBES = { whole: 400, 'one-view': 100, 'look-alike': 100 };
 const COLD_CALLS = 7;
 
 const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
@@ -34,6 +38,7 @@ export default async function* search(sizes, folder) {
   const options = { gallery: join(folder, 'parts.db') };
   let held = (await enroll(join(folder, 'gallery'), options)).map(orThrow).length;
   yield { entries: held, 'kB an entry': statSync(options.gallery).size / held / 1000 };
+  scanFillers(join(folder, 'look-alike'), held, Math.min(...sizes));
   for (const size of sizes) {
     await fill(options.gallery, held, size);
     held = Math.max(held, size);
@@ -41,6 +46,8 @@ export default async function* search(sizes, folder) {
       entries: held,
       ...(await probe(folder, 'whole', options)),
       ...(await probe(folder, 'one-view', options)),
+      ...(await probe(folder, 'look-alike', options)),
+      ...(await timeCommands(folder, options.gallery)),
     };
   }
 }
@@ -50,6 +57,14 @@ export const fillerTask = () => (number) => {
   const surface = encodeSurface(prepareSurface(part, { meshDiscs: FILLER_DISCS }));
   return { id: part.id, key: keyOf(part), stored: withCaches(surface) };
 };
+
+function scanFillers(folder, from, to) {
+  mkdirSync(folder);
+  for (const step of randomIndices(to - from, PROBES['look-alike'], seededRandom(SEED))) {
+    const number = from + step;
+    writeFileSync(join(folder, `${makePart(number).id}.ply`), encodePly(scanOf(number)));
+  }
+}
 
 async function fill(path, from, to) {
   const [gallery, scans] = [await openGallery(path), []];

@@ -26,8 +26,6 @@ interface Packed {
 
 const pack = (value: unknown): Packed => ({ json: JSON.stringify(value) });
 
-export type Queue<Job, Outcome> = Awaited<ReturnType<typeof openQueue<Job, Outcome>>>;
-
 /** Opens a gallery's queue, making it if there is none. With `takers`, that many jobs can be worked on at once. */
 export async function openQueue<Job, Outcome>(address: string, takers = 0) {
   if (!isOnServer(address))

@@ -60,7 +60,7 @@ function typical(values: Float32Array, states: Uint8Array, width: number): numbe
 }
 
 /** From 1 for a rigid object, down to 0 for one whose scans differ all over, where a local difference says little. */
-export function rigidity({ pair, drift, noise }: Evidence): number {
+function rigidity({ pair, drift, noise }: Evidence): number {
   return pair.reference.open ? 1 / (1 + (drift / Math.hypot(RIGID_DRIFT.radii, RIGID_DRIFT.ofNoise * noise)) ** 4) : 1;
 }
 

@@ -32,17 +32,27 @@ export async function describedEntries(search: Search, options: RunOptions): Pro
 
 async function makeVectors(gallery: Gallery, keys: string[], options: RunOptions): Promise<Map<string, Uint8Array>> {
   const task = { module: import.meta.url, name: 'storedVectorTask', config: gallery.place.address, stage: 'indexing' };
-  const made: StoredVector[] = [];
-  for await (const vector of mapInOrder<string, StoredVector>(task, keys, options)) made.push(vector);
+  const made = new Map<string, Uint8Array>();
+  const unstored: StoredVector[] = [];
+  let isWritable = true;
+  for await (const { key, vector } of mapInOrder<string, StoredVector>(task, keys, options)) {
+    made.set(key, vector);
+    if (unstored.push({ key, vector }) < VECTORS_PER_COMMIT && made.size < keys.length) continue;
+    const batch = unstored.splice(0);
+    isWritable &&= await keep(gallery, batch, options);
+  }
+  return made;
+}
+
+async function keep(gallery: Gallery, vectors: StoredVector[], { onWarning }: RunOptions): Promise<boolean> {
   try {
-    for (let first = 0; first < made.length; first += VECTORS_PER_COMMIT) {
-      await storeVectors(gallery, made.slice(first, first + VECTORS_PER_COMMIT));
-    }
+    await storeVectors(gallery, vectors);
+    return true;
   } catch (thrown) {
     if (!(thrown instanceof ShapeprintError)) throw thrown;
-    options.onWarning?.(`${thrown.message} Its descriptors are not kept, so the next search will start slowly too.`);
+    onWarning?.(`${thrown.message} Its descriptors are not kept, so the next search will start slowly too.`);
+    return false;
   }
-  return new Map(made.map(({ key, vector }) => [key, vector]));
 }
 
 export async function storedVectorTask(path: string): Promise<Work<string, StoredVector>> {
