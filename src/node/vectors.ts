@@ -39,7 +39,7 @@ async function makeVectors(gallery: Gallery, keys: string[], options: RunOptions
     made.set(key, vector);
     if (unstored.push({ key, vector }) < VECTORS_PER_COMMIT && made.size < keys.length) continue;
     const batch = unstored.splice(0);
-    isWritable &&= await keep(gallery, batch, options);
+    if (isWritable) isWritable = await keep(gallery, batch, options);
   }
   return made;
 }
