@@ -3,15 +3,18 @@ import { test } from 'node:test';
 import { createGallery } from '../dist/gallery/open.js';
 import { RANKED_WHOLE } from '../dist/gallery/search.js';
 import { seededRandom } from '../dist/geometry/random.js';
+import { rotationAbout } from '../dist/geometry/transform.js';
 import { enroll, gallery, identify } from '../dist/index.js';
 import { nearestRows } from '../dist/kernels/sketches.js';
 import { layoutOf, possibleLayouts } from '../dist/match/layout.js';
 import { shortlist } from '../dist/match/shortlist.js';
 import { sizeOf, sizeSignature } from '../dist/match/signature.js';
+import { asSketch, awayFrom } from '../dist/match/sketch.js';
 import { prepareSurface } from '../dist/match/surface.js';
 import { prepareProbe } from '../dist/match/table.js';
 import { openSearch } from '../dist/node/gallery.js';
 import { part, scanOf } from './parts.js';
+import { viewOf } from './scans.js';
 import { box, joined, posed, sampled } from './solids.js';
 import { STORES } from './stores.js';
 
@@ -37,6 +40,16 @@ test('the scan of sketches finds what brute force does (seed 3)', () => {
 });
 
 const scaled = (shape, factor) => ({ ...shape, positions: shape.positions.map((x) => x * factor) });
+
+test('a sketch that is turned away from a crowd finds what the crowd outranked', () => {
+  const [probe, crowd, hidden] = [
+    [1, 0.3, 0],
+    [1, 0, 0],
+    [1, 0.9, 0.2],
+  ].map((parts) => asSketch(Float64Array.from({ length: 300 }, (_, i) => parts[i % 3])));
+  assert.deepEqual(nearestRows([probe], [crowd, hidden], 1), [0]);
+  assert.deepEqual(nearestRows([awayFrom(probe, [crowd])], [crowd, hidden], 1), [1]);
+});
 
 test('a layout does not depend on pose, and tells a part from the one that differs in a single feature', () => {
   const withStud = (x) => joined(box([60, 40, 4]), box([6, 6, 8], [2, 2, 4]), box([6, 6, 4], [x, 20, 4]));
@@ -72,13 +85,18 @@ for (const store of STORES) {
     const options = await store.fresh();
     const others = Array.from({ length: 8 }, (_, number) => scaled(part(number), 1.1 ** (number % 5)));
     await enroll([...others, part(40), { ...scaled(part(41), 0.001), unit: 'meter' }, scaled(part(42), 5000)], options);
-    const probes = [scanOf(40), { ...scanOf(41), unit: 'millimeter' }, scaled(scanOf(40), 1 / 25.4)];
+    const probes = [
+      scanOf(40),
+      { ...scanOf(41), unit: 'millimeter' },
+      scaled(scanOf(40), 1 / 25.4),
+      viewOf(part(40), rotationAbout([1, 0, 0], 0.5), seededRandom(1)),
+    ];
     const best = async () =>
       (await identify(probes, { ...options, top: 1 })).map(({ id, candidates }) => [id, candidates[0].scale]);
     const expected = await best();
     assert.deepEqual(
       expected.map(([id]) => id),
-      ['p40', 'p41', 'p40'],
+      ['p40', 'p41', 'p40', 'p40'],
     );
 
     // More ids for one shape make the gallery large at little cost.

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import test from 'node:test';
 import { encodeStl } from '../dist/formats/encode.js';
 import { openGallery } from '../dist/gallery/open.js';
+import { seededRandom } from '../dist/geometry/random.js';
 import { enroll, gallery, similar } from '../dist/index.js';
+import { mostAlike } from '../dist/match/likeness.js';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, posed, sampled, sphere, stretched } from './solids.js';
 
@@ -86,4 +88,19 @@ test('the command goes on past a bad file, and needs a gallery', async () => {
   );
   assert.match(shapeprint(args, folder).stdout, /bar\.stl +rod 0\.\d\d, /);
   assert.match(shapeprint(['similar', 'bar.stl'], folder).stderr, /no such gallery/);
+});
+
+test('the search that stops summing early agrees with brute force, ties and all (seed 1)', () => {
+  const random = seededRandom(1);
+  const draw = () => Int16Array.from({ length: 150 }, () => 1000 * Math.round(random()));
+  const entries = Array.from({ length: 300 }, (_, i) => ({ id: `id${Math.floor(i / 3)}`, vector: draw() }));
+  const probe = draw();
+  const squareOf = ({ vector }) => vector.reduce((sum, part, i) => sum + (part - probe[i]) ** 2, 0);
+  const ranked = [...new Set(entries.toSorted((a, b) => squareOf(a) - squareOf(b)).map(({ id }) => id))];
+  for (const top of [1, 5, 30, 200]) {
+    assert.deepEqual(
+      mostAlike(probe, entries, top).map(({ id }) => id),
+      ranked.slice(0, top),
+    );
+  }
 });

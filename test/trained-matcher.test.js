@@ -23,7 +23,7 @@ test('a trained head sees through a deformation on objects that it never saw (se
   assert.ok(validation.accuracy > 0.9);
   const template = decodeMatcher(readFileSync(out), out);
   const scores = { trained: [], plain: [], impostors: [] };
-  for (const identity of [50, 51, 52, 53]) {
+  for (let identity = 50; identity < 66; identity++) {
     const probe = prepareProbe(domeScan(identity, 1, { swelling: 17 }));
     const [own, other] = [identity, identity + 10].map((i) => [prepareReference(domeScan(i, 0))]);
     scores.plain.push(await verifyProbe(probe, own));
@@ -31,8 +31,9 @@ test('a trained head sees through a deformation on objects that it never saw (se
     scores.impostors.push(await verifyProbe(probe, other, { template }));
   }
   const matches = (kind) => scores[kind].filter(({ match }) => match).length;
-  assert.deepEqual([matches('trained'), matches('impostors')], [4, 0]);
-  assert.ok(matches('plain') < 4);
+  const [trained, plain, impostors] = ['trained', 'plain', 'impostors'].map(matches);
+  assert.ok(trained >= 13 && trained >= plain + 4, `${trained} of 16 with the head, ${plain} without`);
+  assert.equal(impostors, 0);
 });
 
 test('too few identities with two scans are refused, and no model is written (seed 2)', async () => {

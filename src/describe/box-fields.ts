@@ -1,5 +1,6 @@
 // Fields over a shape's bounding box. Stretching the box to a cube puts the legs, tops and backs of a class in the
 // same cells whatever its proportions, which are kept beside the fields.
+import { trimmedBox } from '../geometry/box.js';
 import { buildTree, nearest } from '../geometry/neighbours.js';
 import { compose, movePoints, scaling, translation, type Vector } from '../geometry/transform.js';
 import { splat } from '../kernels/cloud.js';
@@ -8,8 +9,6 @@ import type { Surface } from './surface.js';
 
 /** The share of points left outside each face of the box, so that a stray one does not move it. */
 const TRIMMED = 0.005;
-/** Added to each side, in root mean square radii, so that the noise of a flat shape is not stretched to fill the box. */
-const PADDING = 0.05;
 /** In box sides: how fast the distance field fades. Far from the surface it says little. */
 const FADE = 0.15;
 /** A node with one part in this many of the surface is mostly occupied. */
@@ -51,10 +50,7 @@ export function sampleBoxFields(surface: Surface): Float32Array[] {
 
 function boxRound(surface: Surface): Box {
   const { points, normals, flatness, centres } = surface;
-  const ranges = [0, 1, 2].map((axis) => [-trimmedEnd(points, axis, -1), trimmedEnd(points, axis, 1)]);
-  const sides = ranges.map(([low, high]) => high - low + PADDING) as Vector;
-  const middle = translation(ranges.map(([low, high]) => -(low + high) / 2) as Vector);
-  const stretch = compose(translation([0.5, 0.5, 0.5]), scaling(1 / sides[0], 1 / sides[1], 1 / sides[2]), middle);
+  const { sides, stretch } = trimmedBox(points, TRIMMED);
   const area = 1 / flatness.length;
   const facing = new Float32Array(4 * flatness.length).fill(area);
   for (let i = 0; i < flatness.length; i++) {
@@ -67,20 +63,6 @@ function boxRound(surface: Surface): Box {
     stretchedCentres: movePoints(centres, stretch),
     facing,
   };
-}
-
-/** The largest of `sign` × coordinate, after the trimmed share. */
-function trimmedEnd(points: Float32Array, axis: number, sign: number): number {
-  const last = Math.floor((TRIMMED * points.length) / 3);
-  const largest = new Float32Array(last + 1).fill(-Infinity);
-  for (let i = axis; i < points.length; i += 3) {
-    const value = sign * points[i];
-    if (value <= largest[last]) continue;
-    let at = last;
-    for (; at > 0 && largest[at - 1] < value; at--) largest[at] = largest[at - 1];
-    largest[at] = value;
-  }
-  return largest[last];
 }
 
 /** The first three of a grid's four sums, channel by channel. Roots give thin parts a say beside large faces. */

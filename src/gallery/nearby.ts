@@ -4,7 +4,7 @@ import { possibleLayouts } from '../match/layout.js';
 import { scaleBetween } from '../match/scale.js';
 import type { Entry, Index } from '../match/shortlist.js';
 import { signatureOf } from '../match/signature.js';
-import { sketchOf } from '../match/sketch.js';
+import { awayFrom, sketchOf } from '../match/sketch.js';
 import { perSurface } from '../match/target.js';
 import type { Finder } from './engine.js';
 import type { Gallery } from './gallery.js';
@@ -14,6 +14,8 @@ import { asBytes } from './schema.js';
 const KEYS_PER_READ = 1000;
 /** A layout has no size, so many of the nearest may be of objects too large or too small. */
 const LAYOUTS_OFFERED = 64;
+/** This many of the nearest stand for all that the first search found. */
+const CROWD = 16;
 
 const probeSignature = perSurface(signatureOf);
 
@@ -23,7 +25,19 @@ export async function nearbyEntries(gallery: Gallery): Promise<NonNullable<Index
     // A sketch is in its scan's own unit, so the probe is sought at each size that it has in those.
     const scales = new Set(units.flatMap((unit) => scaleBetween(probe, { radius: 1, unit }, guess) ?? []));
     const sketches = [...scales].map((scale) => sketchOf(probeSignature(probe), scale));
-    const keys = sketches.length > 0 ? await find(sketches, count) : [];
+    if (sketches.length === 0) return [];
+    const share = probe.open ? Math.ceil(count / 2) : count;
+    const keys = await find(sketches, share);
+    if (probe.open && keys.length > 0) {
+      // One side of an object may look more like a whole large family than like the object itself.
+      const crowd = (await entriesOf(gallery, keys.slice(0, CROWD))).map(({ signature }) => sketchOf(signature));
+      keys.push(
+        ...(await find(
+          sketches.map((sketch) => awayFrom(sketch, crowd)),
+          share,
+        )),
+      );
+    }
     return entriesOf(gallery, [...new Set([...keys, ...alsoKeys])]);
   };
 }

@@ -1,7 +1,7 @@
+import { trimmedBox } from '../geometry/box.js';
 import { CUBE_ROTATIONS } from '../geometry/frames.js';
-import { quantile } from '../geometry/measure.js';
-import { evenIndices } from '../geometry/sample.js';
-import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
+import { evenIndices, gatherPoints } from '../geometry/sample.js';
+import { compose, movePoints, type Transform, translation, type Vector } from '../geometry/transform.js';
 import { splat } from '../kernels/cloud.js';
 import { asSketch } from './sketch.js';
 import { boxesOf } from './starts.js';
@@ -16,8 +16,6 @@ const MIDDLE = (NODES - 1) / 2;
 const BOX_SAMPLES = 3000;
 /** The share of the discs left outside each face of the box, so that a stray one does not move it. */
 const TRIMMED = 0.002;
-/** In radii. It is added to each side, so that the noise of a flat shape is not stretched to fill the box. */
-const PADDING = 0.05;
 /** A probe's side that is at least this share of the one before it may be the longer on the object itself. */
 const NEARLY_EQUAL = 0.85;
 
@@ -32,19 +30,14 @@ function gridOf(surface: Surface): Grid {
   const [{ axes }] = boxesOf(surface);
   const [points, normals] = [surface.points, surface.normals].map((triples) => movePoints(triples, axes));
   const sample = evenIndices(surface.exposure.length, BOX_SAMPLES);
-  const ranges = [0, 1, 2].map((k) => {
-    const along = Array.from(sample, (i) => points[3 * i + k]);
-    return [quantile(along, TRIMMED), quantile(along, 1 - TRIMMED)];
-  });
-  const [x, y, z] = ranges.map(([low, high]) => high - low + PADDING);
-  const centring = translation(ranges.map(([low, high]) => -(low + high) / 2) as Vector);
-  const stretch = compose(translation([0.5, 0.5, 0.5]), scaling(1 / x, 1 / y, 1 / z), centring);
+  const { sides, stretch } = trimmedBox(gatherPoints(points, sample), TRIMMED);
+  const [x, y, z] = sides;
   const areas = new Float32Array(4 * surface.exposure.length);
   for (let i = 0; i < surface.exposure.length; i++) {
     const square = (x * normals[3 * i]) ** 2 + (y * normals[3 * i + 1]) ** 2 + (z * normals[3 * i + 2]) ** 2;
     if (surface.exposure[i] > 0) areas[4 * i] = Math.sqrt(square);
   }
-  return { sums: splat(movePoints(points, stretch), areas, NODES), sides: [x, y, z] };
+  return { sums: splat(movePoints(points, stretch), areas, NODES), sides };
 }
 
 /** The turns of a box that put its sides in order, the longest first, as far as `share` can tell. */

@@ -27,20 +27,31 @@ export interface Described {
   vector: Int16Array;
 }
 
-function distance(a: Int16Array, b: Int16Array): number {
+/** A squared distance is summed this many numbers at a time, until it is plainly too large. */
+const SUMMED = 64;
+
+/** The squared distance, or some part of it that reaches `limit`. */
+function squareUpTo(a: Int16Array, b: Int16Array, limit: number): number {
   let square = 0;
-  for (let i = 0; i < a.length; i++) square += (a[i] - b[i]) ** 2;
-  return Math.sqrt(square) / STEPS;
+  for (let start = 0; start < a.length && square < limit; start += SUMMED) {
+    const end = Math.min(a.length, start + SUMMED);
+    for (let i = start; i < end; i++) square += (a[i] - b[i]) * (a[i] - b[i]);
+  }
+  return square;
 }
 
-/** The `top` ids most like `vector`, each by its nearest scan. Ties keep the order of `entries`. */
+/** The `top` ids most like `vector`, each by its nearest scan. Ties keep the order of `entries`, which is by id. */
 export function mostAlike(vector: Int16Array, entries: Described[], top: number): Neighbour[] {
-  const distances = new Map<string, number>();
+  let squares = new Map<string, number>();
+  let limit = Infinity;
+  const leaders = () => [...squares].sort(([, a], [, b]) => a - b).slice(0, top);
   for (const { id, vector: other } of entries) {
-    distances.set(id, Math.min(distances.get(id) ?? Infinity, distance(vector, other)));
+    const square = squareUpTo(vector, other, limit);
+    if (square >= limit) continue;
+    squares.set(id, Math.min(squares.get(id) ?? Infinity, square));
+    if (squares.size <= 2 * top) continue;
+    const kept = leaders();
+    [squares, limit] = [new Map(kept), kept[top - 1][1]];
   }
-  return [...distances]
-    .sort(([, a], [, b]) => a - b)
-    .slice(0, top)
-    .map(([id, gap]) => ({ id, score: Math.max(0, 1 - gap) }));
+  return leaders().map(([id, square]) => ({ id, score: Math.max(0, 1 - Math.sqrt(square) / STEPS) }));
 }

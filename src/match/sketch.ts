@@ -50,3 +50,10 @@ export function asSketch(parts: Float64Array): Int8Array {
   sketch.set(parts.map((part) => Math.max(-127, Math.min(127, Math.round((NORM * part) / length)))));
   return sketch;
 }
+
+/** The sketch with half of what it shares with a `crowd` taken out, so that it finds what the crowd would hide. */
+export function awayFrom(sketch: Int8Array, crowd: Int8Array[]): Int8Array {
+  const mean = Float64Array.from(sketch, (_, i) => crowd.reduce((sum, other) => sum + other[i], 0) / crowd.length);
+  const shared = mean.reduce((sum, part, i) => sum + part * sketch[i], 0) / NORM ** 2;
+  return asSketch(mean.map((part, i) => sketch[i] - (shared * part) / 2));
+}

@@ -1,6 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import { isStray, MIN_PATCH_POINTS, measureGrain } from '../geometry/grain.js';
-import { centroid, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
+import { cloudMoments, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
 import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { type Random, seededRandom } from '../geometry/random.js';
@@ -69,8 +69,9 @@ export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: Su
   if (count < MIN_POINTS / 2) {
     throw new ShapeprintError('too-few-points', `only ${count} distinct points lie on a surface: too few to match.`);
   }
-  const centre = draft.radius ? ([0, 0, 0] as Vector) : centroid(draft.points);
-  const radius = draft.radius ?? spreadAbout(draft.points, centre);
+  const { origin: centre, radius } = draft.radius
+    ? { origin: [0, 0, 0] as Vector, radius: draft.radius }
+    : cloudMoments(draft.points);
   const order = spatialOrder(draft.points);
   const discs = {
     points: movePoints(gatherPoints(draft.points, order), toUnitSize({ origin: centre, radius })),
@@ -100,11 +101,6 @@ export const toUnitSize = ({ origin, radius }: Pick<Surface, 'origin' | 'radius'
   compose(scaling(1 / radius), translation([-origin[0], -origin[1], -origin[2]]));
 
 const spacingFor = (area: number, discs: number): number => Math.sqrt((PACKING * area) / discs);
-
-function spreadAbout(points: Float32Array, centre: Vector): number {
-  const centred = movePoints(points, toUnitSize({ origin: centre, radius: 1 }));
-  return Math.sqrt((3 * centred.reduce((sum, part) => sum + part * part, 0)) / points.length);
-}
 
 function draftMesh(shape: Shape, triangles: Uint32Array, discs: number, random: Random): Draft {
   const finest = spacingFor(surfaceArea(shape.positions, triangles), discs);
