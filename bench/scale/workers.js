@@ -8,18 +8,11 @@ import { onServer } from '../../test/stores.js';
 import { timed } from '../programs.js';
 
 export const SIZES = [1000];
-/** A scan takes several times as long as a model. */
-const PARTS_PER_SCAN = 2;
 
-/** Enrolls the demo's parts through the queue and identifies scans of some, with one single-threaded worker and with two. */
+/** Enrolls the demo's parts through the queue and identifies a scan of each, with one single-threaded worker and with two. */
 export default async function* workers([size]) {
   const numbers = [...Array(size).keys()];
-  const folder = folderWith(
-    partFiles(
-      numbers,
-      numbers.filter((number) => number % PARTS_PER_SCAN === 0),
-    ),
-  );
+  const folder = folderWith(partFiles(numbers, numbers));
   const [one, two] = [await workWith(1, folder), await workWith(2, folder)];
   const figures = ['enroll', 'identify'].flatMap((job) => [
     [`${job}: one worker, s`, one[job]],

@@ -1,9 +1,10 @@
 // Times each command through the library (warm), the CLI (a new process) and HTTP (warm), in milliseconds.
 // Usage: npm run timings [-- input names]
-import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
-import { basename, join } from 'node:path';
+import { execFile, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpus, devNull } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { Table } from '../../dist/cli/table.js';
 import { makePart } from '../../dist/demo/parts.js';
 import { encodePly } from '../../dist/formats/encode.js';
@@ -11,7 +12,6 @@ import { seededRandom } from '../../dist/geometry/random.js';
 import { sampleShape } from '../../dist/geometry/sample.js';
 import * as exported from '../../dist/index.js';
 import { CLI } from '../../test/cli.js';
-import { call } from '../../test/http.js';
 import { inScratchFolder, timed } from '../programs.js';
 import { INPUTS, pairOf } from './inputs.js';
 
@@ -31,13 +31,12 @@ function inNewProcess(command, files, options) {
 const inLibrary = (command, files, options) =>
   command === 'verify' ? library.verify(...files, options) : library[command](files, options);
 
-function overHttp(server, command, files) {
-  const field = (i) => (command === 'verify' && i === 1 ? 'reference' : 'file');
-  const form = files.map((file, i) => [basename(file), readFileSync(file), field(i)]);
-  return async () => {
-    const { status, body } = await call(server, command, { files: form });
-    if (status !== 200) throw new Error(body.error.message);
-  };
+/** By curl's own clock: a client in this process would hold up the server. */
+async function msOverHttp({ url, token }, command, files) {
+  const form = files.flatMap((file, i) => ['-F', `${command === 'verify' && i === 1 ? 'reference' : 'file'}=@${file}`]);
+  const quietly = ['--silent', '--fail', '--output', devNull, '--write-out', '%{time_total}'];
+  const args = [...quietly, '--oauth2-bearer', token, ...form, new URL(`api/${command}`, url).href];
+  return Math.round(1000 * (await promisify(execFile)('curl', args)).stdout);
 }
 
 const ms = async (work) => Math.round(1000 * (await timed(work)).seconds);
@@ -66,7 +65,7 @@ async function timeShape(folder, name, { parts, model }) {
   ];
   const rows = [];
   try {
-    await warmUp(folder, (command, files) => overHttp(server, command, files)());
+    await warmUp(folder, (command, files) => msOverHttp(server, command, files));
     for (const [i, job] of jobs(warm).entries()) {
       const [command, files] = job;
       rows.push({
@@ -74,7 +73,7 @@ async function timeShape(folder, name, { parts, model }) {
         command,
         library: await ms(() => inLibrary(...job)),
         CLI: await ms(() => inNewProcess(...jobs(cold)[i])),
-        HTTP: command === 'clean' ? null : await ms(overHttp(server, command, files)),
+        HTTP: command === 'clean' ? null : await msOverHttp(server, command, files),
       });
     }
   } finally {

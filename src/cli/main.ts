@@ -5,6 +5,8 @@ import { ShapeprintError, withoutPasswords } from '../errors.js';
 import { COMMANDS } from './commands.js';
 import { EXIT_ERROR } from './exit.js';
 
+const LONG_JOB_MS = 1500;
+
 const { description, version } = createRequire(import.meta.url)('../../package.json');
 const program = new Command('shapeprint')
   .description(description)
@@ -12,8 +14,9 @@ const program = new Command('shapeprint')
   .addHelpText('after', '\nExample:\n  shapeprint enroll parts/\n  shapeprint identify scan.ply');
 
 // The heap is small beside the arrays that each shape passes through. Left alone, V8 would collect all of it every few
-// shapes, and throw away compiled code each time: a tenth of the work, and more when every core is busy.
-program.hook('preAction', async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=600'));
+// shapes, and throw away compiled code each time: a tenth of the work, and more when every core is busy. A changed
+// flag makes Node's own modules slower to load, so short commands are spared it.
+setTimeout(async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=600'), LONG_JOB_MS).unref();
 
 // A call to one command loads that command alone.
 const called = process.argv[2];

@@ -72,9 +72,9 @@ export async function* runQueued<Result>(
     }
   }
 
-  let [sent, done] = [0, 0];
+  let [sent, forgotten] = [0, 0];
   try {
-    for (; done < inputs.length; done++) {
+    for (let done = 0; done < inputs.length; done++) {
       while (sent < Math.min(inputs.length, done + JOBS_AHEAD)) {
         const places = between(sent, Math.min(inputs.length, sent + JOBS_PER_SEND));
         sent += places.length;
@@ -90,11 +90,13 @@ export async function* runQueued<Result>(
           ? { file, error: { ...result.error, message: asGiven(result.error.message) } }
           : ({ ...result, file } as Result);
       }
-      await patiently(() => queue.forget([idAt(done)]));
+      if (done - forgotten < JOBS_PER_SEND) continue;
+      await patiently(() => queue.forget(between(forgotten, done).map(idAt)));
+      forgotten = done;
     }
   } finally {
     // Jobs that cannot be withdrawn now are done all the same, and cleared out later.
-    await queue.forget(between(done, sent).map(idAt)).catch(() => {});
+    await queue.forget(between(forgotten, sent).map(idAt)).catch(() => {});
     await queue.close();
   }
 }
