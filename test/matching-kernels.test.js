@@ -10,7 +10,7 @@ import { posesNear, searchPoses } from '../dist/match/align.js';
 import { decodeSurface, encodeSurface } from '../dist/match/codec.js';
 import { compareFields, rigidModes, rigidVariation } from '../dist/match/compare-fields.js';
 import { deviationsFrom, moveDiscs } from '../dist/match/deviation.js';
-import { likelihoodFor, sharesOf, signatureOf } from '../dist/match/signature.js';
+import { likelihoodFor, pairHistogram, signatureOf } from '../dist/match/signature.js';
 import { prepareSurface } from '../dist/match/surface.js';
 import { lookupOf, treeOf } from '../dist/match/target.js';
 import { anyMotion, cloudOf, domeScan, gapBetween, pointsOf } from './scans.js';
@@ -82,10 +82,10 @@ test('alignment undoes a small motion, and the search any motion (seed 3)', () =
 test('the pair histogram sums to one and does not depend on pose (seed 4)', () => {
   const part = makePart(1);
   const [still, moved, other] = [part, moveShape(part, anyMotion(seededRandom(4))), makePart(2)].map((shape) =>
-    sharesOf(signatureOf(prepareSurface(shape))),
+    pairHistogram(prepareSurface(shape)),
   );
   const apart = (a, b) => a.reduce((sum, share, i) => sum + Math.abs(share - b[i]), 0);
-  assert.ok(Math.abs(still.reduce((sum, share) => sum + share) - 1) < 0.01);
+  assert.ok(Math.abs(still.reduce((sum, share) => sum + share) - 1) < 1e-4);
   assert.ok(apart(still, moved) < apart(still, other));
 });
 

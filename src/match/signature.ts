@@ -30,7 +30,8 @@ const UNITS = Object.keys(METRES_PER_UNIT) as Unit[];
 
 export type Size = Pick<Surface, 'radius' | 'unit'>;
 
-function pairHistogram(surface: Surface): Float32Array {
+/** Kept, as a large gallery needs a probe's twice: for its sketch and for its likelihood. */
+export const pairHistogram = perSurface((surface): Float32Array => {
   const masks = sightMasksOf(surface);
   const seen = indicesWhere(masks.length, (i) => masks[i] !== 0);
   const chosen = evenIndices(seen.length, SAMPLES).map((i) => seen[i]);
@@ -41,7 +42,7 @@ function pairHistogram(surface: Surface): Float32Array {
   runKernel('countVisiblePairs', ...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
   const total = histogram.reduce((sum, count) => sum + count) || 1;
   return histogram.map((count) => count / total);
-}
+});
 
 /** A signature with no pairs, for an entry that need not be ranked among others. */
 export function sizeSignature({ radius, unit }: Size): Uint8Array {

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
 import { keyOf } from '../gallery/key.js';
 import type { Shape } from '../geometry/shape.js';
+import { isMesh } from '../match/copies/model.js';
 import { type Proportions, proportionsOf } from '../match/copies/proportions.js';
 import { type Kinship, relate } from '../match/copies/relate.js';
 import { type Specimen, specimenOf } from '../match/copies/specimen.js';
@@ -109,7 +110,7 @@ export function compareTask({ seed, unit }: Settings): Work<Question, Answer> {
     };
     const own = await prepare(copy);
     if (!own) return { failures };
-    for (const place of own.triangles || originals.length === 1 ? originals.keys() : likeliest(own, originals)) {
+    for (const place of isMesh(own) || originals.length === 1 ? originals.keys() : likeliest(own, originals)) {
       const other = await prepare(originals[place]);
       const kinship = other && relate(own, other);
       if (kinship) return { found: { original: place, ...kinship }, failures };
