@@ -6,10 +6,10 @@ import type { Shape, Unit } from './geometry/shape.js';
 import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.js';
 import { decodeModel, type ModelBytes } from './learn/model-file.js';
 import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.js';
-import { prepareProbe, prepareReference } from './match/table.js';
-import { type Verification, verifyProbe } from './match/verify.js';
 import type { ProgressOptions } from './progress.js';
+import { type Verification, verifyProbe } from './recognise/verify.js';
 import { type Failure, failure, isFailure, type Results, results } from './results.js';
+import { prepareProbe, prepareReference } from './surface/table.js';
 
 export { type ErrorCode, ShapeprintError } from './errors.js';
 export type { Progress } from './progress.js';

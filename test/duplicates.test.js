@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
+import { boxedFacetsOf, uncovered } from '../dist/duplicates/facets.js';
 import { encodePly, encodeStl } from '../dist/formats/encode.js';
 import { seededRandom } from '../dist/geometry/random.js';
 import { IDENTITY } from '../dist/geometry/transform.js';
 import { duplicates } from '../dist/index.js';
-import { boxedFacetsOf, uncovered } from '../dist/match/copies/facets.js';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, gridMesh, joined, posed, sampled, sphere, stretched, subdivided } from './solids.js';
 

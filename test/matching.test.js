@@ -13,9 +13,9 @@ import {
   scaling,
   translation,
 } from '../dist/geometry/transform.js';
-import { identifyProbe } from '../dist/match/identify.js';
-import { prepareProbe, prepareReference } from '../dist/match/table.js';
-import { verifyProbe } from '../dist/match/verify.js';
+import { identifyProbe } from '../dist/recognise/identify.js';
+import { verifyProbe } from '../dist/recognise/verify.js';
+import { prepareProbe, prepareReference } from '../dist/surface/table.js';
 import { anyMotion, centred, cloudOf, domeScan, gapBetween, indexOf, pointsOf, viewOf } from './scans.js';
 
 const verify = (probe, reference, options) => verifyProbe(prepareProbe(probe), [prepareReference(reference)], options);

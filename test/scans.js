@@ -1,11 +1,11 @@
 import { centroid } from '../dist/geometry/measure.js';
 import { gaussian, seededRandom } from '../dist/geometry/random.js';
 import { compose, moveShape, randomRotation, translation } from '../dist/geometry/transform.js';
-import { decodeSurface, encodeSurface } from '../dist/match/codec.js';
-import { storedField } from '../dist/match/field.js';
-import { signatureOf } from '../dist/match/signature.js';
-import { prepareReference } from '../dist/match/table.js';
-import { buildTemplate } from '../dist/match/template.js';
+import { storedField } from '../dist/retrieve/field.js';
+import { signatureOf } from '../dist/retrieve/signature.js';
+import { buildTemplate } from '../dist/retrieve/template.js';
+import { decodeSurface, encodeSurface } from '../dist/surface/codec.js';
+import { prepareReference } from '../dist/surface/table.js';
 
 export const cloudOf = (points) => ({ positions: Float64Array.from(points.flat()) });
 

@@ -5,7 +5,7 @@ import { encodeStl } from '../dist/formats/encode.js';
 import { openGallery } from '../dist/gallery/open.js';
 import { seededRandom } from '../dist/geometry/random.js';
 import { enroll, gallery, similar } from '../dist/index.js';
-import { mostAlike } from '../dist/match/likeness.js';
+import { mostAlike } from '../dist/retrieve/likeness.js';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, posed, sampled, sphere, stretched } from './solids.js';
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gaussian, seededRandom } from '../dist/geometry/random.js';
 import { train } from '../dist/index.js';
-import { decodeMatcher } from '../dist/match/matcher-model.js';
-import { prepareProbe, prepareReference } from '../dist/match/table.js';
-import { verifyProbe } from '../dist/match/verify.js';
+import { decodeMatcher } from '../dist/published/matcher-model.js';
+import { verifyProbe } from '../dist/recognise/verify.js';
+import { prepareProbe, prepareReference } from '../dist/surface/table.js';
 import { folderWith } from './cli.js';
 import { domeScan } from './scans.js';
 

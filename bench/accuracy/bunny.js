@@ -14,9 +14,9 @@ import {
   translation,
 } from '../../dist/geometry/transform.js';
 import { enroll, identify, verify } from '../../dist/index.js';
-import { prepareSurface } from '../../dist/match/surface.js';
 import { findInputs } from '../../dist/node/inputs.js';
 import { readShape } from '../../dist/node/read.js';
+import { prepareSurface } from '../../dist/surface/surface.js';
 import { inScratchFolder, shared } from '../programs.js';
 import { share } from './simulated.js';
 

@@ -4,8 +4,8 @@ import { createGallery, openGallery } from '../../dist/gallery/open.js';
 import { asBytes } from '../../dist/gallery/schema.js';
 import { seededRandom } from '../../dist/geometry/random.js';
 import { enroll } from '../../dist/index.js';
-import { sizeSignature } from '../../dist/match/signature.js';
-import { sketchOf } from '../../dist/match/sketch.js';
+import { sizeSignature } from '../../dist/retrieve/signature.js';
+import { sketchOf } from '../../dist/retrieve/sketch.js';
 import { onServer } from '../../test/stores.js';
 import { simulate, timed } from '../programs.js';
 

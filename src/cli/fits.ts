@@ -1,5 +1,5 @@
-import type { Identification } from '../match/identify.js';
 import type { Identified } from '../node/identify.js';
+import type { Identification } from '../recognise/identify.js';
 import { type Columns, percent } from './table.js';
 
 type Scaled = Pick<Identification, 'guessedScale'> & { hint?: { id?: string; scale: number } };

@@ -1,5 +1,5 @@
+import type { Kinship } from '../duplicates/relate.js';
 import type { Epoch } from '../learn/trainer.js';
-import type { Kinship } from '../match/copies/relate.js';
 import type { ClassifierMeasures } from './classifier.js';
 import { ErrorCurve } from './error-curve.js';
 import type { MatcherMeasures } from './matcher.js';

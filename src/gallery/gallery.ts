@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
-import { decodeSurface } from '../match/codec.js';
-import { layoutOf } from '../match/layout.js';
-import { signatureOf, sizeOf } from '../match/signature.js';
-import { sketchOf } from '../match/sketch.js';
-import type { Surface } from '../match/surface.js';
+import { layoutOf } from '../retrieve/layout.js';
+import { signatureOf, sizeOf } from '../retrieve/signature.js';
+import { sketchOf } from '../retrieve/sketch.js';
+import { decodeSurface } from '../surface/codec.js';
+import type { Surface } from '../surface/surface.js';
 import { checksumOf, isSound } from './checksum.js';
 import type { Place } from './engine.js';
 import { asBytes, type Database, type Tables } from './schema.js';

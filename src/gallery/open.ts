@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { ShapeprintError } from '../errors.js';
-import { METHOD_VERSION } from '../match/version.js';
+import { METHOD_VERSION } from '../recognise/version.js';
 import type { Place } from './engine.js';
 import { Gallery } from './gallery.js';
 import { keepModel, type MatcherFile } from './model.js';

@@ -1,8 +1,8 @@
 import type { PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ShapeprintError } from '../errors.js';
-import { SKETCH_LENGTH } from '../match/sketch.js';
-import { METHOD_VERSION } from '../match/version.js';
+import { METHOD_VERSION } from '../recognise/version.js';
+import { SKETCH_LENGTH } from '../retrieve/sketch.js';
 import type { Engine, Place } from './engine.js';
 import { Kysely, PostgresDialect, sql } from './kysely.js';
 import { createTables, type Database } from './schema.js';

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
 import type { SiameseModel } from '../learn/siamese.js';
-import type { Entry, Index } from '../match/shortlist.js';
-import type { Surface } from '../match/surface.js';
-import { SEEDS, type Template } from '../match/template.js';
+import type { Entry, Index } from '../retrieve/shortlist.js';
+import { SEEDS, type Template } from '../retrieve/template.js';
+import type { Surface } from '../surface/surface.js';
 import type { Gallery } from './gallery.js';
 import { keysByLayout, nearbyEntries } from './nearby.js';
 import { asBytes, type Database } from './schema.js';

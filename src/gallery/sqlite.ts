@@ -4,7 +4,7 @@ import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.js';
 import { nearestRows } from '../kernels/sketches.js';
-import { SKETCH_LENGTH } from '../match/sketch.js';
+import { SKETCH_LENGTH } from '../retrieve/sketch.js';
 import type { Engine } from './engine.js';
 import { KEY_LENGTH } from './key.js';
 import { Kysely, SqliteDialect, sql } from './kysely.js';

@@ -1,6 +1,6 @@
-import { decodeSurface, encodeSurface } from '../match/codec.js';
-import { storedField } from '../match/field.js';
-import { buildTemplate, SEEDS, type Template, templateSeeds } from '../match/template.js';
+import { storedField } from '../retrieve/field.js';
+import { buildTemplate, SEEDS, type Template, templateSeeds } from '../retrieve/template.js';
+import { decodeSurface, encodeSurface } from '../surface/codec.js';
 import { checksumOf } from './checksum.js';
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';
@@ -16,7 +16,7 @@ export interface StoredTemplate {
 const NONE: StoredTemplate = { name: 'template', source: '', content: new Uint8Array() };
 
 export async function templateIn({ name, content }: StoredTemplate, gallery: Gallery): Promise<Template | undefined> {
-  if (name === 'model') return (await import('../match/matcher-model.js')).decodeMatcher(content, gallery.name);
+  if (name === 'model') return (await import('../published/matcher-model.js')).decodeMatcher(content, gallery.name);
   return content.length > 0 ? { surface: decodeSurface(content) } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { METHOD_VERSION } from '../match/version.js';
+import { METHOD_VERSION } from '../recognise/version.js';
 import { type Gallery, withCaches } from './gallery.js';
 import { inspectScans } from './inspect.js';
 import { createLayouts, FORMAT_VERSION } from './schema.js';

@@ -1,5 +1,5 @@
 import { ShapeprintError } from '../errors.js';
-import { VECTOR_RECIPE } from '../match/likeness.js';
+import { VECTOR_RECIPE } from '../retrieve/likeness.js';
 import { checksumOf } from './checksum.js';
 import type { Gallery } from './gallery.js';
 import { asBytes } from './schema.js';

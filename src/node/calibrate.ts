@@ -1,7 +1,7 @@
+import { DEFAULT_THRESHOLD } from '../compare/verdict.js';
 import { ShapeprintError } from '../errors.js';
 import { type Calibration, thresholdForFar } from '../evaluate/calibrate.js';
 import type { Trial } from '../evaluate/trials.js';
-import { DEFAULT_THRESHOLD } from '../match/verdict.js';
 import { orThrow } from '../results.js';
 import { methodOfGallery, openGallery, openSearch } from './gallery.js';
 import type { IdentifyOptions } from './identify.js';

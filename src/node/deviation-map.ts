@@ -1,5 +1,5 @@
+import type { DeviationMap } from '../compare/fit.js';
 import { encodePly } from '../formats/encode.js';
-import type { DeviationMap } from '../match/fit.js';
 import { writeAtomically } from './write.js';
 
 const NEAR = [40, 80, 220];

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { nearestInProportion } from '../match/copies/proportions.js';
-import type { Kinship } from '../match/copies/relate.js';
+import { nearestInProportion } from '../duplicates/proportions.js';
+import type { Kinship } from '../duplicates/relate.js';
 import { type Failure, isFailure, type Results, results } from '../results.js';
 import type { Answer, Item, Question } from './compare-copies.js';
 import { findInputs, type Input, type Sources } from './inputs.js';

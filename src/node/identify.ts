@@ -1,7 +1,7 @@
 import { checkCounts } from '../counts.js';
-import { type Identification, identifyProbe } from '../match/identify.js';
-import { prepareProbe } from '../match/table.js';
+import { type Identification, identifyProbe } from '../recognise/identify.js';
 import { type Failure, type Results, results } from '../results.js';
+import { prepareProbe } from '../surface/table.js';
 import { type GalleryOptions, methodOfGallery, noOwnScore, openGallery, openSearch, refreshCaches } from './gallery.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';

@@ -8,7 +8,7 @@ import {
   storeFields,
   templateIn,
 } from '../gallery/template.js';
-import type { Template } from '../match/template.js';
+import type { Template } from '../retrieve/template.js';
 import { openGallery } from './gallery.js';
 import { mapInOrder, type RunOptions } from './pool.js';
 import type { Work } from './task.js';

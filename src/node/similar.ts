@@ -1,6 +1,6 @@
 import { checkCounts } from '../counts.js';
-import type { Neighbour } from '../match/likeness.js';
 import { type Failure, isFailure, type Results, results } from '../results.js';
+import type { Neighbour } from '../retrieve/likeness.js';
 import { type GalleryOptions, openSearch } from './gallery.js';
 import { findInputs, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions } from './map-shapes.js';
@@ -26,7 +26,7 @@ export function similar(sources: Sources, options: SimilarOptions = {}): Results
   async function* run() {
     const { seed, top = 5 } = options;
     checkCounts({ top });
-    const { mostAlike, unpackVector } = await import('../match/likeness.js');
+    const { mostAlike, unpackVector } = await import('../retrieve/likeness.js');
     const { describedEntries, probeVectors } = await import('./vectors.js');
     const entries = await describedEntries(await openSearch(options), options);
     for await (const probe of mapShapes<{ vector: Uint8Array }>(

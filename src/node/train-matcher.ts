@@ -2,15 +2,15 @@ import { ShapeprintError } from '../errors.js';
 import { keyOf } from '../gallery/key.js';
 import { DEFAULT_SEED, randomIndices, seededRandom } from '../geometry/random.js';
 import { partialView, randomSubset, subsetsOfScan } from '../learn/augment.js';
-import { decodeSurface, encodeSurface } from '../match/codec.js';
-import { decodeField, storedField } from '../match/field.js';
-import { type MatcherModel, packTemplate, unpackTemplate } from '../match/matcher-model.js';
-import { prepareSurface } from '../match/surface.js';
-import { prepareReference, removeTable } from '../match/table.js';
-import { meanOfKind } from '../match/template.js';
-import type { TrainingPair } from '../match/train-head.js';
-import { type Reference, trainingPairs } from '../match/training-pairs.js';
+import { type MatcherModel, packTemplate, unpackTemplate } from '../published/matcher-model.js';
+import type { TrainingPair } from '../published/train-head.js';
+import { type Reference, trainingPairs } from '../published/training-pairs.js';
 import { isFailure, results } from '../results.js';
+import { decodeField, storedField } from '../retrieve/field.js';
+import { meanOfKind } from '../retrieve/template.js';
+import { decodeSurface, encodeSurface } from '../surface/codec.js';
+import { prepareSurface } from '../surface/surface.js';
+import { prepareReference, removeTable } from '../surface/table.js';
 import type { Input } from './inputs.js';
 import { labelOf } from './labels.js';
 import { loadShapes, mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
@@ -76,7 +76,7 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
   const renumbered = pairs
     .map((pair) => ({ ...pair, identity: paired.indexOf(pair.identity) }))
     .filter(({ identity }) => identity >= 0);
-  const { trainHead } = await import('../match/train-head.js');
+  const { trainHead } = await import('../published/train-head.js');
   const { head, validation } = await trainHead(unpackTemplate(template), renumbered, { epochs, random });
   const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
   return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };

@@ -1,7 +1,7 @@
 import { ShapeprintError } from '../errors.js';
 import type { Trial } from '../evaluate/trials.js';
 import { keyOf } from '../gallery/key.js';
-import type { Identification } from '../match/identify.js';
+import type { Identification } from '../recognise/identify.js';
 import { type Failure, isFailure, orThrow } from '../results.js';
 import { openGallery, openSearch, refreshCaches } from './gallery.js';
 import { type IdentifyOptions, identifyTask } from './identify.js';

@@ -1,10 +1,10 @@
 import type { Search } from '../gallery/search.js';
 import type { Shape } from '../geometry/shape.js';
-import type { Surface } from '../match/surface.js';
-import { prepareProbe, prepareReference } from '../match/table.js';
-import type { Template } from '../match/template.js';
-import { type Verification, verifyProbe } from '../match/verify.js';
+import { type Verification, verifyProbe } from '../recognise/verify.js';
 import { type Failure, failure, isFailure } from '../results.js';
+import type { Template } from '../retrieve/template.js';
+import type { Surface } from '../surface/surface.js';
+import { prepareProbe, prepareReference } from '../surface/table.js';
 import { writeDeviationMap } from './deviation-map.js';
 import { DEFAULT_GALLERY, type GalleryOptions, noOwnScore, openSearch } from './gallery.js';
 import { asInput, type Input, type Source } from './inputs.js';

@@ -7,7 +7,7 @@ import { bounds } from '../geometry/measure.js';
 import { buildTree, nearest } from '../geometry/neighbours.js';
 import type { Shape } from '../geometry/shape.js';
 import { ontoAxes, type Vector } from '../geometry/transform.js';
-import { prepareSurface } from '../match/surface.js';
+import { prepareSurface } from '../surface/surface.js';
 import { byExtent, type Picture, pictureOf } from './discs.js';
 
 /** Samples along each axis of the field. */

@@ -9,8 +9,8 @@ import {
   type Transform,
   type Vector,
 } from '../geometry/transform.js';
-import { moveDiscs } from '../match/deviation.js';
-import type { Surface } from '../match/surface.js';
+import { moveDiscs } from '../surface/deviation.js';
+import type { Surface } from '../surface/surface.js';
 
 /** A surface to draw: a centre, a unit normal of either sign and a radius for each disc. */
 export interface Picture {

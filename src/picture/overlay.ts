@@ -1,11 +1,11 @@
+import { type Evidence, FITS, gatherEvidence, placement } from '../compare/evidence.js';
+import { deviationMapOf } from '../compare/fit.js';
+import { best } from '../compare/verdict.js';
 import { centroid, quantile } from '../geometry/measure.js';
 import type { Unit } from '../geometry/shape.js';
 import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.js';
-import { type Evidence, FITS, gatherEvidence, placement } from '../match/evidence.js';
-import { deviationMapOf } from '../match/fit.js';
-import { type Surface, toUnitSize } from '../match/surface.js';
-import type { Probe } from '../match/table.js';
-import { best } from '../match/verdict.js';
+import { type Surface, toUnitSize } from '../surface/surface.js';
+import type { Probe } from '../surface/table.js';
 import { type Picture, pictureOf, presentation } from './discs.js';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */

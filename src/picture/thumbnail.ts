@@ -2,7 +2,7 @@ import { encode } from 'fast-png';
 import { bounds } from '../geometry/measure.js';
 import type { Shape } from '../geometry/shape.js';
 import { normalised } from '../geometry/transform.js';
-import { prepareSurface, type Surface } from '../match/surface.js';
+import { prepareSurface, type Surface } from '../surface/surface.js';
 import { type Picture, pictureOf, presentation } from './discs.js';
 
 /** Samples along each side of a pixel. */

@@ -17,8 +17,6 @@ import {
   verify,
 } from '../index.js';
 import type { ClassifierModel } from '../learn/classifier.js';
-import type { Surface } from '../match/surface.js';
-import { prepareProbe, prepareReference } from '../match/table.js';
 import { demoFiles } from '../node/demo.js';
 import { galleries, openGallery, openSearch } from '../node/gallery.js';
 import { labelOf } from '../node/labels.js';
@@ -29,6 +27,8 @@ import { pictureOf, presentation } from '../picture/discs.js';
 import { overlayOf } from '../picture/overlay.js';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.js';
 import { type Failure, isFailure, orThrow } from '../results.js';
+import type { Surface } from '../surface/surface.js';
+import { prepareProbe, prepareReference } from '../surface/table.js';
 import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.js';
 
 export interface JobConfig {

@@ -1,0 +1,110 @@
+import { FITS, gatherEvidence, placement } from '../compare/evidence.js';
+import { costsOf, DEFAULT_THRESHOLD, judge, mend, scoreOf, type Verdict } from '../compare/verdict.js';
+import { dotAt } from '../geometry/measure.js';
+import { evenIndices } from '../geometry/sample.js';
+import { compose, invert, movePoints, scaling, type Transform } from '../geometry/transform.js';
+import { withResident } from '../kernels/runtime.js';
+import { EFFORT, type Pair, posesNear, searchPoses } from '../register/align.js';
+import type { Surface } from '../surface/surface.js';
+import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
+import { liesOnCloud, liesOnMesh } from './points.js';
+import { GLANCE, MAX_CHECKS } from './vertices.js';
+
+// Whether two surfaces are the same all over. The matcher must accept the pair, as it would a view or a fragment, and
+// then each must also cover the other.
+
+/** Poses that score less are not worth a verdict. A sparse cloud's normals are poor, so even its right pose scores low. */
+const MIN_ROUGH_SCORE = { dense: 0.6, sparse: 0.35 };
+const SPARSE_DISCS = 2500;
+
+const isAccepted = ({ cost }: Pick<Verdict, 'cost'>): boolean => scoreOf(cost) >= DEFAULT_THRESHOLD;
+
+/** Where vertices or triangles agree exactly, a local difference between discs comes only from their sampling. */
+export const fitsOverall = (verdict: Verdict): boolean => isAccepted({ cost: verdict.cost - costsOf(verdict).local });
+
+export const judgeAt = (pair: Pair, motion: Transform): Verdict => judge(pair, [{ motion, score: 1 }]);
+
+function roughVerdict(pair: Pair, effort: number): Verdict | undefined {
+  const poses = searchPoses(pair, effort);
+  const isSparse = Math.min(pair.probe.cover.length, pair.reference.cover.length) < SPARSE_DISCS;
+  return poses[0].score < MIN_ROUGH_SCORE[isSparse ? 'sparse' : 'dense'] ? undefined : judge(pair, poses);
+}
+
+export interface MeshPair extends Pair {
+  own: BoxedFacets;
+  other: BoxedFacets;
+  /** In radii: the gap that is allowed beyond the facets' sag. */
+  slack: number;
+}
+
+export const coverEachOther = ({ own, other, slack }: MeshPair, motion: Transform): boolean =>
+  uncovered(own, motion, other, slack).length === 0 && uncovered(other, invert(motion), own, slack).length === 0;
+
+/** `turns` are exact poses to fall back on: a feature may be too small for the matcher to see which way round it goes. */
+export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): boolean {
+  const holds = (verdict: Verdict): boolean => fitsOverall(verdict) && coverEachOther(pair, verdict.motion);
+  const verdict = roughVerdict(pair, EFFORT.quick);
+  if (verdict && holds(verdict)) return true;
+  const turn = coveringTurn(pair, turns);
+  if (turn) return fitsOverall(judgeAt(pair, turn));
+  return verdict !== undefined && holds(mend(verdict));
+}
+
+function coveringTurn({ own, other, slack }: MeshPair, turns: Iterable<Transform>): Transform | undefined {
+  let glance = glanceAt(own, evenIndices(own.sags.length, GLANCE));
+  return withResident([other.points, other.triangles, other.sags, other.boxes], () => {
+    let checks = 0;
+    for (const turn of turns) {
+      if (uncovered(glance, turn, other, slack).length > 0) continue;
+      const off = uncovered(own, turn, other, slack);
+      if (off.length === 0 && uncovered(other, invert(turn), own, slack).length === 0) return turn;
+      if (++checks === MAX_CHECKS) break;
+      if (off.length > 0) glance = glanceAt(own, off.subarray(0, GLANCE));
+    }
+    return undefined;
+  });
+}
+
+const SCALE_STEPS = 5;
+/** A scale that a step changes by less than this share has settled. */
+const SCALE_SETTLED = 5e-4;
+/** The share of either surface that may be off the other, for a scan's holes and stray points. */
+const MAX_UNMATCHED = 0.015;
+/** Of the thirty directions. A face that fewer can see may be missing from a scan. */
+const EXPOSED = 7;
+
+/** The factor on the probe's size that best closes its gaps. */
+function scaleStep({ pair, motion, states, heights, discs }: Verdict): number {
+  const placed = movePoints(pair.probe.points, placement(pair, motion));
+  let [moment, inertia] = [0, 1e-9];
+  for (let i = 0; i < states.length; i++) {
+    if (states[i] !== FITS) continue;
+    const lever = dotAt(placed, i, pair.reference.normals, discs[i]);
+    moment += lever * heights[i];
+    inertia += lever * lever;
+  }
+  return 1 - moment / (inertia + 0.01 * states.length);
+}
+
+function unmatchedShare(states: Uint8Array, { exposure }: Surface): number {
+  return states.reduce((sum, state, i) => sum + Number(state !== FITS && exposure[i] >= EXPOSED), 0) / states.length;
+}
+
+/** The verdict on a cloud against a cloud or a mesh, if they coincide. A cloud's size is known only roughly at first. */
+export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefined {
+  let verdict = roughVerdict(pair, EFFORT.careful);
+  if (!verdict) return undefined;
+  for (let step = 0; step < SCALE_STEPS; step++) {
+    const factor = scaleStep(verdict);
+    if (Math.abs(factor - 1) < SCALE_SETTLED) break;
+    const resized: Pair = { ...pair, ratio: verdict.pair.ratio * factor };
+    verdict = judge(resized, posesNear(resized, verdict.motion));
+  }
+  verdict = mend(verdict);
+  if (!isAccepted(verdict) || unmatchedShare(verdict.states, pair.probe) > MAX_UNMATCHED) return undefined;
+  if (!(mesh ? liesOnMesh(verdict, mesh) : liesOnCloud(verdict))) return undefined;
+  const ratio = 1 / verdict.pair.ratio;
+  const back = compose(invert(placement(verdict.pair, verdict.motion)), scaling(1 / ratio));
+  const { states } = gatherEvidence({ probe: pair.reference, reference: pair.probe, ratio }, back);
+  return unmatchedShare(states, pair.reference) > MAX_UNMATCHED ? undefined : verdict;
+}

@@ -1,0 +1,92 @@
+import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.js';
+import { gatherPoints, indicesWhere } from '../geometry/sample.js';
+import type { Shape } from '../geometry/shape.js';
+import { movePoints, type Transform } from '../geometry/transform.js';
+import { type Surface, toUnitSize } from '../surface/surface.js';
+
+/** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
+export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
+  /** Each distinct vertex once, in the order of first use. */
+  points: Float32Array;
+  /** Only those with an area. */
+  triangles?: Uint32Array;
+  /** In radii: how far the file's number format may have moved a vertex. */
+  rounding: number;
+}
+
+export type MeshModel = Model & { triangles: Uint32Array };
+
+export const isMesh = <Kind extends Model>(model: Kind): model is Kind & MeshModel => model.triangles !== undefined;
+
+/** Whether two meshes list the same triangles, and `motion` takes each vertex to the other's of the same number. */
+export function matchInOrder(own: MeshModel, motion: Transform, other: MeshModel, tolerance: number): boolean {
+  if (own.triangles.length !== other.triangles.length) return false;
+  const moved = movePoints(own.points, motion);
+  return (
+    own.triangles.every((corner, i) => corner === other.triangles[i]) &&
+    moved.every((part, i) => Math.abs(part - other.points[i]) <= tolerance)
+  );
+}
+
+const FLOAT32_STEP = 2 ** -23;
+/** In squared radii. A smaller triangle is a collapsed one, which rounding has opened. */
+const MIN_AREA = 1e-13;
+
+/** The shape must have an extent, and a mesh an area. */
+export function modelOf({ positions, triangles, unit }: Shape): Model {
+  const size = triangles?.length ? meshMoments(positions, triangles) : cloudMoments(positions);
+  const points = movePoints(positions, toUnitSize(size));
+  const { min, max } = bounds(positions);
+  const farthest = positions instanceof Float32Array ? Math.max(...max, ...min.map(Math.abs)) : 0;
+  const about = { ...size, unit, rounding: (FLOAT32_STEP * farthest) / size.radius };
+  if (!triangles?.length) return { ...about, points };
+  const areas = triangleAreas(points, triangles);
+  const kept = indicesWhere(areas.length, (t) => areas[t] > MIN_AREA);
+  return { ...about, ...weld(points, gatherTriangles(triangles, kept)) };
+}
+
+export function gatherTriangles(triangles: Uint32Array, chosen: Uint32Array): Uint32Array {
+  const gathered = new Uint32Array(3 * chosen.length);
+  for (let i = 0; i < chosen.length; i++)
+    for (let k = 0; k < 3; k++) gathered[3 * i + k] = triangles[3 * chosen[i] + k];
+  return gathered;
+}
+
+/** For each of `count` triples of words, the index of the first that equals it. */
+export function firstEquals(words: Uint32Array): Uint32Array {
+  const count = words.length / 3;
+  const bits = 33 - Math.clz32(count);
+  const slots = new Int32Array(2 ** bits).fill(-1);
+  const firsts = new Uint32Array(count);
+  const mix = (hash: number, word: number): number => Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
+  for (let i = 0; i < count; i++) {
+    const x = words[3 * i];
+    const y = words[3 * i + 1];
+    const z = words[3 * i + 2];
+    let slot = mix(mix(mix(mix(0, x), y), z), 0) >>> (32 - bits);
+    for (let at = 3 * slots[slot]; at >= 0; at = 3 * slots[slot]) {
+      if (words[at] === x && words[at + 1] === y && words[at + 2] === z) break;
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    if (slots[slot] < 0) slots[slot] = i;
+    firsts[i] = slots[slot];
+  }
+  return firsts;
+}
+
+function weld(points: Float32Array, corners: Uint32Array): { points: Float32Array; triangles: Uint32Array } {
+  const firsts = firstEquals(new Uint32Array(points.buffer));
+  const renumbered = new Int32Array(firsts.length).fill(-1);
+  const used = new Uint32Array(firsts.length);
+  let count = 0;
+  const triangles = new Uint32Array(corners.length);
+  for (let i = 0; i < corners.length; i++) {
+    const vertex = firsts[corners[i]];
+    if (renumbered[vertex] < 0) {
+      used[count] = vertex;
+      renumbered[vertex] = count++;
+    }
+    triangles[i] = renumbered[vertex];
+  }
+  return { points: gatherPoints(points, used.subarray(0, count)), triangles };
+}

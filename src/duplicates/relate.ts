@@ -1,0 +1,123 @@
+import { best } from '../compare/verdict.js';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
+import type { Pair } from '../register/align.js';
+import { scaleBetween } from '../surface/scale.js';
+import { toUnitSize } from '../surface/surface.js';
+import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.js';
+import { boxedFacetsOf } from './facets.js';
+import { isMesh, type MeshModel, matchInOrder } from './model.js';
+import { mirrorSpecimen, type Specimen } from './specimen.js';
+import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.js';
+
+export type Relation = 'identical' | 'moved' | 'remeshed' | 'rescaled' | 'mirrored';
+
+export interface Kinship {
+  /** The first of these that holds: identical, moved, remeshed, rescaled, mirrored. */
+  relation: Relation;
+  /** The factor from the copy's coordinates to the original's: 1000 for a copy in metres of one in millimetres. */
+  scale: number;
+}
+
+/** In radii: what exporting a model to text or to another format may move a vertex by. */
+const VERTEX_GAP = 4e-4;
+/** In radii: the gap between two meshes of one surface, once the matcher has aligned them. */
+const MESH_GAP = 0.002;
+/** The share by which the sizes of a cloud and of its object may seem to differ, even without noise. */
+const CLOUD_SCALE_ERROR = 0.005;
+/** A cloud's radius is within this factor of its object's. */
+const CLOUD_RADIUS_ERROR = 1.12;
+/** A cloud is a mirror image only if that costs this much less than its best proper pose. */
+const MIRROR_MARGIN = 0.15;
+
+/** How one surface lies on another that it coincides with. */
+interface Overlay {
+  scale: number;
+  /** The share by which `scale` may be off. */
+  scaleError: number;
+  hasSameVertices: boolean;
+  /** What the matcher holds against it; 0 when the files' own vertices or triangles confirm it. */
+  cost: number;
+}
+
+/** How `copy` came from `original`, if both hold the same object. */
+export function relate(copy: Specimen, original: Specimen): Kinship | undefined {
+  if (isMesh(copy) && !isMesh(original)) {
+    // The matcher lays scans on models.
+    const reverse = relate(original, copy);
+    return reverse && { ...reverse, scale: rounded(1 / reverse.scale) };
+  }
+  const stated = scaleBetween(copy, original, 1) as number;
+  const proper = overlay(copy, original, stated);
+  const mayBeMirrored = !proper || proper.cost > MIRROR_MARGIN;
+  const reflected = mayBeMirrored ? overlay(mirrorSpecimen(copy), original, stated) : undefined;
+  const isMirrored = reflected && (!proper || reflected.cost < proper.cost - MIRROR_MARGIN);
+  const found = isMirrored ? reflected : proper;
+  if (!found) return undefined;
+  const isSameSize = Math.abs(found.scale / stated - 1) <= found.scaleError;
+  const scale = isSameSize ? stated : rounded(found.scale);
+  if (isMirrored) return { relation: 'mirrored', scale };
+  if (!isSameSize) return { relation: 'rescaled', scale };
+  if (!found.hasSameVertices) return { relation: 'remeshed', scale };
+  return { relation: isInPlace(copy, original, stated) ? 'identical' : 'moved', scale };
+}
+
+const rounded = (scale: number): number => Number(scale.toPrecision(6));
+
+const vertexGap = (a: Specimen, b: Specimen): number => VERTEX_GAP + 2 * (a.rounding + b.rounding);
+
+function meshPair(copy: Specimen & MeshModel, original: Specimen & MeshModel): MeshPair {
+  const [own, other] = [boxedFacetsOf(copy), boxedFacetsOf(original)];
+  // Coarser facets make a curved object smaller, and so change its radius.
+  const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(own.meanSag - other.meanSag));
+  return { probe: copy.surface, reference: original.surface, ratio: 1, own, other, slack };
+}
+
+function isInPlace(copy: Specimen, original: Specimen, stated: number): boolean {
+  const still = compose(toUnitSize(original), scaling(stated), invert(toUnitSize(copy)));
+  return mapsVertices(copy, still, original, vertexGap(copy, original));
+}
+
+function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
+  const exact = { scale: original.radius / copy.radius, cost: 0 };
+  const gap = vertexGap(copy, original);
+  const turn = isMesh(copy) === isMesh(original) ? turnOntoVertices(copy, original, gap) : undefined;
+  if (turn && trianglesAgree(copy, turn, original) && matcherAccepts(copy, turn, original)) {
+    return { ...exact, scaleError: gap, hasSameVertices: true };
+  }
+  if (!isMesh(copy) || !isMesh(original)) return cloudOverlay(copy, original, stated);
+  const meshes = meshPair(copy, original);
+  return meshesCoincide(meshes, cornerTurns(copy, original, gap))
+    ? { ...exact, scaleError: meshes.slack, hasSameVertices: false }
+    : undefined;
+}
+
+/** Most programs keep the order of a mesh's triangles, and then none need be searched for. */
+function trianglesAgree(copy: Specimen, turn: Transform, original: Specimen): boolean {
+  if (!isMesh(copy) || !isMesh(original)) return true;
+  return (
+    matchInOrder(copy, turn, original, vertexGap(copy, original)) || coverEachOther(meshPair(copy, original), turn)
+  );
+}
+
+function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
+  const facets = isMesh(original) ? boxedFacetsOf(original) : undefined;
+  const [probe, reference] = [copy.surface, original.surface];
+  const asStated = (stated * probe.radius) / reference.radius;
+  const ratios = Math.max(asStated, 1 / asStated) < CLOUD_RADIUS_ERROR ? [asStated] : [];
+  if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
+  const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }, facets) ?? []);
+  if (verdicts.length === 0) return undefined;
+  const { pair, cost, noise } = best(verdicts);
+  const scale = (pair.ratio * reference.radius) / probe.radius;
+  return { scale, scaleError: CLOUD_SCALE_ERROR + noise / 2, hasSameVertices: false, cost };
+}
+
+/** `turn` takes one's vertices onto the other's. A cloud's surface has a centre and radius of its own. */
+function matcherAccepts(copy: Specimen, turn: Transform, original: Specimen): boolean {
+  const ontoSurface = (each: Specimen): Transform => compose(toUnitSize(each.surface), invert(toUnitSize(each)));
+  const ratio = (copy.surface.radius / copy.radius) * (original.radius / original.surface.radius);
+  const pair: Pair = { probe: copy.surface, reference: original.surface, ratio };
+  return fitsOverall(
+    judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))),
+  );
+}

@@ -1,0 +1,21 @@
+import type { Shape } from '../geometry/shape.js';
+import { movePoints } from '../geometry/transform.js';
+import { MIRROR, mirrorSurface, prepareSurface, type Surface, type SurfaceOptions } from '../surface/surface.js';
+import { type Model, modelOf } from './model.js';
+
+/** A shape as the matcher sees it, beside its own vertices and triangles. */
+export interface Specimen extends Model {
+  surface: Surface;
+}
+
+export const specimenOf = (shape: Shape, options?: SurfaceOptions): Specimen => ({
+  ...modelOf(shape),
+  surface: prepareSurface(shape, options),
+});
+
+/** The mirror image, about a plane through the centre of the surface. */
+export function mirrorSpecimen(specimen: Specimen): Specimen {
+  const [x, y, z] = specimen.origin;
+  const origin: Model['origin'] = [2 * specimen.surface.origin[0] - x, y, z];
+  return { ...specimen, origin, points: movePoints(specimen.points, MIRROR), surface: mirrorSurface(specimen.surface) };
+}

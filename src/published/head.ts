@@ -1,0 +1,52 @@
+import { placement } from '../compare/evidence.js';
+import { compose, type Transform } from '../geometry/transform.js';
+import { asMatrix } from '../kernels/matrix.js';
+import { type Network, runNetwork } from '../learn/network.js';
+import { type Pair, posesNear } from '../register/align.js';
+import { compareFields, type Variation } from '../retrieve/compare-fields.js';
+import { type Field, sampleField } from '../retrieve/field.js';
+import type { Surface } from '../surface/surface.js';
+
+/**
+ * A Siamese head over fields. Both sides pass through one linear layer, which takes out the ways in which scans of
+ * one object differ. A dense layer turns the size of what is left into the log-odds that they are one object.
+ */
+export interface Head {
+  variation: Variation;
+  /** From a pair's features to the logarithm of its cost. The score, 1 / (1 + cost), is then a sigmoid. */
+  network: Network;
+}
+
+/** What a head is told of a pair. */
+export interface PairMeasures {
+  /** The probe's heights less the reference's, on the template. */
+  difference: Float32Array;
+  /** How well the two lie on each other, slopes included, from 0 to 1. */
+  agreement: number;
+  noise: number;
+}
+
+export function measurePair(template: Surface, pair: Pair, start: Transform, reference: Field): PairMeasures {
+  const [{ motion, score }] = posesNear(pair, start);
+  const { heights } = sampleField(template, pair.probe, compose(reference.onto, placement(pair, motion)));
+  return {
+    difference: heights.map((height, i) => height - reference.heights[i]),
+    agreement: score,
+    noise: Math.hypot(pair.probe.noise * pair.ratio, pair.reference.noise),
+  };
+}
+
+export const FEATURE_COUNT = 4;
+/** Keeps the logarithms finite, and a flawless pair within the range that training saw. */
+const FLOOR = { gap: 0.2, noise: 0.002, agreement: 0.02 };
+
+export function pairFeatures({ difference, agreement, noise }: PairMeasures, variation: Variation): number[] {
+  const { gaps, amounts } = compareFields(difference, [new Float32Array(difference.length)], variation);
+  const effort = amounts.values.reduce((sum, amount) => sum + amount ** 2, 0) / amounts.columns;
+  return [gaps[0] + FLOOR.gap, 1 + effort, agreement + FLOOR.agreement, noise + FLOOR.noise].map(Math.log);
+}
+
+export function headCost({ variation, network }: Head, measures: PairMeasures): number {
+  const features = asMatrix(Float32Array.from(pairFeatures(measures, variation)), FEATURE_COUNT);
+  return Math.exp(runNetwork(network, features).values[0]);
+}

@@ -1,0 +1,68 @@
+import { type DeviationMap, deviationMapOf, type Fit, fitOf } from '../compare/fit.js';
+import { storedField } from '../retrieve/field.js';
+import type { Entry, Index } from '../retrieve/shortlist.js';
+import { sizeSignature } from '../retrieve/signature.js';
+import type { Template } from '../retrieve/template.js';
+import type { Surface } from '../surface/surface.js';
+import type { Probe } from '../surface/table.js';
+import { passes, type Recognition, recognise } from './recognise.js';
+
+export interface Verification extends Fit, Pick<Recognition, 'threshold' | 'guessedScale'> {
+  match: boolean;
+  /** The 95th percentile and the largest of the deviations, in the reference's units. */
+  p95: number;
+  max: number;
+  tolerance?: number;
+  /** A factor, never guessed, under which the probe would match. */
+  hint?: { scale: number };
+  map: DeviationMap;
+}
+
+export interface VerifyOptions {
+  threshold?: number;
+  /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
+  tolerance?: number;
+  /** A trained matcher. */
+  template?: Template;
+}
+
+/** With a tolerance, at least this share of the probe must have been measured against the reference. */
+const MIN_MEASURED = 0.5;
+
+/** Compares a probe with one or more surfaces of the same object. */
+export async function verifyProbe(
+  probe: Probe,
+  references: Surface[],
+  options: VerifyOptions = {},
+): Promise<Verification> {
+  const { threshold, tolerance } = options;
+  const template = options.template?.head && options.template;
+  const entries = references.map(
+    (surface, i): Entry => ({
+      key: String(i),
+      id: '',
+      signature: sizeSignature(surface),
+      field: template && storedField(template.surface, surface),
+    }),
+  );
+  const index: Index = { entries, template, load: async (keys) => keys.map((key) => references[Number(key)]) };
+  const { findings, hint, ...outcome } = await recognise(probe, index, { top: 1, threshold });
+  const [finding] = findings;
+  const map = deviationMapOf(finding);
+  const isMeasured = map.deviations.filter(Number.isFinite).length >= MIN_MEASURED * map.deviations.length;
+  const match =
+    tolerance === undefined
+      ? passes(finding, outcome.threshold)
+      : !finding.mirrored && isMeasured && map.max <= tolerance;
+  const { p95, max } = map;
+  return {
+    match,
+    ...outcome,
+    ...fitOf(finding),
+    p95,
+    max,
+    tolerance,
+    ...(hint && { hint: { scale: hint.scale } }),
+    map,
+  };
+}
