@@ -22,7 +22,7 @@ function licencesOf(bundled) {
 
 if (inputs.some((path) => changedAt(path) > changedAt(LICENCES))) {
   const { build } = await import('esbuild');
-  const common = { bundle: true, minify: true, format: 'esm', target: 'es2022', outdir: OUT, metafile: true };
+  const common = { bundle: true, minify: true, format: 'esm', target: 'es2025', outdir: OUT, metafile: true };
   const bundles = await Promise.all([
     build({ ...common, entryPoints: { app: 'web/main.tsx' } }),
     build({ ...common, entryPoints: { report: 'web/report/main.tsx' }, platform: 'node', loader: { '.css': 'text' } }),

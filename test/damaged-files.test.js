@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseShapes, ShapeprintError } from '../dist/index.js';
 import { bytesOf, gltfOf, lasOf, npyOf, pcdHeader, threeMfOf, torus, WRITERS, zipOf } from './sample-files.js';
 import { needsShared, shared } from './shared.js';

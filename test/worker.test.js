@@ -21,7 +21,7 @@ test('workers give the results that one process would', needsPostgres, async (t)
     await identify(scans, { ...options, top: 2, queue: true }),
     await identify(scans, { ...options, top: 2 }),
   );
-  assert.deepEqual(await onServer.query(options, 'select id from shapeprint_queue.job'), []);
+  assert.deepEqual(await onServer.query(options, 'select id from shapeprint_jobs.job'), []);
   await assert.rejects(async () => enroll(part(3), { ...options, queue: true }), /only files/);
 });
 

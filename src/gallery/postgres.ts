@@ -1,4 +1,4 @@
-import type { PostgresPoolClient } from 'kysely';
+import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ShapeprintError } from '../errors.js';
 import { METHOD_VERSION } from '../recognise/version.js';
@@ -62,7 +62,7 @@ const pools = new Map<string, Database>();
 
 /** One pool for each address in a thread. It connects on first use, and keeps no process alive. */
 export function connectToServer(place: Place): Database {
-  const db = pools.get(place.address) ?? newPool(place);
+  const db = pools.get(place.address) ?? databaseOn(newPool(place));
   pools.set(place.address, db);
   return db;
 }
@@ -77,8 +77,10 @@ export function createOnServer(db: Database): Promise<void> {
   });
 }
 
+export const databaseOn = (pool: PostgresPool): Database => new Kysely({ dialect: new PostgresDialect({ pool }) });
+
 /** A pool of its own, for a caller that holds connections for long. */
-export function newPool({ address, name }: Place, max?: number): Database {
+export function newPool({ address, name }: Place, max?: number): PostgresPool {
   const types = new pg.TypeOverrides();
   const parseBytes = pg.types.getTypeParser(pg.types.builtins.BYTEA);
   // A Buffer may lie anywhere in a larger one, where wider arrays cannot view it.
@@ -107,7 +109,7 @@ export function newPool({ address, name }: Place, max?: number): Database {
       release: () => client.release(hasFailed),
     } as unknown as PostgresPoolClient;
   };
-  return new Kysely({ dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } }) });
+  return { connect, end: () => pool.end(), options: pool.options };
 }
 
 async function translating<T>(name: string, call: () => Promise<T>): Promise<T> {

@@ -1,22 +1,27 @@
 // The jobs of a gallery on PostgreSQL. pg-boss keeps them, in the same database.
 
-import PgBoss from 'pg-boss';
+import type { PostgresPool } from 'kysely';
+import { type Db, fromKysely, PgBoss } from 'pg-boss';
 import { ShapeprintError } from '../errors.js';
 import { checksumOf } from './checksum.js';
-import { CompiledQuery, sql } from './kysely.js';
+import { sql } from './kysely.js';
 import { isOnServer } from './open.js';
-import { newPool, placeOnServer } from './postgres.js';
-import type { Database } from './schema.js';
+import { databaseOn, newPool, placeOnServer } from './postgres.js';
 
-const SCHEMA = 'shapeprint_queue';
+/** pg-boss cannot migrate `shapeprint_queue`, in which release 0.2.0 kept its jobs. */
+const SCHEMA = 'shapeprint_jobs';
 
 /** The server notices within a minute that a worker's machine has gone, and never hurries one that is at work. */
 const WATCH_CONNECTION = sql`select set_config('tcp_keepalives_idle', '30', true),
   set_config('tcp_keepalives_interval', '10', true), set_config('tcp_keepalives_count', '3', true),
   set_config('tcp_user_timeout', '60000', true), set_config('idle_in_transaction_session_timeout', '0', true)`;
 
-const through = (db: Database): PgBoss.Db => ({
-  executeSql: (text, values = []) => db.executeQuery(CompiledQuery.raw(text, values)),
+/** Not through Kysely, which drops the rows of the several statements that pg-boss's upkeep sends at once. */
+const through = (pool: PostgresPool): Db => ({
+  async executeSql(text, values = []) {
+    const client = await pool.connect();
+    return client.query(text, values).finally(() => client.release());
+  },
 });
 
 /** As text, since PostgreSQL's own JSON reorders fields. */
@@ -31,11 +36,18 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
   if (!isOnServer(address))
     throw new ShapeprintError('bad-option', 'a queue needs --gallery postgres://host/database.');
   const place = placeOnServer(address);
-  const db = newPool(place, takers + 1);
+  const pool = newPool(place, takers + 1);
+  const db = databaseOn(pool);
   // One database may hold a gallery in each of its schemas.
   const { rows } = await sql<{ schema: string }>`select current_schema() as schema`.execute(db);
   const name = checksumOf(new TextEncoder().encode(rows[0].schema));
-  const boss = new PgBoss({ db: through(db), schema: SCHEMA, schedule: false, supervise: takers > 0 });
+  const boss = new PgBoss({
+    db: through(pool),
+    schema: SCHEMA,
+    schedule: false,
+    supervise: takers > 0,
+    registerInstance: false,
+  });
   // Clearing out old jobs fails only while the server is away, and is tried again.
   boss.on('error', () => {});
   await boss.start();
@@ -45,7 +57,10 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
 
     /** A job whose id is there already is passed over. */
     async send(jobs: { id: string; job: Job }[]): Promise<void> {
-      await boss.insert(jobs.map(({ id, job }) => ({ id, name, data: pack(job) })));
+      await boss.insert(
+        name,
+        jobs.map(({ id, job }) => ({ id, data: pack(job) })),
+      );
     },
 
     /**
@@ -54,15 +69,15 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
      */
     take: (work: (job: Job) => Promise<Outcome>): Promise<boolean> =>
       db.transaction().execute(async (held) => {
-        const [job] = await boss.fetch<Packed>(name, { db: through(held) });
+        const [job] = await boss.fetch<Packed>(name, { db: fromKysely(held) });
         if (!job) return false;
         await WATCH_CONNECTION.execute(held);
-        await boss.complete(name, job.id, pack(await work(JSON.parse(job.data.json))), { db: through(held) });
+        await boss.complete(name, job.id, pack(await work(JSON.parse(job.data.json))), { db: fromKysely(held) });
         return true;
       }),
 
     async outcome(id: string): Promise<Outcome | undefined> {
-      const job = await boss.getJobById(name, id, { includeArchive: true });
+      const [job] = await boss.findJobs(name, { id });
       if (!job) throw new ShapeprintError('not-found', `${place.name}: a job has gone from its queue. Run this again.`);
       return job.state === 'completed' ? JSON.parse((job.output as Packed).json) : undefined;
     },

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { StructuredSerializeOptions } from 'node:worker_threads';
 import { checkCounts } from '../counts.js';
 import type { ProgressOptions } from '../progress.js';
 import { type Batch, orRethrow, type Reply, startTask, type Task } from './task.js';
@@ -71,7 +72,9 @@ export async function startPool<Result>(task: Task, size: number) {
   });
   return {
     /** `handedOver` goes to the thread without a copy, and cannot be used here again. */
-    run: (batch: Batch, handedOver: ArrayBuffer[] = []) => pool.run(batch, { transferList: handedOver }),
+    run: (batch: Batch, handedOver: ArrayBuffer[] = []) =>
+      // Piscina takes a list, but infers its type from the wrong overload of `postMessage`.
+      pool.run(batch, { transferList: handedOver as StructuredSerializeOptions }),
     // An answer that was on its way comes as an error event, which with no listener would end the process.
     destroy: () => pool.on('error', () => {}).destroy(),
   };

@@ -41,7 +41,7 @@ export async function* runQueued<Result>(
 ): AsyncGenerator<Result | Failure> {
   if (inputs.some(({ shape }) => shape)) throw new ShapeprintError('bad-option', 'only files can be queued.');
   const queue = await openQueue<Job, Outcome>(gallery);
-  // Ids in the order of the files, in which workers then take them.
+  // An id follows from the file's place, so that sending a job again after an outage adds nothing.
   const run = randomUUID().slice(0, -12);
   const idAt = (place: number): string => run + String(place).padStart(12, '0');
   const jobAt = (place: number) => {
