@@ -138,6 +138,41 @@ test('an HDF5 file of several shapes is refused where one is needed', async () =
   await assert.rejects(readShape(join(folder, 'a.h5')), /a\.h5: it holds 2 shapes/);
 });
 
+const ROWS = Array.from({ length: 20_000 }, (_, i) => `${i}.5 ${Math.sin(i)} ${Math.cos(i)}\n`).join('');
+const MEMBERS = ROWS.match(/.{1,60000}/gs).map((text) => gzipSync(text));
+
+/** A member as bgzip writes it, with its own length in an extra field. */
+function blockOf(member) {
+  const extra = Buffer.from([6, 0, 66, 67, 2, 0, 0, 0]);
+  extra.writeUint16LE(member.length + extra.length - 1, 6);
+  return Buffer.concat([member.subarray(0, 10), extra, member.subarray(10)]).fill(4, 3, 4);
+}
+
+for (const [kind, parts] of Object.entries({
+  'several members': MEMBERS,
+  "bgzip's blocks": [...MEMBERS, gzipSync('')].map(blockOf),
+  'a little padding': [gzipSync(ROWS), Buffer.alloc(3)],
+  'much padding': [...MEMBERS, Buffer.alloc(2 ** 21)],
+})) {
+  test(`gzip with ${kind} is read whole`, async () => {
+    assert.deepEqual(await read('a.xyz.gz', Buffer.concat(parts)), await read('a.xyz', ROWS));
+  });
+}
+
+test('gzip with a wrong checksum, a hole, other bytes at its end or no end is refused', async () => {
+  const [first, second] = MEMBERS;
+  const unchecked = Buffer.from(second).fill(0, second.length - 8, second.length - 4);
+  for (const [rest, cause] of [
+    [[unchecked], /damaged/],
+    [[Buffer.alloc(512), second], /damaged/],
+    [[Buffer.alloc(2 ** 17), second], /damaged/],
+    [[Buffer.from('more text')], /damaged/],
+    [[second.subarray(0, -100)], /ends early/],
+  ]) {
+    await assert.rejects(read('a.xyz.gz', Buffer.concat([first, ...rest])), cause);
+  }
+});
+
 test('HDF5 labels may be text', async () => {
   assert.equal((await read('a.h5', await hdf5Of([torus(4)], ['mug']))).label, 'mug');
 });
