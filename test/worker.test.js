@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { enroll, gallery, identify, worker } from '../dist/index.js';
@@ -50,6 +51,32 @@ test('a killed worker and a crashed server lose and repeat nothing', needsPostgr
   const { status, stdout, stderr } = await workers[1].ended;
   assert.equal(status, 0);
   assert.ok(!(stdout + stderr).includes(new URL(options.gallery).password));
+});
+
+test('the jobs that 0.2.0 queued are done, and its results are kept', needsPostgres, async (t) => {
+  const [folder, options] = [folderWith(partFiles([0, 1, 2, 3], [1])), await onServer.fresh()];
+  const dump = readFileSync(new URL('fixtures/0.2.0/queue.sql', import.meta.url), 'utf8');
+  await onServer.query(options, dump.replaceAll('FOLDER', folder));
+  const jobs = () => onServer.query(options, 'select state, output from shapeprint_queue.job order by id');
+  const [done] = await jobs();
+
+  t.after((await worker({ ...options, threads: 1 })).close);
+  const enrollQueued = async () => (await enroll(join(folder, 'parts/p3.stl'), { ...options, queue: true }))[0].added;
+  assert.equal(await enrollQueued(), true);
+  const after = await jobs();
+  assert.deepEqual(after[0], done);
+  assert.deepEqual(
+    after.map(({ state, output }) => [state, JSON.parse(output.json).results[0].id]),
+    ['p0', 'p1', 'p2', 'p1'].map((id) => ['completed', id]),
+  );
+  // The job that was done already is not done again.
+  assert.deepEqual(
+    (await gallery.list(options)).map(({ id }) => id),
+    ['p1', 'p2', 'p3'],
+  );
+
+  await onServer.query(options, 'drop schema shapeprint_queue cascade');
+  assert.equal(await enrollQueued(), false);
 });
 
 test('a queue needs a server', () => {

@@ -5,6 +5,7 @@ import { type Db, fromKysely, PgBoss } from 'pg-boss';
 import { ShapeprintError } from '../errors.js';
 import { checksumOf } from './checksum.js';
 import { sql } from './kysely.js';
+import { hasLeftoverJobs, takeLeftoverJob } from './leftover-jobs.js';
 import { isOnServer } from './open.js';
 import { databaseOn, newPool, placeOnServer } from './postgres.js';
 
@@ -52,6 +53,7 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
   boss.on('error', () => {});
   await boss.start();
   await boss.createQueue(name);
+  let hasLeftovers = true;
   return {
     name: place.name,
 
@@ -69,10 +71,15 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
      */
     take: (work: (job: Job) => Promise<Outcome>): Promise<boolean> =>
       db.transaction().execute(async (held) => {
+        const run = async ({ json }: Packed): Promise<Packed> => {
+          await WATCH_CONNECTION.execute(held);
+          return pack(await work(JSON.parse(json)));
+        };
+        hasLeftovers &&= await hasLeftoverJobs(held, name);
+        if (hasLeftovers && (await takeLeftoverJob(held, name, run))) return true;
         const [job] = await boss.fetch<Packed>(name, { db: fromKysely(held) });
         if (!job) return false;
-        await WATCH_CONNECTION.execute(held);
-        await boss.complete(name, job.id, pack(await work(JSON.parse(job.data.json))), { db: fromKysely(held) });
+        await boss.complete(name, job.id, await run(job.data), { db: fromKysely(held) });
         return true;
       }),
 
