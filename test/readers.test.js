@@ -185,6 +185,26 @@ test('a LAS unit is that of the projection, not of the ellipsoid or the heights'
   assert.equal((await read('a.las', lasOf([1, 2, 3], degrees))).unit, undefined);
 });
 
+test('LAS heights come in the unit of x and y', async () => {
+  const wkt1 = (across, up) =>
+    `COMPD_CS["c",PROJCS["p",GEOGCS["g",UNIT["degree",0.01745]],UNIT[${across}]],VERT_CS["v",UNIT[${up}]]]`;
+  const wkt2 = `COMPOUNDCRS["c",PROJCRS["p",CS[Cartesian,2],LENGTHUNIT["foot",0.3048]],
+    VERTCRS["v",CS[vertical,1],LENGTHUNIT["metre",1]]]`;
+  const keys = Buffer.from(Uint16Array.of(1, 1, 0, 2, 3076, 0, 1, 9001, 4099, 0, 1, 9002).buffer);
+  for (const [system, unit, height] of [
+    [wkt1('"metre",1', '"foot",0.3048'), 'meter', 304.8],
+    [wkt1('"US survey foot",0.3048006096', '"US survey foot",1.0'), 'US survey foot', 1000],
+    [wkt1('"link",0.2', '"metre",1'), undefined, 5000],
+    [wkt2, 'foot', 1000 / 0.3048],
+    [keys, 'meter', 304.8],
+    ['COMPD_CS["c",GEOGCS["g",UNIT["degree",0.01745]],VERT_CS["v",UNIT["foot",0.3048]]]', undefined, 1000],
+  ]) {
+    const shape = await read('a.las', lasOf([1, 2, 1000], system));
+    assert.equal(shape.unit, unit);
+    assert.ok(largestGap(shape.positions, [1, 2, height]) < 1e-9, `${system}: ${shape.positions}`);
+  }
+});
+
 test('a mirrored glTF node keeps its surface facing outwards, and looks do not matter', async () => {
   const looks = { extensionsRequired: ['KHR_texture_basisu'], images: [{ uri: 'missing.ktx2' }] };
   const shape = await read('a.gltf', gltfOf(TRIANGLE, { ...looks, nodes: [{ mesh: 0, scale: [-1, 1, 1] }] }));

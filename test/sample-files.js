@@ -89,24 +89,24 @@ export async function hdf5Of(shapes, labels) {
   return FS.readFile('/written.h5');
 }
 
-/** LAS 1.2 in point format 0, with a scale of 1. */
-export function lasOf(coordinates, wkt) {
+/** LAS 1.2 in point format 0, with a scale of 1. `system` is WKT, or the bytes of GeoTIFF keys. */
+export function lasOf(coordinates, system) {
   const header = Buffer.alloc(227 + 54);
   header.write('LASF');
   header.set([1, 2], 24);
   header.writeUint16LE(227, 94);
-  header.writeUint32LE(header.length + wkt.length, 96);
+  header.writeUint32LE(header.length + system.length, 96);
   header.writeUint32LE(1, 100);
   header.writeUint16LE(20, 105);
   header.writeUint32LE(coordinates.length / 3, 107);
   for (const at of [131, 139, 147]) header.writeDoubleLE(1, at);
   header.write('LASF_Projection', 227 + 2);
-  header.writeUint16LE(2112, 227 + 18);
-  header.writeUint16LE(wkt.length, 227 + 20);
+  header.writeUint16LE(typeof system === 'string' ? 2112 : 34735, 227 + 18);
+  header.writeUint16LE(system.length, 227 + 20);
   const records = new Int32Array((5 * coordinates.length) / 3).map(
     (_, i) => coordinates[3 * Math.floor(i / 5) + (i % 5)],
   );
-  return bytesOf(header, wkt, records);
+  return bytesOf(header, system, records);
 }
 
 /** One mesh of separate triangles, with `changes` laid over the JSON. */

@@ -1,5 +1,6 @@
 import type { LazPerf } from 'laz-perf';
-import type { Positions, Shape, Unit } from '../geometry/shape.js';
+import type { Positions, Shape } from '../geometry/shape.js';
+import { type AxisUnits, axisUnits } from './las-units.js';
 import { checkLimit, checkUnpacked } from './limits.js';
 import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
 import { decoder } from './parsing/decoders.js';
@@ -29,8 +30,6 @@ const COMPRESSED = 0xc0;
 const WAVEFORM_FORMATS = [4, 5, 9, 10];
 
 const [WKT_RECORD, GEOTIFF_RECORD] = [2112, 34735];
-const LINEAR_UNITS_KEY = 3076;
-const EPSG_UNITS: Record<number, Unit> = { 9001: 'meter', 9002: 'foot', 9003: 'US survey foot' };
 
 /** The decoder's start-up adds handlers that would make every stray error of the host program fatal. */
 const PROCESS_EVENTS = ['uncaughtException', 'unhandledRejection'];
@@ -91,25 +90,7 @@ function* projectionRecords(source: Source, first: number, count: number, header
   }
 }
 
-/** The first length unit is that of x and y: a height system comes after the projection. */
-function wktUnit(wkt: string): Unit | undefined {
-  const start = wkt.search(/\b(PROJCS|PROJCRS|LOCAL_CS|ENGCRS|GEOCCS)\[/);
-  if (start < 0) return undefined;
-  // In WKT 2, the ellipsoid and the projection's parameters have units of their own in front of the axes.
-  const axes = wkt.slice(Math.max(start, wkt.search(/\bCS\[/)));
-  const lengths = Array.from(axes.matchAll(/UNIT\["[^"]*",\s*([\d.]+)/g), ([, metres]) => unitOfLength(Number(metres)));
-  return lengths.find(Boolean);
-}
-
-function geoTiffUnit(keys: Uint8Array): Unit | undefined {
-  const view = viewOf(keys);
-  for (let at = 8; at + 8 <= keys.length; at += 8) {
-    if (view.getUint16(at, true) === LINEAR_UNITS_KEY) return EPSG_UNITS[view.getUint16(at + 6, true)];
-  }
-  return undefined;
-}
-
-function readUnit(source: Source, header: DataView, extended: boolean): Unit | undefined {
+function readUnits(source: Source, header: DataView, extended: boolean): AxisUnits {
   const { plain, extended: long } = RECORD_HEADER_BYTES;
   const records = new Map([
     ...projectionRecords(source, header.getUint16(AT.headerSize, true), header.getUint32(AT.records, true), plain),
@@ -122,8 +103,7 @@ function readUnit(source: Source, header: DataView, extended: boolean): Unit | u
         )
       : []),
   ]);
-  const [wkt, keys] = [records.get(WKT_RECORD), records.get(GEOTIFF_RECORD)];
-  return (wkt && wktUnit(decodeText(wkt))) ?? (keys && geoTiffUnit(keys));
+  return axisUnits(records.get(WKT_RECORD), records.get(GEOTIFF_RECORD));
 }
 
 export async function read(source: Source): Promise<Shape[]> {
@@ -143,10 +123,13 @@ export async function read(source: Source): Promise<Shape[]> {
   const columns = [0, 4, 8].map((offset) => ({ type: NUMBER_TYPES.i4, offset: start + offset, stride }));
   const positions =
     format & COMPRESSED ? await decompress(source, start, count, stride) : readColumns(source, count, columns);
+  const { horizontal, vertical } = readUnits(source, header, extended);
+  // Heights in a unit of their own would stretch the shape.
+  const factors = [1, 1, horizontal && vertical ? vertical / horizontal : 1];
   for (let k = 0; k < 3; k++) {
-    const scale = header.getFloat64(AT.scales + 8 * k, true);
-    const offset = header.getFloat64(AT.offsets + 8 * k, true);
+    const scale = factors[k] * header.getFloat64(AT.scales + 8 * k, true);
+    const offset = factors[k] * header.getFloat64(AT.offsets + 8 * k, true);
     for (let i = k; i < positions.length; i += 3) positions[i] = positions[i] * scale + offset;
   }
-  return [{ positions, unit: readUnit(source, header, extended) }];
+  return [{ positions, unit: horizontal ? unitOfLength(horizontal) : undefined }];
 }
