@@ -74,7 +74,7 @@ for (const store of STORES) {
 
   test('a gallery of format 1 gains layouts and keeps its threshold, even with a damaged scan', async () => {
     const options = await galleryOf(0, 3);
-    await store.query(options, 'drop table layouts');
+    for (const table of ['layouts', 'meshes']) await store.query(options, `drop table ${table}`);
     await store.query(options, 'update shapeprint set format = 1, threshold = 0.625');
     await store.query(
       options,

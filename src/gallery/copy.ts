@@ -1,7 +1,7 @@
 import { ShapeprintError } from '../errors.js';
 import { isSound } from './checksum.js';
 import { type Gallery, type Stored, withCaches } from './gallery.js';
-import { type Damage, damageOf, type InspectedScan, inspectScans, isLost } from './inspect.js';
+import { type Damage, damageOf, type InspectedScan, inspectWithMeshes, isLost, needsItsFile } from './inspect.js';
 import { keepModel, type MatcherFile } from './model.js';
 import { asBytes } from './schema.js';
 import { storedSiamese } from './siamese.js';
@@ -11,7 +11,7 @@ export interface GalleryCopy {
   scans: number;
   /** Those of them that are new to the receiving one. */
   added: number;
-  /** The scans that were too damaged to copy. */
+  /** The scans that were too damaged to copy, or were copied without their mesh. */
   damage: Damage[];
 }
 
@@ -25,14 +25,16 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
   await copyModel(from, to);
   await copyThreshold(from, to, options);
   const copy: GalleryCopy = { scans: 0, added: 0, damage: [] };
-  for await (const batch of inspectScans(from)) {
+  let seen = 0;
+  for await (const batch of inspectWithMeshes(from)) {
     const sound = batch.filter((scan) => !isLost(scan));
-    copy.damage.push(...batch.filter(isLost).map((scan) => damageOf(scan, from)));
+    copy.damage.push(...batch.filter(needsItsFile).map((scan) => damageOf(scan, from)));
     copy.added += (
-      await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan) })))
+      await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan), mesh: scan.mesh })))
     ).length;
     copy.scans += sound.length;
-    options.onBatch?.(copy.scans + copy.damage.length);
+    seen += batch.length;
+    options.onBatch?.(seen);
   }
   return copy;
 }

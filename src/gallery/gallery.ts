@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.js';
+import type { Shape } from '../geometry/shape.js';
 import { layoutOf } from '../retrieve/layout.js';
 import { signatureOf, sizeOf } from '../retrieve/signature.js';
 import { sketchOf } from '../retrieve/sketch.js';
@@ -7,6 +8,8 @@ import { decodeSurface } from '../surface/codec.js';
 import type { Surface } from '../surface/surface.js';
 import { checksumOf, isSound } from './checksum.js';
 import type { Place } from './engine.js';
+import { decodeMesh } from './mesh-codec.js';
+import { hasMesh, readMesh, storeMesh } from './meshes.js';
 import { asBytes, type Database, type Tables } from './schema.js';
 
 export interface Identity {
@@ -34,6 +37,8 @@ export interface NewScan {
   key: string;
   /** May be left out when the gallery has the shape already. */
   stored?: Stored;
+  /** From `encodeMesh`. It is kept if the gallery lacks it, even when the scan is not new. */
+  mesh?: Uint8Array[];
 }
 
 /** Stored identities. The queries are plain SQL that any of Kysely's databases runs. */
@@ -109,16 +114,28 @@ export class Gallery {
   }
 
   async surface(key: string): Promise<Surface> {
-    const fault = (cause: string) => new ShapeprintError('bad-gallery', `${this.name}: ${cause}`);
     const row = await this.db.selectFrom('surfaces').selectAll().where('key', '=', key).executeTakeFirst();
-    if (!row) throw fault('a scan was removed while it was in use. Try again.');
-    if (!isSound(row.surface, row.checksum)) {
-      throw fault(`a scan of "${(await this.idsOf(key))[0]}" is damaged. Remove it and enroll it again.`);
-    }
+    if (!row) throw this.fault('a scan was removed while it was in use. Try again.');
+    if (!isSound(row.surface, row.checksum)) throw await this.damaged(key);
     if (row.surface.byteLength === 0) {
       throw new ShapeprintError('unsupported', `${this.name}: it holds landmarks, and this needs surfaces.`);
     }
     return decodeSurface(asBytes(row.surface));
+  }
+
+  /** A scan's own positions, triangles and unit. Undefined for a cloud, and for a mesh enrolled before format 3. */
+  async mesh(key: string): Promise<Shape | undefined> {
+    const pieces = await readMesh(this.db, key);
+    if (pieces === 'damaged') throw await this.damaged(key);
+    return pieces && decodeMesh(pieces, this.name);
+  }
+
+  private fault(cause: string): ShapeprintError {
+    return new ShapeprintError('bad-gallery', `${this.name}: ${cause}`);
+  }
+
+  private async damaged(key: string): Promise<ShapeprintError> {
+    return this.fault(`a scan of "${(await this.idsOf(key))[0]}" is damaged. Remove it and enroll it again.`);
   }
 
   /** Enrolls shapes under ids, in one transaction. Returns those that were not enrolled already. */
@@ -126,8 +143,9 @@ export class Gallery {
     return this.change(async (within) => {
       const added: NewScan[] = [];
       for (const scan of scans) {
-        const { id, key, stored } = scan;
+        const { id, key, stored, mesh } = scan;
         if (stored && (await within.idsOf(key)).length === 0) await within.store(key, stored);
+        if (mesh && !(await hasMesh(within.db, key))) await storeMesh(within.db, key, mesh);
         const insert = within.db
           .insertInto('scans')
           .values({ id, key })

@@ -2,6 +2,7 @@
 import { ShapeprintError } from '../errors.js';
 import { isSound } from './checksum.js';
 import type { Gallery } from './gallery.js';
+import { readMesh } from './meshes.js';
 import { asBytes, type Bytes } from './schema.js';
 
 /** Something wrong with a gallery. */
@@ -19,18 +20,21 @@ export interface InspectedScan {
   signature?: Uint8Array;
   layout?: Int8Array;
   code?: Uint8Array;
+  mesh?: Uint8Array[];
   /** The parts that are damaged or missing. */
   damaged: string[];
 }
 
 /** About 10 MB of surfaces. */
 const SCANS_PER_READ = 100;
+/** Meshes have no usual size, so a batch ends early once it holds this much of them. */
+const MESH_BYTES_PER_BATCH = 32 * 2 ** 20;
 
 /** PostgreSQL gives a vector as text. */
 const sketchBytes = (value: Bytes | string | null): Bytes | null =>
   typeof value === 'string' ? Uint8Array.from(JSON.parse(value)) : value;
 
-/** Every scan, in batches. Each batch is one query, so a scan is seen whole even while others write. */
+/** Every scan, without its mesh, in batches. Each batch is one query, so a scan is seen whole even while others write. */
 export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedScan[]> {
   const needsCode = await db.selectFrom('attachments').select('name').where('name', '=', 'siamese').executeTakeFirst();
   let last = { id: '', key: '' };
@@ -80,11 +84,35 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
   }
 }
 
-/** Whether what is damaged cannot be made again from the rest. */
+/** Every scan with its mesh, in batches. */
+export async function* inspectWithMeshes(gallery: Gallery): AsyncGenerator<InspectedScan[]> {
+  for await (const scans of inspectScans(gallery)) {
+    let batch: InspectedScan[] = [];
+    let bytes = 0;
+    for (const scan of scans) {
+      if (bytes >= MESH_BYTES_PER_BATCH) {
+        yield batch;
+        [batch, bytes] = [[], 0];
+      }
+      const mesh = await readMesh(gallery.db, scan.key);
+      if (mesh === 'damaged') batch.push({ ...scan, damaged: [...scan.damaged, 'mesh'] });
+      else {
+        batch.push({ ...scan, mesh });
+        for (const piece of mesh ?? []) bytes += piece.length;
+      }
+    }
+    yield batch;
+  }
+}
+
+/** Whether it is too damaged to be matched again. */
 export const isLost = ({ damaged }: InspectedScan): boolean => damaged.includes('surface') || damaged.includes('code');
 
+/** Whether what is damaged cannot be made again from the rest. */
+export const needsItsFile = (scan: InspectedScan): boolean => isLost(scan) || scan.damaged.includes('mesh');
+
 export function damageOf(scan: InspectedScan, { name }: Gallery): Damage {
-  const remedy = isLost(scan) ? 'Remove it and enroll it again.' : 'An export of the gallery makes that afresh.';
+  const remedy = needsItsFile(scan) ? 'Remove it and enroll it again.' : 'An export of the gallery makes that afresh.';
   return {
     id: scan.id,
     message: `${name}: a scan of "${scan.id}" has a damaged ${scan.damaged.join(', ')}. ${remedy}`,
@@ -108,7 +136,7 @@ export async function checkGallery(gallery: Gallery, onBatch?: (scans: number) =
     for (const { name, content, checksum } of await gallery.db.selectFrom('attachments').selectAll().execute()) {
       if (!isSound(content, checksum)) ofWhole(`its ${name === 'template' ? name : 'model'} is damaged.`);
     }
-    for await (const batch of inspectScans(gallery)) {
+    for await (const batch of inspectWithMeshes(gallery)) {
       damage.push(...batch.filter(({ damaged }) => damaged.length > 0).map((scan) => damageOf(scan, gallery)));
       scans += batch.length;
       onBatch?.(scans);

@@ -2,7 +2,7 @@ import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
 import type { Engine } from './engine.js';
 
 /** Raise this when the tables change in a way that an older release would misread. */
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 /** A driver takes any byte array, and may give back a bare buffer. */
 export type Bytes = Uint8Array | ArrayBuffer;
@@ -27,6 +27,8 @@ export interface Tables {
   /** `key` is a digest of the enrolled shape. For landmarks, the surface and its signature are empty. */
   surfaces: Checked<{ key: string; surface: Bytes }>;
   scans: { id: string; key: string };
+  /** An enrolled mesh as it was read, in `pieces` rows. No search reads it. A scan from before format 3 has none. */
+  meshes: Checked<{ key: string; place: number; pieces: number; piece: Bytes }>;
   /** Apart from the surfaces, so that reading them all is quick. */
   signatures: Checked<{ key: string; signature: Bytes }>;
   /** What a large gallery is searched by first. `unit` is empty for a scan that has none. */
@@ -60,6 +62,17 @@ export async function createLayouts(db: Database, engine: Engine): Promise<void>
   await tablePerSurface(db, engine, 'layouts').addColumn('sketch', engine.sketchType, required).execute();
   await engine.indexSketches(db, 'layouts');
 }
+
+export const createMeshes = (db: Database, { textType }: Engine): Promise<void> =>
+  db.schema
+    .createTable('meshes')
+    .addColumn('key', textType, (key) => key.notNull().references('surfaces.key').onDelete('cascade'))
+    .addColumn('place', 'integer', required)
+    .addColumn('pieces', 'integer', required)
+    .addColumn('checksum', 'text', required)
+    .addColumn('piece', 'bytea', required)
+    .addPrimaryKeyConstraint('meshes_in_order', ['key', 'place'])
+    .execute();
 
 export async function createTables(db: Database, engine: Engine, method: number): Promise<void> {
   const { textType, sketchType } = engine;
@@ -96,4 +109,5 @@ export async function createTables(db: Database, engine: Engine, method: number)
   for (const step of steps) await step.execute();
   await engine.indexSketches(db, 'sketches');
   await createLayouts(db, engine);
+  await createMeshes(db, engine);
 }

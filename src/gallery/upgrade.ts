@@ -1,29 +1,34 @@
 import { METHOD_VERSION } from '../recognise/version.js';
 import { type Gallery, withCaches } from './gallery.js';
 import { inspectScans } from './inspect.js';
-import { createLayouts, FORMAT_VERSION } from './schema.js';
+import { createLayouts, createMeshes, FORMAT_VERSION } from './schema.js';
 
-/** Brings an older gallery up to date in one transaction, making its caches afresh from the stored surfaces. */
+/** Brings an older gallery up to date in one transaction. */
 export async function upgrade(gallery: Gallery): Promise<void> {
   await gallery.change(async (within) => {
     const { db } = within;
     const { format, method } = await within.state();
     if (format === FORMAT_VERSION && method === METHOD_VERSION) return;
     if (format < 2) await createLayouts(db, within.place.engine);
-    for await (const batch of inspectScans(within)) {
-      // A damaged scan stays as it is, for `check` to name.
-      for (const { key, surface } of batch) {
-        if (!surface) continue;
-        for (const cache of ['signatures', 'sketches', 'layouts'] as const) {
-          await db.deleteFrom(cache).where('key', '=', key).execute();
-        }
-        await within.storeCaches(key, withCaches(surface));
-      }
-    }
+    if (format < 3) await createMeshes(db, within.place.engine);
+    if (format < 2 || method < METHOD_VERSION) await rebuildCaches(within);
     await db.updateTable('shapeprint').set({ format: FORMAT_VERSION, method: METHOD_VERSION }).execute();
     if (method === METHOD_VERSION) return;
     // Scores mean something else now.
     await within.dropTemplate();
     await db.updateTable('shapeprint').set({ threshold: null }).execute();
   });
+}
+
+async function rebuildCaches(gallery: Gallery): Promise<void> {
+  for await (const batch of inspectScans(gallery)) {
+    // A damaged scan stays as it is, for `check` to name.
+    for (const { key, surface } of batch) {
+      if (!surface) continue;
+      for (const cache of ['signatures', 'sketches', 'layouts'] as const) {
+        await gallery.db.deleteFrom(cache).where('key', '=', key).execute();
+      }
+      await gallery.storeCaches(key, withCaches(surface));
+    }
+  }
 }

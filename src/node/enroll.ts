@@ -1,5 +1,7 @@
 import { type Gallery, type NewScan, withCaches } from '../gallery/gallery.js';
 import { keyOf } from '../gallery/key.js';
+import { encodeMesh } from '../gallery/mesh-codec.js';
+import { hasMesh } from '../gallery/meshes.js';
 import type { MatcherFile } from '../gallery/model.js';
 import { storedSiamese } from '../gallery/siamese.js';
 import type { SiameseModel } from '../learn/siamese.js';
@@ -93,14 +95,15 @@ async function* inBatches<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
   yield batch;
 }
 
-/** Writes nothing if all are enrolled already. */
+/** Writes nothing if the gallery has all of it already. */
 async function storeNew(gallery: Gallery, scans: Prepared[], onWarning?: (message: string) => void) {
   const unheld: Prepared[] = [];
   for (const scan of scans) {
     const { file, id, key } = scan;
     const holders = [...(await gallery.idsOf(key)), ...unheld.filter((other) => other.key === key).map(({ id }) => id)];
-    if (holders.includes(id)) continue;
-    if (holders.length > 0) {
+    const isHeld = holders.includes(id);
+    if (isHeld && !scan.mesh) continue;
+    if (!isHeld && holders.length > 0) {
       onWarning?.(`${file}: this shape is also enrolled as "${holders[0]}", so its scans will be ambiguous.`);
     }
     unheld.push(scan);
@@ -137,10 +140,11 @@ export async function prepareTask(config: {
   const gallery = await (await galleries()).openGalleryIfAny(path);
   return async ({ shape, input }) => {
     const [id, key] = [checkId(labelOf(input, shape)), keyOf(shape)];
-    if ((await gallery.idsOf(key)).length > 0) return { id, key };
+    const mesh = (await hasMesh(gallery.db, key)) ? undefined : encodeMesh(shape);
+    if ((await gallery.idsOf(key)).length > 0) return { id, key, mesh };
     const code = codeOf && new Uint8Array(codeOf(shape).buffer);
     const isLandmarks = siamese?.settings.method === 'landmarks';
     const surface = isLandmarks ? new Uint8Array() : encodeSurface(prepareReference(shape, { seed }));
-    return { id, key, stored: { ...withCaches(surface), code } };
+    return { id, key, stored: { ...withCaches(surface), code }, mesh };
   };
 }
