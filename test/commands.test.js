@@ -10,6 +10,7 @@ import * as library from '../dist/index.js';
 import { readShape } from '../dist/node/read.js';
 import { folderWith, shapeprint } from './cli.js';
 import { part, partFiles, scanOf } from './parts.js';
+import { inFile } from './stores.js';
 
 const scaledScan = (...factors) => encodePly(moveShape(scanOf(0), scaling(...factors)));
 const folder = folderWith({
@@ -131,15 +132,19 @@ test('evaluate refuses a probe that is enrolled', () => {
   assert.match(stderr, /parts\/p0\.stl: this very scan is enrolled/);
 });
 
-test('calibrate stores a threshold only when the pairs support it', () => {
+test('calibrate keeps the default on little evidence, and says why', async () => {
   writeFileSync(join(folder, 'tuned.db'), readFileSync(join(folder, 'shapeprint.db')));
   const tuned = (...args) => run(...args, '--gallery', 'tuned.db', '--json');
   const inUse = () => tuned('verify', 'scans/p0.ply', '--id', 'p0').lines[0].threshold;
   const usual = inUse();
+  const tighten = () => inFile.query({ gallery: join(folder, 'tuned.db') }, 'update shapeprint set threshold = 0.75');
+  await tighten();
   assert.match(tuned('calibrate', 'scans/p0.ply', '--far', '0.001').stderr, /too few pairs.* give 3\b/);
-  const [{ threshold, far }] = tuned('calibrate', 'scans', '--include', 'p[01].ply', '--far', '0.5').lines;
-  assert.ok(far <= 0.5 && threshold !== usual);
-  assert.equal(inUse(), threshold);
+  assert.equal(inUse(), 0.75);
+  const [{ threshold, reason }] = tuned('calibrate', 'scans', '--include', 'p[01].ply', '--far', '0.9').lines;
+  assert.match(reason, /The default stays/);
+  assert.deepEqual([threshold, inUse()], [usual, usual]);
+  await tighten();
   tuned('calibrate', '--reset');
   assert.equal(inUse(), usual);
 });

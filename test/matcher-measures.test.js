@@ -112,21 +112,77 @@ test("Wilson's interval is symmetric and ends where the score test does", () => 
 
 test('a calibrated threshold holds its rate on new scans', () => {
   const ids = idsUpTo(100);
-  const { threshold, far } = thresholdForFar(bells(ids, ids, seededRandom(1)), ids, 0.01);
+  const { threshold, far } = thresholdForFar(bells(ids, ids, seededRandom(1)), ids, 0.01, THRESHOLD);
   const fresh = share(scoresOf(bells(ids, [...ids, ...ids], seededRandom(2)), false), (score) => score >= threshold);
   assert.ok(far <= 0.01 && fresh <= 0.01 && fresh > 0.005, `${far}, then ${fresh}`);
 });
 
 test('calibration says how many pairs a rate needs, and when no threshold gives it', () => {
   const ids = idsUpTo(10);
-  assert.throws(() => thresholdForFar(bells(ids, ids, seededRandom()), ids, 0.001), /at least 3838 .* give 90/);
+  assert.throws(
+    () => thresholdForFar(bells(ids, ids, seededRandom()), ids, 0.001, THRESHOLD),
+    /at least 3838 .* give 90/,
+  );
   assert.throws(
     () =>
       thresholdForFar(
         ids.map((truth) => trial(truth, ids, () => 1)),
         ids,
         0.1,
+        THRESHOLD,
       ),
     /no threshold/,
   );
+});
+
+/** One probe for each of `truths`, whose own id scores `own(i)`, the next id `hardest(i)` and all others 0.001. */
+function calibrated({ ids, truths = ids, own, hardest = () => 0.01, far = 0.05 }) {
+  const trials = truths.map((truth, i) => {
+    const next = ids[(ids.indexOf(truth) + 1) % ids.length];
+    return trial(truth, ids, (id) => (id === truth ? own(i) : id === next ? hardest(i) : 0.001));
+  });
+  return thresholdForFar(trials, ids, far, THRESHOLD);
+}
+
+test('a few identities keep the default, however many pairs and scans they give', () => {
+  const ids = idsUpTo(24);
+  for (const repeats of [1, 50]) {
+    const { threshold, frr, reason } = calibrated({
+      ids,
+      truths: Array(repeats).fill(ids.slice(0, 7)).flat(),
+      own: () => 0.3,
+    });
+    assert.deepEqual([threshold, frr], [THRESHOLD, 1]);
+    assert.match(reason, /at least 73 identities, and these show 7\./);
+  }
+});
+
+test('enough identities lower the threshold, as far as the weakest match that it gains', () => {
+  const own = (i) => [0.4, 0.3, 0.005][i] ?? 0.9;
+  assert.equal(calibrated({ ids: idsUpTo(72), own }).threshold, THRESHOLD);
+  const { threshold, far, frr, reason } = calibrated({ ids: idsUpTo(73), own });
+  assert.deepEqual([threshold, far, reason], [0.3, 0, null]);
+  near(frr, 1 / 73);
+});
+
+test('the default stays when a lower threshold gains nothing', () => {
+  const { threshold, reason } = calibrated({ ids: idsUpTo(100), own: () => 0.9 });
+  assert.equal(threshold, THRESHOLD);
+  assert.match(reason, /matches more/);
+});
+
+test('easy impostors do not outvote near misses', () => {
+  // Of 200 identities, Wilson's interval allows three to be mistaken at 5%. By pairs it would allow all.
+  const withNearMisses = (count) =>
+    calibrated({ ids: idsUpTo(200), own: (i) => [0.45, 0.3][i] ?? 0.9, hardest: (i) => (i < count ? 0.4 : 0.01) });
+  assert.deepEqual(
+    [3, 4].map((count) => withNearMisses(count).threshold),
+    [0.3, 0.45],
+  );
+});
+
+test('a few identities are enough to raise the threshold', () => {
+  const { threshold, far, reason } = calibrated({ ids: idsUpTo(10), own: () => 0.9, hardest: () => 0.7 });
+  near(threshold, 0.8);
+  assert.deepEqual([far, reason], [0, null]);
 });

@@ -25,6 +25,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
   const gallery = await openGallery(options);
   const ids = (await gallery.identities()).map(({ id }) => id);
   const method = await methodOfGallery(options);
+  const usual = await defaultThreshold(options);
   let inputs = await findLabelled(sources, { ...options, method });
   let trials: Trial[] = [];
   for (let top = FIRST_DEPTH + Math.floor(DEEPENING * far * ids.length); ; top *= DEEPENING) {
@@ -32,7 +33,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
     run.failures.forEach(orThrow);
     const redone = new Set(inputs.map(({ file }) => file));
     trials = [...trials.filter(({ file }) => !redone.has(file)), ...run.trials];
-    const calibration = thresholdForFar(trials, ids, far);
+    const calibration = thresholdForFar(trials, ids, far, usual);
     // Where even a scan's last candidate passes, ids further down might too, and would go uncounted.
     const cutShort = trials.filter(
       ({ candidates }) => candidates.length < ids.length && (candidates.at(-1)?.score ?? 0) >= calibration.threshold,
@@ -40,8 +41,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
     const files = new Set(cutShort.map(({ file }) => file));
     inputs = inputs.filter(({ file }) => files.has(file));
     if (inputs.length > 0 && top < ids.length) continue;
-    await gallery.setThreshold(calibration.threshold);
-    const usual = await defaultThreshold(options);
+    await gallery.setThreshold(calibration.threshold === usual ? null : calibration.threshold);
     if (calibration.threshold < usual) {
       onWarning?.(`This threshold is below the default of ${usual}, so more strangers will get a name.`);
     }

@@ -25,5 +25,6 @@ export default labelledCommand(
       'FRR on these scans': result.frr,
       'genuine pairs': result.genuinePairs,
       'impostor pairs': result.impostorPairs,
+      reason: result.reason ?? undefined,
     });
   });
