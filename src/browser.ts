@@ -9,7 +9,7 @@ import { type Description, planVectors, type VectorModel, vectorMaker } from './
 import type { ProgressOptions } from './progress.js';
 import { type Verification, verifyProbe } from './recognise/verify.js';
 import { type Failure, failure, isFailure, type Results, results } from './results.js';
-import { prepareProbe, prepareReference } from './surface/table.js';
+import { prepareProbe, prepareReference } from './surface/readings.js';
 
 export { type ErrorCode, ShapeprintError } from './errors.js';
 export type { Progress } from './progress.js';

@@ -15,7 +15,7 @@ import {
 } from '../dist/geometry/transform.js';
 import { identifyProbe } from '../dist/recognise/identify.js';
 import { verifyProbe } from '../dist/recognise/verify.js';
-import { prepareProbe, prepareReference } from '../dist/surface/table.js';
+import { prepareProbe, prepareReference } from '../dist/surface/readings.js';
 import { anyMotion, centred, cloudOf, domeScan, gapBetween, indexOf, pointsOf, viewOf } from './scans.js';
 
 const verify = (probe, reference, options) => verifyProbe(prepareProbe(probe), [prepareReference(reference)], options);

@@ -5,7 +5,7 @@ import { storedField } from '../dist/retrieve/field.js';
 import { signatureOf } from '../dist/retrieve/signature.js';
 import { buildTemplate } from '../dist/retrieve/template.js';
 import { decodeSurface, encodeSurface } from '../dist/surface/codec.js';
-import { prepareReference } from '../dist/surface/table.js';
+import { prepareReference } from '../dist/surface/readings.js';
 
 export const cloudOf = (points) => ({ positions: Float64Array.from(points.flat()) });
 

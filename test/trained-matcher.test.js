@@ -6,7 +6,7 @@ import { gaussian, seededRandom } from '../dist/geometry/random.js';
 import { train } from '../dist/index.js';
 import { decodeMatcher } from '../dist/published/matcher-model.js';
 import { verifyProbe } from '../dist/recognise/verify.js';
-import { prepareProbe, prepareReference } from '../dist/surface/table.js';
+import { prepareProbe, prepareReference } from '../dist/surface/readings.js';
 import { folderWith } from './cli.js';
 import { domeScan } from './scans.js';
 

@@ -2,9 +2,12 @@ import { quantile } from '../geometry/measure.js';
 import { gatherValues, indicesWhere } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { compose, IDENTITY, invert, movePoints } from '../geometry/transform.js';
+import { placement } from '../register/align.js';
 import { MIRROR, toUnitSize } from '../surface/surface.js';
-import { type Evidence, FITS, placement, UNSEEN } from './evidence.js';
-import { scoreOf, type Verdict } from './verdict.js';
+import { resolutionOf, scoreOf } from './decide.js';
+import type { Measurement } from './measure.js';
+import { FITS, UNSEEN } from './measure.js';
+import { type Verdict } from './verdict.js';
 
 /** How a probe lies on a reference. */
 export interface Fit {
@@ -20,6 +23,10 @@ export interface Fit {
   rms: number;
   /** The share of the probe that lies on the reference. */
   overlap: number;
+  /** The share of the reference's surface that the probe shows. */
+  coverage: number;
+  /** The smallest difference in shape that this scan could have shown, in the reference's units. */
+  resolution: number;
 }
 
 /** A verdict, with the factor from the probe's units to the reference's under which it was reached. */
@@ -28,17 +35,20 @@ export interface Comparison extends Verdict {
   mirrored: boolean;
 }
 
-export function fitOf({ pair, motion, gaps, states, shares, cost, scale, mirrored }: Comparison): Fit {
+export function fitOf(comparison: Comparison): Fit {
+  const { pair, motion, gaps, states, shares, odds, coverage, scale, mirrored } = comparison;
   const onto = [invert(toUnitSize(pair.reference)), placement(pair, motion), mirrored ? MIRROR : IDENTITY];
   const fitting = indicesWhere(states.length, (i) => states[i] === FITS);
   const left = fitting.length ? gatherValues(gaps, fitting) : gaps;
   return {
-    score: scoreOf(cost),
+    score: scoreOf(odds),
     transform: [...Array.from(compose(...onto, toUnitSize(pair.probe))), 0, 0, 0, 1],
     scale,
     mirrored,
     rms: pair.reference.radius * Math.sqrt(left.reduce((sum, gap) => sum + gap * gap, 0) / left.length),
     overlap: Math.min(1, shares[FITS]),
+    coverage,
+    resolution: pair.reference.radius * resolutionOf(comparison),
   };
 }
 
@@ -50,7 +60,7 @@ export interface DeviationMap extends Shape {
   max: number;
 }
 
-export function deviationMapOf({ pair, motion, gaps, states }: Evidence): DeviationMap {
+export function deviationMapOf({ pair, motion, gaps, states }: Measurement): DeviationMap {
   const { probe, reference } = pair;
   const onto = compose(invert(toUnitSize(reference)), placement(pair, motion));
   const deviations = gaps.map((gap, i) => (states[i] === UNSEEN ? Number.NaN : gap * reference.radius));

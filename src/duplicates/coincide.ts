@@ -1,10 +1,11 @@
-import { FITS, gatherEvidence, placement } from '../compare/evidence.js';
-import { costsOf, DEFAULT_THRESHOLD, judge, mend, scoreOf, type Verdict } from '../compare/verdict.js';
+import { DEFAULT_THRESHOLD, decide, scoreOf } from '../compare/decide.js';
+import { FITS, measure } from '../compare/measure.js';
+import { inBestPose, type Verdict, verdictOn } from '../compare/verdict.js';
 import { dotAt } from '../geometry/measure.js';
 import { evenIndices } from '../geometry/sample.js';
 import { compose, invert, movePoints, scaling, type Transform } from '../geometry/transform.js';
 import { withResident } from '../kernels/runtime.js';
-import { EFFORT, type Pair, posesNear, searchPoses } from '../register/align.js';
+import { EFFORT, type Pair, placement, posesNear, searchPoses } from '../register/align.js';
 import type { Surface } from '../surface/surface.js';
 import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
 import { liesOnCloud, liesOnMesh } from './points.js';
@@ -17,17 +18,17 @@ import { GLANCE, MAX_CHECKS } from './vertices.js';
 const MIN_ROUGH_SCORE = { dense: 0.6, sparse: 0.35 };
 const SPARSE_DISCS = 2500;
 
-const isAccepted = ({ cost }: Pick<Verdict, 'cost'>): boolean => scoreOf(cost) >= DEFAULT_THRESHOLD;
+const isAccepted = ({ odds }: Pick<Verdict, 'odds'>): boolean => scoreOf(odds) >= DEFAULT_THRESHOLD;
 
 /** Where vertices or triangles agree exactly, a local difference between discs comes only from their sampling. */
-export const fitsOverall = (verdict: Verdict): boolean => isAccepted({ cost: verdict.cost - costsOf(verdict).local });
+export const fitsOverall = (verdict: Verdict): boolean => isAccepted(decide({ ...verdict, peak: 0 }));
 
-export const judgeAt = (pair: Pair, motion: Transform): Verdict => judge(pair, [{ motion, score: 1 }]);
+export const judgeAt = (pair: Pair, motion: Transform): Verdict => verdictOn(pair, [{ motion, score: 1 }]);
 
 function roughVerdict(pair: Pair, effort: number): Verdict | undefined {
   const poses = searchPoses(pair, effort);
   const isSparse = Math.min(pair.probe.cover.length, pair.reference.cover.length) < SPARSE_DISCS;
-  return poses[0].score < MIN_ROUGH_SCORE[isSparse ? 'sparse' : 'dense'] ? undefined : judge(pair, poses);
+  return poses[0].score < MIN_ROUGH_SCORE[isSparse ? 'sparse' : 'dense'] ? undefined : verdictOn(pair, poses);
 }
 
 export interface MeshPair extends Pair {
@@ -47,7 +48,7 @@ export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): bool
   if (verdict && holds(verdict)) return true;
   const turn = coveringTurn(pair, turns);
   if (turn) return fitsOverall(judgeAt(pair, turn));
-  return verdict !== undefined && holds(mend(verdict));
+  return verdict !== undefined && holds(inBestPose(verdict));
 }
 
 function coveringTurn({ own, other, slack }: MeshPair, turns: Iterable<Transform>): Transform | undefined {
@@ -98,13 +99,13 @@ export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefine
     const factor = scaleStep(verdict);
     if (Math.abs(factor - 1) < SCALE_SETTLED) break;
     const resized: Pair = { ...pair, ratio: verdict.pair.ratio * factor };
-    verdict = judge(resized, posesNear(resized, verdict.motion));
+    verdict = verdictOn(resized, posesNear(resized, verdict.motion));
   }
-  verdict = mend(verdict);
+  verdict = inBestPose(verdict);
   if (!isAccepted(verdict) || unmatchedShare(verdict.states, pair.probe) > MAX_UNMATCHED) return undefined;
   if (!(mesh ? liesOnMesh(verdict, mesh) : liesOnCloud(verdict))) return undefined;
   const ratio = 1 / verdict.pair.ratio;
   const back = compose(invert(placement(verdict.pair, verdict.motion)), scaling(1 / ratio));
-  const { states } = gatherEvidence({ probe: pair.reference, reference: pair.probe, ratio }, back);
+  const { states } = measure({ probe: pair.reference, reference: pair.probe, ratio }, back);
   return unmatchedShare(states, pair.reference) > MAX_UNMATCHED ? undefined : verdict;
 }

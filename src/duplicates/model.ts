@@ -1,4 +1,5 @@
 import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.js';
+import { firstEquals } from '../geometry/repeats.js';
 import { gatherPoints, indicesWhere } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { movePoints, type Transform } from '../geometry/transform.js';
@@ -50,28 +51,6 @@ export function gatherTriangles(triangles: Uint32Array, chosen: Uint32Array): Ui
   for (let i = 0; i < chosen.length; i++)
     for (let k = 0; k < 3; k++) gathered[3 * i + k] = triangles[3 * chosen[i] + k];
   return gathered;
-}
-
-/** For each of `count` triples of words, the index of the first that equals it. */
-export function firstEquals(words: Uint32Array): Uint32Array {
-  const count = words.length / 3;
-  const bits = 33 - Math.clz32(count);
-  const slots = new Int32Array(2 ** bits).fill(-1);
-  const firsts = new Uint32Array(count);
-  const mix = (hash: number, word: number): number => Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
-  for (let i = 0; i < count; i++) {
-    const x = words[3 * i];
-    const y = words[3 * i + 1];
-    const z = words[3 * i + 2];
-    let slot = mix(mix(mix(mix(0, x), y), z), 0) >>> (32 - bits);
-    for (let at = 3 * slots[slot]; at >= 0; at = 3 * slots[slot]) {
-      if (words[at] === x && words[at + 1] === y && words[at + 2] === z) break;
-      slot = (slot + 1) & (slots.length - 1);
-    }
-    if (slots[slot] < 0) slots[slot] = i;
-    firsts[i] = slots[slot];
-  }
-  return firsts;
 }
 
 function weld(points: Float32Array, corners: Uint32Array): { points: Float32Array; triangles: Uint32Array } {

@@ -1,11 +1,11 @@
-import { placement } from '../compare/evidence.js';
 import type { Verdict } from '../compare/verdict.js';
 import { dotAt } from '../geometry/measure.js';
 import { treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { evenIndices, gatherPoints } from '../geometry/sample.js';
 import { IDENTITY, movePoints } from '../geometry/transform.js';
-import { treeOf } from '../register/target.js';
+import { placement } from '../register/align.js';
+import { treeOf } from '../surface/derived.js';
 import { type BoxedFacets, uncovered } from './facets.js';
 
 // The matcher allows a sparse cloud much for its roughness. A copy's points must lie on the original's very surface.

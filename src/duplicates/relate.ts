@@ -1,4 +1,4 @@
-import { best } from '../compare/verdict.js';
+import { best } from '../compare/decide.js';
 import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
 import type { Pair } from '../register/align.js';
 import { scaleBetween } from '../surface/scale.js';
@@ -36,7 +36,7 @@ interface Overlay {
   scaleError: number;
   hasSameVertices: boolean;
   /** What the matcher holds against it; 0 when the files' own vertices or triangles confirm it. */
-  cost: number;
+  odds: number;
 }
 
 /** How `copy` came from `original`, if both hold the same object. */
@@ -48,9 +48,9 @@ export function relate(copy: Specimen, original: Specimen): Kinship | undefined 
   }
   const stated = scaleBetween(copy, original, 1) as number;
   const proper = overlay(copy, original, stated);
-  const mayBeMirrored = !proper || proper.cost > MIRROR_MARGIN;
+  const mayBeMirrored = !proper || proper.odds > MIRROR_MARGIN;
   const reflected = mayBeMirrored ? overlay(mirrorSpecimen(copy), original, stated) : undefined;
-  const isMirrored = reflected && (!proper || reflected.cost < proper.cost - MIRROR_MARGIN);
+  const isMirrored = reflected && (!proper || reflected.odds < proper.odds - MIRROR_MARGIN);
   const found = isMirrored ? reflected : proper;
   if (!found) return undefined;
   const isSameSize = Math.abs(found.scale / stated - 1) <= found.scaleError;
@@ -78,7 +78,7 @@ function isInPlace(copy: Specimen, original: Specimen, stated: number): boolean 
 }
 
 function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
-  const exact = { scale: original.radius / copy.radius, cost: 0 };
+  const exact = { scale: original.radius / copy.radius, odds: 0 };
   const gap = vertexGap(copy, original);
   const turn = isMesh(copy) === isMesh(original) ? turnOntoVertices(copy, original, gap) : undefined;
   if (turn && trianglesAgree(copy, turn, original) && matcherAccepts(copy, turn, original)) {
@@ -107,9 +107,9 @@ function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overl
   if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
   const verdicts = ratios.flatMap((ratio) => cloudVerdict({ probe, reference, ratio }, facets) ?? []);
   if (verdicts.length === 0) return undefined;
-  const { pair, cost, noise } = best(verdicts);
+  const { pair, odds, noise } = best(verdicts);
   const scale = (pair.ratio * reference.radius) / probe.radius;
-  return { scale, scaleError: CLOUD_SCALE_ERROR + noise / 2, hasSameVertices: false, cost };
+  return { scale, scaleError: CLOUD_SCALE_ERROR + noise / 2, hasSameVertices: false, odds };
 }
 
 /** `turn` takes one's vertices onto the other's. A cloud's surface has a centre and radius of its own. */

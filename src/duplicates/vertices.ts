@@ -3,7 +3,7 @@ import { buildTree, nearest } from '../geometry/neighbours.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { compose, cross, invert, movePoints, normalised, ontoAxes, type Transform } from '../geometry/transform.js';
 import { withResident } from '../kernels/runtime.js';
-import { perSurface } from '../register/target.js';
+import { perSurface } from '../surface/derived.js';
 
 // The matcher's pose for a symmetric object is any one of several. Only one of them may take vertex onto vertex.
 

@@ -1,10 +1,10 @@
 // The searches that the database does: by layout, and in a large gallery by sketch, to choose the signatures to rank.
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
-import { perSurface } from '../register/target.js';
 import { possibleLayouts } from '../retrieve/layout.js';
 import type { Entry, Index } from '../retrieve/shortlist.js';
 import { signatureOf } from '../retrieve/signature.js';
 import { awayFrom, sketchOf } from '../retrieve/sketch.js';
+import { perSurface } from '../surface/derived.js';
 import { scaleBetween } from '../surface/scale.js';
 import type { Finder } from './engine.js';
 import type { Gallery } from './gallery.js';

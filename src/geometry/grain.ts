@@ -1,6 +1,7 @@
 import { dotAt, lengthAt, quantile } from './measure.js';
 import { nearest, type Tree } from './neighbours.js';
 import { fitPatches, type Patches } from './normals.js';
+import { quadricScatter } from './quadric.js';
 import { evenIndices, gatherPoints } from './sample.js';
 
 /** How finely and how cleanly a cloud samples its surface, in the cloud's own units. */
@@ -28,6 +29,8 @@ const NOISE_READINGS = [
   { share: 0.3, factor: 1.25 },
   { share: 0.04, factor: 2.6 },
 ];
+/** A plane takes the bend of a rod, and the two faces of a wall, for noise. What a quadric leaves bounds that. */
+const NOISE_BOUND = { points: 32, factor: 2 };
 
 /** Measures a cloud that is roughly centred on the origin. */
 export function measureGrain(tree: Tree): Grain {
@@ -40,9 +43,13 @@ export function measureGrain(tree: Tree): Grain {
   const { distances } = nearest(tree, seeds, PATCH_POINTS);
   const farthest = distances.filter((_, i) => i % PATCH_POINTS === PATCH_POINTS - 1);
   let patchRadius = quantile(farthest, 0.5);
+  const mostNoise = NOISE_BOUND.factor * quadricScatter(tree, NOISE_BOUND.points);
   for (;;) {
     const patches = fitPatches(tree, seeds, { radius: patchRadius });
-    const noise = Math.min(...NOISE_READINGS.map(({ share, factor }) => factor * quantile(patches.roughness, share)));
+    const noise = Math.min(
+      mostNoise,
+      ...NOISE_READINGS.map(({ share, factor }) => factor * quantile(patches.roughness, share)),
+    );
     const wider = 1.25 * patchRadius;
     if (patchRadius >= PATCH_PER_NOISE * noise || wider > MAX_NOISE_PATCH * size || wider === 0) {
       const areas = patches.radii.map(

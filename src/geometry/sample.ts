@@ -77,7 +77,7 @@ function sampleMesh(
   return { points, normals };
 }
 
-function longestSide(positions: Positions, triangles: Uint32Array, t: number): number {
+export function longestSide(positions: Positions, triangles: Uint32Array, t: number): number {
   let longest = 0;
   for (let side = 0; side < 3; side++) {
     const from = 3 * triangles[3 * t + side];

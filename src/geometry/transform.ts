@@ -21,6 +21,10 @@ export function normalised(vector: ArrayLike<number>): Vector {
   return [vector[0] / length, vector[1] / length, vector[2] / length];
 }
 
+/** Some unit vector at right angles to a unit vector. */
+export const across = (line: ArrayLike<number>): Vector =>
+  normalised(cross(line, Math.abs(line[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
+
 export const translation = ([x, y, z]: Vector): Transform => [1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z];
 
 export const scaling = (x: number, y = x, z = x): Transform => [x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0];

@@ -1,6 +1,6 @@
 import { inPlace, runKernel, scratch, withResident } from '../kernels/runtime.js';
 import { lengthAt } from './measure.js';
-import { cross, normalised, type Vector } from './transform.js';
+import { across, cross, type Vector } from './transform.js';
 
 /** Points about the origin that cover a surface evenly, with unit normals of either sign. */
 export interface Discs {
@@ -30,8 +30,8 @@ export function visibility({ points, normals, spacing }: Discs, lines: Vector[] 
   const width = Math.ceil((2 * reach) / pixel) + 4;
   withResident([points, normals], () =>
     lines.forEach((line, k) => {
-      const across = normalised(cross(line, Math.abs(line[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
-      const axes = Float32Array.of(...[...across, ...cross(line, across)].map((part) => part / pixel), ...line);
+      const right = across(line);
+      const axes = Float32Array.of(...[...right, ...cross(line, right)].map((part) => part / pixel), ...line);
       const image = scratch(16 * width * width);
       const clearance = CLEARANCE * pixel;
       runKernel('markVisible', points, normals, masks.length, axes, width, clearance, 2 * k, image, inPlace(masks));

@@ -1,4 +1,4 @@
-import { DEFAULT_THRESHOLD } from '../compare/verdict.js';
+import { DEFAULT_THRESHOLD } from '../compare/decide.js';
 import { ShapeprintError } from '../errors.js';
 import { type Calibration, thresholdForFar } from '../evaluate/calibrate.js';
 import type { Trial } from '../evaluate/trials.js';
@@ -13,7 +13,7 @@ import { runTrials } from './trials.js';
 const FIRST_DEPTH = 5;
 const DEEPENING = 4;
 
-export interface CalibrateOptions extends Omit<IdentifyOptions, 'top' | 'pairwise' | 'ownScore'>, LabelOptions {
+export interface CalibrateOptions extends Omit<IdentifyOptions, 'top' | 'ownScore'>, LabelOptions {
   /** The false accept rate to stay under: the share of pairs of a scan and a wrong id that may match. */
   far: number;
 }
@@ -29,7 +29,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
   let inputs = await findLabelled(sources, { ...options, method });
   let trials: Trial[] = [];
   for (let top = FIRST_DEPTH + Math.floor(DEEPENING * far * ids.length); ; top *= DEEPENING) {
-    const run = await runTrials(inputs, { ...options, top, pairwise: true });
+    const run = await runTrials(inputs, { ...options, top });
     run.failures.forEach(orThrow);
     const redone = new Set(inputs.map(({ file }) => file));
     trials = [...trials.filter(({ file }) => !redone.has(file)), ...run.trials];

@@ -7,7 +7,7 @@ import { storedSiamese } from '../gallery/siamese.js';
 import type { SiameseModel } from '../learn/siamese.js';
 import { type Failure, isFailure, type Results, results } from '../results.js';
 import { encodeSurface } from '../surface/codec.js';
-import { prepareReference } from '../surface/table.js';
+import { prepareReference } from '../surface/readings.js';
 import { checkId, DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './gallery.js';
 import type { Input, Sources } from './inputs.js';
 import { findLabelled, type LabelOptions, labelOf } from './labels.js';

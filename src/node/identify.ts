@@ -1,7 +1,7 @@
 import { checkCounts } from '../counts.js';
 import { type Identification, identifyProbe } from '../recognise/identify.js';
 import { type Failure, type Results, results } from '../results.js';
-import { prepareProbe } from '../surface/table.js';
+import { prepareProbe } from '../surface/readings.js';
 import { type GalleryOptions, methodOfGallery, noOwnScore, openGallery, openSearch, refreshCaches } from './gallery.js';
 import { findInputs, type Input, type Sources } from './inputs.js';
 import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
@@ -9,8 +9,6 @@ import { mapShapes, type ShapeOptions, type ShapeWork } from './map-shapes.js';
 export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
   /** How many candidates to list; 5 by default. */
   top?: number;
-  /** Scores each candidate on its own, as `verify` would, without weighing them against each other. */
-  pairwise?: boolean;
   /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
   ownScore?: boolean;
   /** Hands the files to the gallery's workers, which must see them at the same paths. */
@@ -38,14 +36,14 @@ export function identify(sources: Sources, options: IdentifyOptions = {}): Resul
 }
 
 export function identifyEach(inputs: Input[], options: IdentifyOptions): AsyncGenerator<Identified | Failure> {
-  const { gallery, seed, top, pairwise, ownScore } = options;
-  const config = { gallery, seed, top, pairwise, ownScore };
+  const { gallery, seed, top, ownScore } = options;
+  const config = { gallery, seed, top, ownScore };
   const task = { module: import.meta.url, name: 'identifyTask', config, stage: 'identifying' };
   return mapShapes<Identification>(task, inputs, options);
 }
 
 export async function identifyTask(options: IdentifyOptions): Promise<ShapeWork<Identification>> {
-  const { gallery, seed, top, pairwise } = options;
+  const { gallery, seed, top } = options;
   checkCounts({ top });
   const search = await openSearch({ gallery });
   const siamese = await search.siamese();
@@ -55,6 +53,5 @@ export async function identifyTask(options: IdentifyOptions): Promise<ShapeWork<
   }
   if (options.ownScore) throw noOwnScore();
   const index = await search.searchIndex();
-  return ({ shape }) =>
-    identifyProbe(prepareProbe(shape, { seed }), index, { top, pairwise, threshold: search.threshold });
+  return ({ shape }) => identifyProbe(prepareProbe(shape, { seed }), index, { top, threshold: search.threshold });
 }

@@ -12,7 +12,7 @@ import type { Input } from './inputs.js';
 export interface Job {
   command: 'enroll' | 'identify';
   input: Input;
-  options: Pick<IdentifyOptions, 'seed' | 'unit' | 'top' | 'pairwise' | 'ownScore'>;
+  options: Pick<IdentifyOptions, 'seed' | 'unit' | 'top' | 'ownScore'>;
 }
 
 export interface Outcome {
@@ -37,7 +37,7 @@ const isOutage = (thrown: unknown): thrown is ShapeprintError =>
 export async function* runQueued<Result>(
   command: Job['command'],
   inputs: Input[],
-  { gallery = DEFAULT_GALLERY, seed, unit, top, pairwise, ownScore, signal, onProgress, onWarning }: IdentifyOptions,
+  { gallery = DEFAULT_GALLERY, seed, unit, top, ownScore, signal, onProgress, onWarning }: IdentifyOptions,
 ): AsyncGenerator<Result | Failure> {
   if (inputs.some(({ shape }) => shape)) throw new ShapeprintError('bad-option', 'only files can be queued.');
   const queue = await openQueue<Job, Outcome>(gallery);
@@ -46,7 +46,7 @@ export async function* runQueued<Result>(
   const idAt = (place: number): string => run + String(place).padStart(12, '0');
   const jobAt = (place: number) => {
     const input = { ...inputs[place], file: resolve(inputs[place].file) };
-    return { id: idAt(place), job: { command, input, options: { seed, unit, top, pairwise, ownScore } } };
+    return { id: idAt(place), job: { command, input, options: { seed, unit, top, ownScore } } };
   };
   const between = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, i) => from + i);
 

@@ -6,7 +6,7 @@ import { coderOf, pairScore, rankIds, type SiameseModel } from '../learn/siamese
 import { type Identification, identifyProbe } from '../recognise/identify.js';
 import { DEFAULT_TOP } from '../recognise/recognise.js';
 import { type Failure, isFailure } from '../results.js';
-import { prepareProbe } from '../surface/table.js';
+import { prepareProbe } from '../surface/readings.js';
 import type { IdentifyOptions } from './identify.js';
 import type { Input } from './inputs.js';
 import { prepared, type Verified, type VerifyOptions } from './verify.js';
@@ -34,7 +34,7 @@ export function decide(ranked: ReturnType<typeof rankIds>, threshold: number, to
 
 /** The head ranks every id. Then its own score decides, or the geometric verdict on those that it ranks highest. */
 export async function siameseIdentifier(model: SiameseModel, search: Search, options: IdentifyOptions) {
-  const { seed, top = DEFAULT_TOP, pairwise, ownScore } = options;
+  const { seed, top = DEFAULT_TOP, ownScore } = options;
   const [codeOf, codes] = [coderOf(model), await search.codes()];
   return async (shape: Shape): Promise<Identification> => {
     const ranked = rankIds(model.siamese, codeOf(shape), codes);
@@ -42,11 +42,7 @@ export async function siameseIdentifier(model: SiameseModel, search: Search, opt
     const listed = new Set(ranked.slice(0, Math.max(top, SHORTLISTED_IDS)).map(({ id }) => id));
     const index = await search.index();
     const entries = index.entries.filter(({ id }) => listed.has(id));
-    return identifyProbe(
-      prepareProbe(shape, { seed }),
-      { ...index, entries },
-      { top, pairwise, threshold: search.threshold },
-    );
+    return identifyProbe(prepareProbe(shape, { seed }), { ...index, entries }, { top, threshold: search.threshold });
   };
 }
 

@@ -25,9 +25,9 @@ export interface Trials {
 
 /** Identifies labelled probes. One that is itself enrolled, or was trained on, would flatter every measure, and stops the run. */
 export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
-  const { gallery, seed, top, pairwise, ownScore, rotate } = options;
+  const { gallery, seed, top, ownScore, rotate } = options;
   await refreshCaches(await openGallery(options), options);
-  const config = { gallery, seed, top, pairwise, ownScore, rotate };
+  const config = { gallery, seed, top, ownScore, rotate };
   const task = { module: import.meta.url, name: 'trialTask', config, stage: 'identifying' };
   const { trials, failures }: Trials = { trials: [], failures: [] };
   for await (const result of mapShapes<Outcome>(task, inputs, options)) {

@@ -4,7 +4,7 @@ import type { Search } from '../gallery/search.js';
 import { readVectors, type StoredVector, storeVectors } from '../gallery/vectors.js';
 import { type Described, packedVector, unpackVector } from '../retrieve/likeness.js';
 import { decodeSurface, encodeSurface } from '../surface/codec.js';
-import { prepareReference } from '../surface/table.js';
+import { prepareReference } from '../surface/readings.js';
 import { openGallery } from './gallery.js';
 import type { ShapeWork } from './map-shapes.js';
 import { mapInOrder, type RunOptions } from './pool.js';

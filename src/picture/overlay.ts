@@ -1,11 +1,12 @@
-import { type Evidence, FITS, gatherEvidence, placement } from '../compare/evidence.js';
+import { best } from '../compare/decide.js';
 import { deviationMapOf } from '../compare/fit.js';
-import { best } from '../compare/verdict.js';
+import { FITS, type Measurement, measure } from '../compare/measure.js';
 import { centroid, quantile } from '../geometry/measure.js';
 import type { Unit } from '../geometry/shape.js';
 import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.js';
+import { placement } from '../register/align.js';
+import type { Probe } from '../surface/readings.js';
 import { type Surface, toUnitSize } from '../surface/surface.js';
-import type { Probe } from '../surface/table.js';
 import { type Picture, pictureOf, presentation } from './discs.js';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */
@@ -22,17 +23,17 @@ export interface Overlay {
 /** With this share of a whole scan on the reference, what looked like a table under it is part of the object. */
 const NO_TABLE = 0.85;
 
-function evidenceFor(probe: Surface, reference: Surface, transform: Transform): Evidence {
+function evidenceFor(probe: Surface, reference: Surface, transform: Transform): Measurement {
   const onto = compose(toUnitSize(reference), transform, invert(toUnitSize(probe)));
   const ratio = scaleOf(onto);
-  return gatherEvidence({ probe, reference, ratio }, compose(onto, scaling(1 / ratio)));
+  return measure({ probe, reference, ratio }, compose(onto, scaling(1 / ratio)));
 }
 
 /** Places a scan by the `transform` of a fit. Of several scans of one object, takes the one that it lies closest on. */
 export function overlayOf([object, whole]: Probe, references: Surface[], transform: Transform): Overlay {
   const trials = references.map((reference) => {
     const found = evidenceFor(object, reference, transform);
-    return { found, cost: reference.radius * quantile(found.gaps, 0.5) };
+    return { found, odds: reference.radius * quantile(found.gaps, 0.5) };
   });
   const { found } = best(trials);
   const withTable = whole && evidenceFor(whole, found.pair.reference, transform);

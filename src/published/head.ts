@@ -1,8 +1,7 @@
-import { placement } from '../compare/evidence.js';
 import { compose, type Transform } from '../geometry/transform.js';
 import { asMatrix } from '../kernels/matrix.js';
 import { type Network, runNetwork } from '../learn/network.js';
-import { type Pair, posesNear } from '../register/align.js';
+import { type Pair, placement, posesNear } from '../register/align.js';
 import { compareFields, type Variation } from '../retrieve/compare-fields.js';
 import { type Field, sampleField } from '../retrieve/field.js';
 import type { Surface } from '../surface/surface.js';
@@ -46,7 +45,7 @@ export function pairFeatures({ difference, agreement, noise }: PairMeasures, var
   return [gaps[0] + FLOOR.gap, 1 + effort, agreement + FLOOR.agreement, noise + FLOOR.noise].map(Math.log);
 }
 
-export function headCost({ variation, network }: Head, measures: PairMeasures): number {
+export function headOdds({ variation, network }: Head, measures: PairMeasures): number {
   const features = asMatrix(Float32Array.from(pairFeatures(measures, variation)), FEATURE_COUNT);
   return Math.exp(runNetwork(network, features).values[0]);
 }

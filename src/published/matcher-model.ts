@@ -1,8 +1,10 @@
+import type { Judge } from '../compare/decide.js';
 import { decodeModel, type Model } from '../learn/model-file.js';
+import { decodeField } from '../retrieve/field.js';
 import type { Template } from '../retrieve/template.js';
 import { decodeSurface, encodeSurface } from '../surface/codec.js';
 import type { Surface } from '../surface/surface.js';
-import type { Head } from './head.js';
+import { type Head, headOdds, measurePair } from './head.js';
 
 /** What `train --task match` writes by default. */
 export interface MatcherModel extends Model {
@@ -21,5 +23,10 @@ export const unpackTemplate = (packed: Float32Array): Surface => decodeSurface(n
 /** Reads a matcher's model file. `name` goes in front of any error. */
 export function decodeMatcher(bytes: Uint8Array, name: string): Template {
   const { template, head, trainedOn } = decodeModel<MatcherModel>(bytes, name, 'match');
-  return { surface: unpackTemplate(template), head, trainedOn };
+  const surface = unpackTemplate(template);
+  const judge =
+    (field: Uint8Array): Judge =>
+    ({ pair, motion }) =>
+      headOdds(head, measurePair(surface, pair, motion, decodeField(field)));
+  return { surface, head: { variation: head.variation, judge }, trainedOn };
 }

@@ -1,6 +1,6 @@
 import { type Fit, fitOf } from '../compare/fit.js';
 import type { Index } from '../retrieve/shortlist.js';
-import type { Probe } from '../surface/table.js';
+import type { Probe } from '../surface/readings.js';
 import { DEFAULT_TOP, type MatchOptions, passes, type Recognition, recognise } from './recognise.js';
 
 /** A Siamese matcher that is judged on its own score aligns nothing, and gives only `score` and `mirrored`. */
@@ -16,18 +16,15 @@ export interface Identification extends Omit<Recognition, 'findings'> {
   candidates: Candidate[];
 }
 
-/** The lead in cost that a name needs over the next: more, the worse it fits itself. */
-const NAMING_MARGIN = { least: 0.12, share: 0.4 };
+/** A name needs odds this many times better than the next id's. */
+const NAMING_ODDS = 2.5;
 
 /** Finds which entry a probe shows. */
 export async function identifyProbe(probe: Probe, index: Index, options: MatchOptions = {}): Promise<Identification> {
   const { findings, ...outcome } = await recognise(probe, index, options);
   const [first, second] = findings;
   const isKnown = passes(first, outcome.threshold);
-  const ambiguous =
-    isKnown &&
-    second !== undefined &&
-    second.cost - first.cost < NAMING_MARGIN.least + NAMING_MARGIN.share * first.cost;
+  const ambiguous = isKnown && second !== undefined && second.odds < NAMING_ODDS * first.odds;
   const candidates = findings
     .slice(0, options.top ?? DEFAULT_TOP)
     .map((finding) => ({ id: finding.id, ...fitOf(finding) }));

@@ -1,12 +1,15 @@
-import { CLEAN_OUTLINE } from '../compare/absence.js';
-import { best, DEFAULT_THRESHOLD, scoreOf } from '../compare/verdict.js';
+import { best, DEFAULT_THRESHOLD, scoreOf } from '../compare/decide.js';
+import { CONVINCING_ODDS } from '../compare/verdict.js';
 import { type Index, shortlist } from '../retrieve/shortlist.js';
+import type { Probe } from '../surface/readings.js';
 import { UNIT_GUESSES, UNIT_HINTS } from '../surface/scale.js';
 import type { Surface } from '../surface/surface.js';
-import type { Probe } from '../surface/table.js';
-import { type Finding, mirrorIfBetter, type WeighOptions, weighLeads } from './findings.js';
+import { type Finding, findingsOn, mirrorIfBetter, onePerId } from './findings.js';
+import { finalists, type Lead, PROMISE_MARGINS, realigned, register } from './leads.js';
 
-export interface MatchOptions extends Partial<Pick<WeighOptions, 'top' | 'pairwise'>> {
+export interface MatchOptions {
+  /** How many ids to list. */
+  top?: number;
   threshold?: number;
 }
 
@@ -20,38 +23,52 @@ export interface Recognition {
   hint?: { id: string; scale: number };
 }
 
-interface Attempt {
-  outcome: Recognition;
-  cost: number;
-}
-
 export const DEFAULT_TOP = 5;
-/** After a fit that costs less, the probe's other reading is not tried. */
-const CONVINCING_COST = 0.25;
-/** A guess of units that fits nothing is shown only if it costs this many times less than the files' own scale. */
-const GUESS_HANDICAP = 10;
+/** A guess of units that fits nothing is shown only if its odds are this many times better than the files' own scale's. */
+const GUESS_HANDICAP = 100;
 const MIRRORS_TRIED = 3;
 /** A lead that scores less is not worth a verdict for the sake of a hint. */
 const HINT_ROUGH_SCORE = 0.6;
 
 export const passes = (finding: Finding | undefined, threshold: number): boolean =>
-  finding !== undefined && !finding.mirrored && scoreOf(finding.cost) >= threshold;
+  finding !== undefined && !finding.mirrored && scoreOf(finding.odds) >= threshold;
+
+/** The pipeline for one surface at one scale: retrieve, register, measure and decide. In doubt, it retrieves more. */
+async function search(
+  probe: Surface,
+  index: Index,
+  guess: number,
+  wanted: number,
+  threshold: number,
+): Promise<Finding[]> {
+  let leads: Lead[] = [];
+  let findings: Finding[] = [];
+  for (const depth of ['usual', 'wide'] as const) {
+    const { prospects, isOfKind } = await shortlist(probe, index, { guess, wanted, depth, known: leads });
+    leads.push(...(await register(probe, prospects, index, isOfKind)));
+    if (isOfKind && depth === 'wide') leads = realigned(leads);
+    findings = findingsOn(finalists(leads, wanted, PROMISE_MARGINS[depth]), wanted, index.template);
+    if (guess !== 1 || (passes(findings[0], threshold) && !isCropped(findings[0]))) break;
+  }
+  return findings;
+}
+
+/** A view that only just passes may be of a smaller object, further down the list. */
+const isCropped = ({ pair, doubt, odds }: Finding): boolean =>
+  odds > 2 * CONVINCING_ODDS && doubt === 'too-little-seen' && !pair.reference.open;
 
 /** Tries each reading of the probe at its own scale, and only if nothing fits, other units and its mirror image. */
 export async function recognise(probe: Probe, index: Index, options: MatchOptions): Promise<Recognition> {
-  const { top = DEFAULT_TOP, threshold = DEFAULT_THRESHOLD, pairwise } = options;
-  const failing: Attempt[] = [];
+  const { top = DEFAULT_TOP, threshold = DEFAULT_THRESHOLD } = options;
+  const failing: { outcome: Recognition; odds: number }[] = [];
   for (const guess of [1, ...UNIT_GUESSES]) {
-    const passing: Attempt[] = [];
-    for (const surface of probe) {
-      const findings = await search(surface, index, guess, { top, threshold, pairwise });
-      if (findings.length === 0) continue;
-      const cost = findings[0].cost * (guess === 1 ? 1 : GUESS_HANDICAP);
-      const outcome = { findings, threshold, ...(guess !== 1 && { guessedScale: guess }) };
-      (passes(findings[0], threshold) ? passing : failing).push({ outcome, cost });
-      if (passing.length && findings[0].cost < CONVINCING_COST) break;
-    }
-    if (passing.length) return best(passing).outcome;
+    const found: Finding[] = [];
+    // The usual number is always weighed, so that the length of the list does not change the answer.
+    for (const surface of probe)
+      found.push(...(await search(surface, index, guess, Math.max(top, DEFAULT_TOP), threshold)));
+    const outcome = { findings: onePerId(found), threshold, ...(guess !== 1 && { guessedScale: guess }) };
+    if (passes(outcome.findings[0], threshold)) return outcome;
+    if (found.length) failing.push({ outcome, odds: outcome.findings[0].odds * (guess === 1 ? 1 : GUESS_HANDICAP) });
   }
   const { findings, ...outcome } = best(failing).outcome;
   const hint = await findHint(probe[0], index, threshold);
@@ -62,30 +79,13 @@ export async function recognise(probe: Probe, index: Index, options: MatchOption
   };
 }
 
-/** Weighs the usual shortlist, and a wider one if that leaves doubt. */
-async function search(
-  surface: Surface,
-  index: Index,
-  guess: number,
-  { threshold, ...options }: WeighOptions & { threshold: number },
-): Promise<Finding[]> {
-  const weighing = { ...options, template: index.template };
-  const leads = await shortlist(surface, index, { guess, wanted: options.top });
-  const findings = weighLeads(leads, weighing);
-  const [first] = findings;
-  // A view that stops short of a solid's outline may be of a smaller one, further down the list.
-  const isCropped = first && surface.open && !first.pair.reference.open && first.missing > CLEAN_OUTLINE;
-  if (guess !== 1 || (passes(first, threshold) && !isCropped)) return findings;
-  const wider = await shortlist(surface, index, { guess, wanted: options.top, depth: 'wide', known: leads });
-  return weighLeads(wider, weighing);
-}
-
-async function findHint(surface: Surface, index: Index, threshold: number): Promise<Recognition['hint']> {
+async function findHint(probe: Surface, index: Index, threshold: number): Promise<Recognition['hint']> {
   for (const guess of UNIT_HINTS) {
-    const leads = await shortlist(surface, index, { guess, wanted: 1, depth: 'glance' });
-    const [finding] = weighLeads(
+    const { prospects, isOfKind } = await shortlist(probe, index, { guess, wanted: 1, depth: 'glance' });
+    const leads = await register(probe, prospects, index, isOfKind);
+    const [finding] = findingsOn(
       leads.filter(({ poses }) => poses[0].score > HINT_ROUGH_SCORE),
-      { top: 1 },
+      1,
     );
     if (passes(finding, threshold)) return { id: finding.id, scale: guess };
   }

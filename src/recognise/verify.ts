@@ -1,10 +1,11 @@
 import { type DeviationMap, deviationMapOf, type Fit, fitOf } from '../compare/fit.js';
+import { inFull } from '../compare/verdict.js';
 import { storedField } from '../retrieve/field.js';
 import type { Entry, Index } from '../retrieve/shortlist.js';
 import { sizeSignature } from '../retrieve/signature.js';
 import type { Template } from '../retrieve/template.js';
+import type { Probe } from '../surface/readings.js';
 import type { Surface } from '../surface/surface.js';
-import type { Probe } from '../surface/table.js';
 import { passes, type Recognition, recognise } from './recognise.js';
 
 export interface Verification extends Fit, Pick<Recognition, 'threshold' | 'guessedScale'> {
@@ -48,7 +49,7 @@ export async function verifyProbe(
   const index: Index = { entries, template, load: async (keys) => keys.map((key) => references[Number(key)]) };
   const { findings, hint, ...outcome } = await recognise(probe, index, { top: 1, threshold });
   const [finding] = findings;
-  const map = deviationMapOf(finding);
+  const map = deviationMapOf(inFull(finding));
   const isMeasured = map.deviations.filter(Number.isFinite).length >= MIN_MEASURED * map.deviations.length;
   const match =
     tolerance === undefined

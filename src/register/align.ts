@@ -4,9 +4,10 @@ import { evenIndices, gatherPoints } from '../geometry/sample.js';
 import { compose, IDENTITY, invert, scaling, type Transform } from '../geometry/transform.js';
 import { farthestPoints } from '../kernels/cloud.js';
 import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
+import { perSurface, treeOf } from '../surface/derived.js';
 import type { Surface } from '../surface/surface.js';
 import { boxStarts, quarterTurns, slides, spins } from './starts.js';
-import { anchorsOf, lookupOf, perSurface, reliableDiscs, treeOf } from './target.js';
+import { anchorsOf, lookupOf, reliableDiscs } from './target.js';
 
 /** Two surfaces to lay on each other. */
 export interface Pair {
@@ -22,6 +23,9 @@ export interface Pose {
   /** About the share of the probe that it lays on the reference. */
   score: number;
 }
+
+/** From the probe's surface to the reference's. */
+export const placement = ({ ratio }: Pair, motion: Transform): Transform => compose(motion, scaling(ratio));
 
 /** A solid probe on a partial reference is aligned and judged the other way round. */
 export const isBackwards = ({ probe, reference }: Pair): boolean => !probe.open && reference.open;
@@ -50,6 +54,10 @@ interface Round {
   tilt?: number;
 }
 
+/** In scanner errors: no tolerance is narrower than the first, and on a solid the last rounds end within the second. */
+const ERROR_REACH = { least: 2, most: 6 };
+/** In radii: what the discs themselves are true to. */
+const NARROWEST = 0.004;
 const USUAL_TILT = 0.7;
 const SCREEN: Round = { discs: 40, steps: 0, wide: 0.06, narrow: 0.06, keep: 12 };
 const ROUGH: Round = { discs: 80, steps: 6, wide: 0.15, narrow: 0.04, keep: 8 };
@@ -121,6 +129,14 @@ function isSamePose(a: Transform, b: Transform): boolean {
 const splitMotions = (flat: Float32Array): Transform[] =>
   Array.from({ length: flat.length / 12 }, (_, i) => flat.subarray(12 * i, 12 * i + 12));
 
+function tolerances({ probe, reference, ratio }: Pair, { wide, narrow, exact }: Round): number[] {
+  const error = Math.max(ratio * probe.error, reference.error);
+  const least = Math.max(Math.hypot(ratio * probe.noise, reference.noise), ERROR_REACH.least * error);
+  const most = exact && !reference.open ? Math.max(ERROR_REACH.most * error, NARROWEST) : Infinity;
+  const size = Math.min(1, ratio);
+  return [wide * size, Math.min(narrow * size, most)].map((tolerance) => Math.max(tolerance, least));
+}
+
 function runRound(
   pair: Pair,
   starts: Transform[],
@@ -131,8 +147,7 @@ function runRound(
   const motions = new Float32Array(12 * starts.length);
   for (const [i, start] of starts.entries()) motions.set(start, 12 * i);
   const scores = new Float32Array(starts.length);
-  const noise = Math.hypot(pair.probe.noise * pair.ratio, pair.reference.noise);
-  const [wide, narrow] = [round.wide, round.narrow].map((radii) => Math.max(radii * Math.min(1, pair.ratio), noise));
+  const [wide, narrow] = tolerances(pair, round);
   const source = [...scaledDiscs(pair, discs), discs.length];
   aimed(pair.reference, round, () =>
     runKernel('refinePoses', ...source, inPlace(motions), starts.length, round.steps, wide, narrow, output(scores)),
@@ -187,6 +202,15 @@ export function searchPoses(pair: Pair, effort: number): Pose[] {
     return runRound(pair, motionsOf(rough), CLOSE);
   });
 }
+
+/** The poses that a longer search finds, if the best of them is not `motion` and fits about as well. */
+export const furtherPoses = (pair: Pair, motion: Transform): Pose[] =>
+  aimed(pair.reference, ROUGH, () => {
+    const rough = runRound(pair, pairStarts(pair, EFFORT.quick, EFFORT.careful), { ...ROUGH, keep: 12 });
+    const [own] = runRound(pair, [motion], CLOSE);
+    const poses = runRound(pair, motionsOf(rough), CLOSE).filter((pose) => !isSamePose(pose.motion, own.motion));
+    return poses[0]?.score > own.score - CONTENDING / 2 ? poses : [];
+  });
 
 /** Finds the few best poses of the probe on a reference that is only of its kind, so that they differ all over. */
 export function loosePoses(pair: Pair, effort: number): Pose[] {
@@ -252,7 +276,7 @@ export function equalPoses(pair: Pair, { motion }: Pick<Pose, 'motion'>): Pose[]
 }
 
 /** Another pose, a near-symmetry or a slide away from `motion`, if one places the `misfits` among the probe's discs better. */
-export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose | undefined {
+export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose[] {
   const { discs } = sketchOf(pair.probe);
   const shuffled = randomIndices(misfits.length, CLOSE.discs, seededRandom()).map((i) => misfits[i]);
   const order = new Uint32Array(CLOSE.discs).map((_, i) =>
@@ -268,7 +292,7 @@ export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): P
     const screened = runRound(pair, starts, { ...SCREEN, discs: ROUGH.discs, keep: 32 }, order);
     const rough = runRound(
       pair,
-      [...motionsOf(screened), ...pairStarts(pair, EFFORT.quick, EFFORT.careful)],
+      [...motionsOf(screened), ...(pair.probe.open ? [] : pairStarts(pair, EFFORT.quick, EFFORT.careful))],
       { ...ROUGH, wide: 0.08, keep: 16 },
       order,
     );
@@ -281,6 +305,6 @@ export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): P
       order,
     );
     const [before] = runRound(pair, [motion], { ...TIGHT, discs: 160, steps: 0 }, order);
-    return pose.score > before.score + CONTENDING ? pose : undefined;
+    return pose.score > before.score + CONTENDING ? [pose] : [];
   });
 }

@@ -11,8 +11,9 @@ import {
   translation,
   type Vector,
 } from '../geometry/transform.js';
+import { perSurface } from '../surface/derived.js';
 import type { Surface } from '../surface/surface.js';
-import { perSurface, reliableDiscs } from './target.js';
+import { reliableDiscs } from './target.js';
 
 // Starting poses that follow from the shapes' own axes.
 

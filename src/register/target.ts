@@ -1,28 +1,15 @@
 import { bounds } from '../geometry/measure.js';
-import { type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
+import { thin, treeInOrder } from '../geometry/neighbours.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { visibility } from '../geometry/visibility.js';
 import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
-import type { Surface } from '../surface/surface.js';
+import { perSurface } from '../surface/derived.js';
 
-// Search structures over a surface. Each is built on first use and lives as long as the surface does.
+// What alignment looks up in a surface.
 
 const LOOKUP_CELLS = 40000;
 /** In radii. The grid reaches this far past the surface, so that a poor start still finds fair neighbours. */
 const LOOKUP_MARGIN = 0.12;
 const MAX_ANCHORS = 256;
-
-export function perSurface<T, Key extends object = Surface>(build: (surface: Key) => T): (surface: Key) => T {
-  const built = new WeakMap<Key, T>();
-  return (surface) => {
-    if (!built.has(surface)) built.set(surface, build(surface));
-    return built.get(surface) as T;
-  };
-}
-
-export const treeOf = perSurface((surface): Tree => treeInOrder(surface.points));
-
-export const sightMasksOf = perSurface((surface) => visibility(surface));
 
 /** The grid of kernels/lookup.ts. It passes over the discs inside a solid, so that no scan is laid on those. */
 export const lookupOf = perSurface(({ points, exposure }): Uint8Array => {

@@ -1,7 +1,7 @@
 import { cross } from '../geometry/transform.js';
 import { asMatrix, type Matrix, multiply, solvePositive, stackRows, zeros } from '../kernels/matrix.js';
 import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
-import { perSurface } from '../register/target.js';
+import { perSurface } from '../surface/derived.js';
 import type { Surface } from '../surface/surface.js';
 
 /** How two fields of one object may differ. Heights are first divided by `spreads`. */

@@ -1,7 +1,6 @@
-import { placement } from '../compare/evidence.js';
 import { dotAt } from '../geometry/measure.js';
 import { invert, scaleOf, type Transform } from '../geometry/transform.js';
-import { EFFORT, loosePoses, type Pair } from '../register/align.js';
+import { EFFORT, loosePoses, type Pair, placement } from '../register/align.js';
 import { deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
 import { isPlausible, scaleBetween } from '../surface/scale.js';
 import type { Surface } from '../surface/surface.js';

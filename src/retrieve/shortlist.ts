@@ -1,5 +1,4 @@
-import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import { EFFORT, exactScore, type Pair, type Pose, posesByRegion, posesNear, searchPoses } from '../register/align.js';
+import { compose, invert, type Transform } from '../geometry/transform.js';
 import { isPlausible, scaleBetween } from '../surface/scale.js';
 import type { Surface } from '../surface/surface.js';
 import { compareFields, rigidVariation } from './compare-fields.js';
@@ -28,16 +27,23 @@ export interface Index {
   load(keys: string[]): Promise<Surface[]>;
 }
 
-/** An entry worth a closer look, with its rough poses, best first. */
-export interface Lead {
+/** An entry that is worth aligning. */
+export interface Prospect {
   entry: Entry;
+  /** The factor from the probe's units to the entry's. */
   scale: number;
-  pair: Pair;
-  poses: Pose[];
-  /** Higher for a lead that is more likely to be right. */
-  promise: number;
-  /** Its pose came from the template, not from a search. */
-  isPlaced: boolean;
+  /** The probe's radius in units of the entry's. */
+  ratio: number;
+  /** Higher is more likely. */
+  merit: number;
+  /** Where the template places both, the map from the probe's surface to the entry's. */
+  onto?: Transform;
+}
+
+export interface Shortlist {
+  prospects: Prospect[];
+  /** The probe resembles the gallery's template. */
+  isOfKind: boolean;
 }
 
 export interface ShortlistOptions {
@@ -46,8 +52,8 @@ export interface ShortlistOptions {
   /** How many ids the caller wants to list. */
   wanted: number;
   depth?: keyof typeof LIMITS;
-  /** Leads from a shorter list, which are kept as they are. */
-  known?: Lead[];
+  /** Those of a shorter list, which are not offered again. */
+  known?: Prospect[];
 }
 
 /**
@@ -61,29 +67,13 @@ const LIMITS = {
 };
 /** A large gallery offers this many entries for each that is aligned. */
 const NEARBY_FACTOR = 16;
-/** With this few entries, each can have a careful search. */
-const FEW = 8;
-/** Where several entries hold all of a view, this favours the one that it says most about. */
-const LIKELIHOOD_WEIGHT = 0.02;
 /** An entry whose field leaves this many times the gap of the best is no rival to it. */
 const FIELD_MARGIN = 1.7;
-/** In a wide list of look-alikes, this many are also aligned region by region. */
-const REALIGNED = 14;
 /** Fields are compared this many at a time, to bound memory. */
 const FIELD_BATCH = 512;
 
-interface Prospect {
-  entry: Entry;
-  scale: number;
-  ratio: number;
-  /** Higher is more likely. */
-  merit: number;
-  /** Where the template places both, the map from the probe's surface to the entry's. */
-  onto?: Transform;
-}
-
-/** The entries that the probe may show, roughly aligned, the most promising first. */
-export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Lead[]> {
+/** The entries that the probe may show. */
+export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Shortlist> {
   const { guess, wanted, depth = 'usual', known = [] } = options;
   const limits = LIMITS[depth];
   const nearby = NEARBY_FACTOR * Math.max(wanted, limits[probe.open ? 'view' : 'whole']);
@@ -108,33 +98,9 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     searchedChosen.push(...laidOut.filter((prospect) => !searchedChosen.includes(prospect)));
   }
   const isKnown = ({ entry, onto }: Prospect): boolean =>
-    known.some((lead) => lead.entry.key === entry.key && lead.entry.id === entry.id && lead.isPlaced === Boolean(onto));
-  const chosen = [...placedChosen, ...searchedChosen].filter((prospect) => !isKnown(prospect));
-
-  const references = await index.load(chosen.map(({ entry }) => entry.key));
-  const effort = all.length <= FEW && probe.open ? EFFORT.careful : EFFORT.quick;
-  const bestLikelihood = searchedChosen[0]?.merit ?? 0;
-  const leads = chosen.map(({ entry, scale, ratio, merit, onto }, i) => {
-    const pair = { probe, reference: references[i], ratio };
-    const searched = onto ? [] : searchPoses(pair, effort);
-    // Among leads that the template places, all are scored as those are.
-    const start = onto ? compose(onto, scaling(1 / ratio)) : searched[0].motion;
-    const poses = placed.length ? posesNear(pair, start) : searched;
-    const promise = placed.length
-      ? poses[0].score
-      : exactScore(pair, poses) + LIKELIHOOD_WEIGHT * (merit - bestLikelihood);
-    return { entry, scale, pair, poses, promise, isPlaced: Boolean(onto) };
-  });
-  const ranked = byPromise([...known, ...leads]);
-  return depth === 'wide' && placed.length ? byPromise(ranked.map(realigned)) : ranked;
-}
-
-const byPromise = (leads: Lead[]): Lead[] => leads.sort((a, b) => b.promise - a.promise);
-
-function realigned(lead: Lead, rank: number): Lead {
-  if (rank >= REALIGNED || !lead.pair.reference.open) return lead;
-  const poses = posesByRegion(lead.pair, lead.poses[0].motion);
-  return { ...lead, poses, promise: poses[0].score };
+    known.some((each) => each.entry.key === entry.key && each.entry.id === entry.id && !each.onto === !onto);
+  const prospects = [...placedChosen, ...searchedChosen].filter((prospect) => !isKnown(prospect));
+  return { prospects, isOfKind: placed.length > 0 };
 }
 
 /** How many placed prospects to align: where one's field stands out, the rest have no chance. */

@@ -3,7 +3,7 @@ import { fitPatches } from '../geometry/normals.js';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
 import { inPlace, runKernel } from '../kernels/runtime.js';
-import { perSurface, sightMasksOf } from '../register/target.js';
+import { perSurface, sightMasksOf } from '../surface/derived.js';
 import type { Surface } from '../surface/surface.js';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
@@ -19,6 +19,8 @@ export const COLUMNS = 75;
 const LONGEST = 4.2;
 /** The probability given to a kind of pair that was never seen, so that clutter costs little. */
 const FLOOR = 2e-5;
+/** Real scanners round edges, so this share of the pairs at each distance may have any angles. */
+const ROUNDED_SHARE = 0.4;
 const LEVELS_PER_NAT = 24;
 /** A probe's kinds of angle count by this power of their shares, since the rare ones say most about an object. */
 const ANGLE_COMPRESSION = 0.75;
@@ -52,11 +54,12 @@ export function sizeSignature({ radius, unit }: Size): Uint8Array {
   return signature;
 }
 
+const levelOf = (share: number): number => Math.min(255, 0.5 + LEVELS_PER_NAT * Math.log1p(share / FLOOR));
+
 /** The 2 kB that a gallery keeps in memory of each surface, to draw up a shortlist from. */
 export function signatureOf(surface: Surface): Uint8Array {
   const signature = sizeSignature(surface);
-  const levels = pairHistogram(surface).map((share) => Math.min(255, 0.5 + LEVELS_PER_NAT * Math.log1p(share / FLOOR)));
-  signature.set(levels, HEADER_BYTES);
+  signature.set(pairHistogram(surface).map(levelOf), HEADER_BYTES);
   return signature;
 }
 
@@ -83,9 +86,22 @@ function angleShares(histogram: Float32Array): Float32Array {
   return totals;
 }
 
-const angleLevelsOf = perSurface((signature: Uint8Array) =>
-  angleShares(sharesOf(signature)).map((share) => LEVELS_PER_NAT * Math.log1p(share / (ROWS * FLOOR))),
-);
+/** The log-likelihood of each kind of pair, and of each kind of angle, in a scan of a signature's object. */
+const expectedOf = perSurface((signature: Uint8Array) => {
+  const shares = sharesOf(signature);
+  const pairLevels = new Uint8Array(signature.subarray(HEADER_BYTES));
+  for (let row = 0; row < shares.length; row += COLUMNS) {
+    const rounded = (ROUNDED_SHARE * shares.subarray(row, row + COLUMNS).reduce((sum, share) => sum + share)) / COLUMNS;
+    const least = levelOf(rounded);
+    for (let i = row; i < row + COLUMNS; i++) {
+      if (pairLevels[i] < least) [pairLevels[i], shares[i]] = [least, rounded];
+    }
+  }
+  return {
+    pairLevels,
+    angleLevels: angleShares(shares).map((share) => LEVELS_PER_NAT * Math.log1p(share / (ROWS * FLOOR))),
+  };
+});
 
 /**
  * Rates signatures by the mean log-likelihood of a probe's distances, given their angles. The point of view decides
@@ -98,18 +114,19 @@ export const likelihoodFor = perSurface((probe) => {
   const total = shares.reduce((sum, share) => sum + share ** ANGLE_COMPRESSION, 0) || 1;
   const angles = shares.map((share) => share ** ANGLE_COMPRESSION / total);
   const weights = histogram.map((share, i) => share && (share * angles[i % COLUMNS]) / shares[i % COLUMNS]);
-  const atShift = (signature: Uint8Array, rows: number): number => {
+  const atShift = (levels: Uint8Array, rows: number): number => {
     const offset = rows * COLUMNS;
     const end = Math.min(weights.length, weights.length - offset);
     let sum = 0;
-    for (let i = Math.max(0, -offset); i < end; i++) sum += weights[i] * signature[HEADER_BYTES + i + offset];
+    for (let i = Math.max(0, -offset); i < end; i++) sum += weights[i] * levels[i + offset];
     return sum;
   };
   return (signature: Uint8Array, ratio: number): number => {
+    const { pairLevels, angleLevels } = expectedOf(signature);
     const shift = -ROWS_PER_OCTAVE * Math.log2(ratio);
     const whole = Math.floor(shift);
-    const ofPairs = (whole + 1 - shift) * atShift(signature, whole) + (shift - whole) * atShift(signature, whole + 1);
-    const ofAngles = angleLevelsOf(signature).reduce((sum, level, column) => sum + level * angles[column], 0);
+    const ofPairs = (whole + 1 - shift) * atShift(pairLevels, whole) + (shift - whole) * atShift(pairLevels, whole + 1);
+    const ofAngles = angleLevels.reduce((sum, level, column) => sum + level * angles[column], 0);
     return (ofPairs - ANGLE_DISCOUNT * ofAngles) / LEVELS_PER_NAT;
   };
 });

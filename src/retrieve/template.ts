@@ -1,12 +1,12 @@
-import { placement } from '../compare/evidence.js';
+import type { Judge } from '../compare/decide.js';
 import { quantile } from '../geometry/measure.js';
 import { spatialOrder, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { movePoints, type Transform } from '../geometry/transform.js';
-import type { Head } from '../published/head.js';
-import { EFFORT, loosePoses } from '../register/align.js';
+import { EFFORT, loosePoses, placement } from '../register/align.js';
 import { findBoundary, type Surface } from '../surface/surface.js';
+import type { Variation } from './compare-fields.js';
 import { pairWith, sampleField } from './field.js';
 import type { Entry } from './shortlist.js';
 
@@ -36,7 +36,11 @@ export function templateSeeds(entries: Pick<Entry, 'key'>[]): string[] {
 /** What lays the entries of a gallery on each other: their own mean shape, or that of a trained matcher. */
 export interface Template {
   surface: Surface;
-  head?: Head;
+  head?: {
+    variation: Variation;
+    /** How it judges a probe against the entry that has this field. */
+    judge(field: Uint8Array): Judge;
+  };
   /** The digests of the scans that the head was trained on. */
   trainedOn?: string[];
 }
@@ -112,6 +116,7 @@ function discsOver({ origin, radius, unit }: Surface, cloud: Float32Array, spaci
     exposure: new Uint8Array(count).fill(30),
     boundary: findBoundary(discs),
     noise: 0,
+    error: 0,
     open: true,
     origin,
     radius,

@@ -27,8 +27,8 @@ import { pictureOf, presentation } from '../picture/discs.js';
 import { overlayOf } from '../picture/overlay.js';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.js';
 import { type Failure, isFailure, orThrow } from '../results.js';
+import { prepareProbe, prepareReference } from '../surface/readings.js';
 import type { Surface } from '../surface/surface.js';
-import { prepareProbe, prepareReference } from '../surface/table.js';
 import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.js';
 
 export interface JobConfig {

@@ -1,7 +1,7 @@
 import { gatherPoints } from '../geometry/sample.js';
 import { compose, linearPart, movePoints, scaleOf, scaling, type Transform } from '../geometry/transform.js';
 import { output, runKernel } from '../kernels/runtime.js';
-import { treeOf } from '../register/target.js';
+import { treeOf } from './derived.js';
 import type { Surface } from './surface.js';
 
 export type Oriented = Pick<Surface, 'points' | 'normals'>;

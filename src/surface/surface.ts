@@ -4,10 +4,14 @@ import { cloudMoments, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } fro
 import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { type Random, seededRandom } from '../geometry/random.js';
+import { distinctPoints } from '../geometry/repeats.js';
 import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
 import type { Shape, Unit } from '../geometry/shape.js';
 import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
 import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.js';
+import { withoutBlankPixels } from './depth-image.js';
+import { scannerError } from './scanner-error.js';
+import { findViewpoint, type Viewpoint } from './viewpoint.js';
 
 /**
  * A shape as the matcher sees it: small discs, in spatial order, that cover it evenly.
@@ -26,8 +30,10 @@ export interface Surface extends Discs {
   noise: number;
   /** A sheet, such as one view of an object, rather than a whole solid. */
   open: boolean;
-  /** A cloud's points for each unit of area, up to a factor; 0 at edges. Only a probe needs it, so it is not stored. */
-  density?: Float32Array;
+  /** How far the scanner errs over patches of many points, which for a real one is far more than its noise. */
+  error: number;
+  /** Only a single view has one. */
+  viewpoint?: Viewpoint;
   /** The centre, in the file's coordinates. */
   origin: Vector;
   /** The root mean square distance from the centre, in the file's units. */
@@ -55,7 +61,9 @@ const OPEN_SHARE = 0.55;
 const BOUNDARY_OFFSET = 0.22;
 
 /** Discs in the units of the file, about some centre. */
-interface Draft extends Discs, Pick<Surface, 'roughness' | 'cover' | 'noise' | 'origin' | 'density'> {
+interface Draft extends Discs, Pick<Surface, 'roughness' | 'cover' | 'noise' | 'origin'> {
+  /** A cloud's points for each unit of area, up to a factor; 0 at edges. */
+  density?: Float32Array;
   radius?: number;
 }
 
@@ -81,6 +89,10 @@ export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: Su
   const cover = gatherValues(draft.cover, order).map((length) => length / radius);
   const masks = visibility(discs);
   const open = indicesWhere(count, (i) => seenFromBothSides(masks[i]) !== 0).length > OPEN_SHARE * count;
+  const origin = centre.map((part, k) => part + draft.origin[k]) as Vector;
+  const density = draft.density && gatherValues(draft.density, order);
+  const fileOrigin = origin.map((part) => -part / radius) as Vector;
+  const viewpoint = open ? findViewpoint(discs, masks, density, fileOrigin) : undefined;
   return {
     ...discs,
     roughness: gatherValues(draft.roughness, order).map((length) => length / radius),
@@ -89,8 +101,9 @@ export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: Su
     boundary: open || !shape.triangles?.length ? findBoundary(discs) : new Uint8Array(count),
     noise: draft.noise / radius,
     open,
-    density: draft.density && gatherValues(draft.density, order),
-    origin: centre.map((part, k) => part + draft.origin[k]) as Vector,
+    error: scannerError(discs, viewpoint !== undefined),
+    viewpoint,
+    origin,
     radius,
     unit: shape.unit,
   };
@@ -124,9 +137,9 @@ function draftMesh(shape: Shape, triangles: Uint32Array, discs: number, random: 
 }
 
 function draftCloud(shape: Shape, random: Random): Draft {
-  const samples = sampleShape(shape, MAX_CLOUD_POINTS, random);
+  const samples = sampleShape(withoutBlankPixels(shape), MAX_CLOUD_POINTS, random);
   const origin = middleOf(samples.points);
-  const tree = buildTree(movePoints(samples.points, toUnitSize({ origin, radius: 1 })));
+  const tree = buildTree(distinctPoints(movePoints(samples.points, toUnitSize({ origin, radius: 1 }))));
   const grain = measureGrain(tree);
   const finest = Math.max(
     spacingFor(grain.area, MAX_DISCS),
@@ -186,7 +199,6 @@ export function coarsen(surface: Surface, count: number): Surface {
     cover: gatherValues(surface.cover, kept).map((length) => length * growth),
     exposure: new Uint8Array(gatherValues(surface.exposure, kept)),
     boundary: new Uint8Array(gatherValues(surface.boundary, kept)),
-    density: surface.density && gatherValues(surface.density, kept),
     spacing: surface.spacing * growth,
   };
 }
@@ -198,4 +210,8 @@ export const mirrorSurface = (surface: Surface): Surface => ({
   ...surface,
   points: movePoints(surface.points, MIRROR),
   normals: movePoints(surface.normals, MIRROR),
+  viewpoint: surface.viewpoint && {
+    ...surface.viewpoint,
+    line: [-surface.viewpoint.line[0], surface.viewpoint.line[1], surface.viewpoint.line[2]],
+  },
 });

@@ -5,13 +5,15 @@ import { evenIndices, gatherPoints, indicesWhere, MIN_POINTS } from '../geometry
 import type { Shape } from '../geometry/shape.js';
 import { compose, invert, movePoints, ontoAxes, scaling, type Transform, translation } from '../geometry/transform.js';
 import { gatherDiscs } from './deviation.js';
-import { prepareSurface, type Surface, type SurfaceOptions, toUnitSize } from './surface.js';
-
-/** A scan to be recognised, as each surface that it might be, the likelier first: with and without what seems a table. */
-export type Probe = Surface[];
+import { prepareSurface, type Surface, toUnitSize } from './surface.js';
 
 const SAMPLES = 1500;
 const PLANES_TRIED = 40;
+const TABLES_TRIED = 3;
+/** How far a scan of a flat table strays from its plane, in the scanner's errors and at the least. */
+const THICKNESS = { errors: 4, radii: 0.004 };
+/** In thicknesses. A scanner blurs the table a little way up what stands on it. */
+const CLEARANCE = 2;
 /** A table holds at least this share of the scan. */
 const MIN_SHARE = 0.12;
 /** At least this share of the rest stands on one side of it. */
@@ -24,7 +26,7 @@ const OUTLINE_SIDES = 8;
  */
 const OVERHANG = { possible: 0.25, certain: 0.7 };
 /** A table shows past the object in this share of directions; the object's shadow hides the rest. A face of it does not. */
-const MIN_SURROUNDED = 0.65;
+const SURROUNDED = { possible: 0.45, certain: 0.65 };
 /** Nor is a table certain unless what stands on it is this tall for its width. */
 const MIN_STATURE = 0.3;
 
@@ -38,41 +40,49 @@ interface Table {
   isCertain: boolean;
 }
 
-function findTable(surface: Surface): Table | undefined {
+/** The largest plane of a sheet that has all else on one side of it and reaches out past that. */
+export function findTable(surface: Surface): Table | undefined {
   if (!surface.open) return undefined;
   const { points, normals } = gatherDiscs(surface, evenIndices(surface.cover.length, SAMPLES));
   const count = points.length / 3;
-  const thickness = Math.max(3 * surface.noise, 0.004);
+  const thickness = Math.max(3 * surface.noise, THICKNESS.errors * surface.error, THICKNESS.radii);
   const planeThrough = (seed: number): Uint32Array => {
     const offset = dotAt(points, seed, normals);
-    const isOn = (i: number): boolean => Math.abs(dotAt(points, i, normals, seed) - offset) < 3 * thickness;
+    const isOn = (i: number): boolean => Math.abs(dotAt(points, i, normals, seed) - offset) < 2 * thickness;
     return indicesWhere(count, (i) => isOn(i) && Math.abs(dotAt(normals, i, normals, seed)) > 0.9);
   };
-  let plane = Array.from(evenIndices(count, PLANES_TRIED), planeThrough).reduce((a, b) =>
-    b.length > a.length ? b : a,
-  );
+  let planes = Array.from(evenIndices(count, PLANES_TRIED), planeThrough).sort((a, b) => b.length - a.length);
+  for (let tried = 0; tried < TABLES_TRIED && planes[0]?.length >= (MIN_SHARE * count) / 2; tried++) {
+    const taken = new Set(planes[0]);
+    const table = tableAt(points, planes[0], thickness);
+    if (table) return table;
+    planes = planes.filter((plane) => plane.filter((i) => taken.has(i)).length < plane.length / 2);
+  }
+  return undefined;
+}
+
+function tableAt(points: Float32Array, start: Uint32Array, thickness: number): Table | undefined {
+  const count = points.length / 3;
+  let plane = start;
   let level = levelling(gatherPoints(points, plane));
   let levelled = movePoints(points, level);
-  for (const width of [2, 1, 1]) {
+  for (const width of [1.5, 1, 0.7, 0.7]) {
     plane = indicesWhere(count, (i) => Math.abs(levelled[3 * i + 2]) < width * thickness);
     if (plane.length < MIN_SHARE * count) return undefined;
     level = levelling(gatherPoints(points, plane));
     levelled = movePoints(points, level);
   }
   const [above, below] = [1, -1].map((side) =>
-    indicesWhere(count, (i) => side * levelled[3 * i + 2] > 1.5 * thickness),
+    indicesWhere(count, (i) => side * levelled[3 * i + 2] > CLEARANCE * thickness),
   );
   const object = above.length > below.length ? above : below;
   if (object.length < Math.max(ONE_SIDED * (above.length + below.length), 0.01 * count)) return undefined;
 
   const { outside, surrounded, width } = outline(levelled, object, plane);
-  if (outside < OVERHANG.possible || surrounded < MIN_SURROUNDED) return undefined;
-  const stature =
-    quantile(
-      Array.from(object, (i) => Math.abs(levelled[3 * i + 2])),
-      0.98,
-    ) / width;
-  const isCertain = outside >= OVERHANG.certain && stature >= MIN_STATURE;
+  if (outside < OVERHANG.possible || surrounded < SURROUNDED.possible) return undefined;
+  const heights = Array.from(object, (i) => Math.abs(levelled[3 * i + 2]));
+  const isCertain =
+    outside >= OVERHANG.certain && surrounded >= SURROUNDED.certain && quantile(heights, 0.98) >= MIN_STATURE * width;
   return { level: compose(scaling(1, 1, object === above ? 1 : -1), level), thickness, isCertain };
 }
 
@@ -99,12 +109,12 @@ function outline(points: Float32Array, object: Uint32Array, plane: Uint32Array) 
   return { outside: 1 - inside.length / plane.length, surrounded: passed / (2 * OUTLINE_SIDES), width };
 }
 
-function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): Shape {
+export function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): Shape {
   const [a, b, c, d] = Array.from(compose(level, toUnitSize(surface))).slice(8);
   const { positions } = shape;
   const lifted = keepPoints(
     shape,
-    (i) => a * positions[3 * i] + b * positions[3 * i + 1] + c * positions[3 * i + 2] + d > 1.3 * thickness,
+    (i) => a * positions[3 * i] + b * positions[3 * i + 1] + c * positions[3 * i + 2] + d > CLEARANCE * thickness,
   );
   return lifted.positions.length >= 3 * 4 * MIN_POINTS ? lifted : shape;
 }
@@ -113,20 +123,4 @@ function liftOff(shape: Shape, surface: Surface, { level, thickness }: Table): S
 export function removeTable(shape: Shape, surface: Surface = prepareSurface(shape)): Shape {
   const table = shape.positions.length / 3 >= MIN_SCAN_POINTS ? findTable(surface) : undefined;
   return table?.isCertain ? liftOff(shape, surface, table) : shape;
-}
-
-/** The surface to store or to compare against. */
-export function prepareReference(shape: Shape, options?: SurfaceOptions): Surface {
-  const surface = prepareSurface(shape, options);
-  const object = removeTable(shape, surface);
-  return object === shape ? surface : prepareSurface(object, options);
-}
-
-export function prepareProbe(shape: Shape, options?: SurfaceOptions): Probe {
-  const surface = prepareSurface(shape, options);
-  const table = findTable(surface);
-  const object = table ? liftOff(shape, surface, table) : shape;
-  if (object === shape) return [surface];
-  const lifted = prepareSurface(object, options);
-  return table?.isCertain ? [lifted, surface] : [surface, lifted];
 }

@@ -1,0 +1,92 @@
+// Fits the numbers of the decision to generated scans, and writes src/compare/limits.ts. It takes about ten minutes.
+// Usage: npm run fit -- [--pairs FILE]
+// --pairs keeps the measured pairs in a file, and reads them from it if it is there.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { decide } from '../../dist/compare/decide.js';
+import { measureTrials } from './trials.js';
+
+const OUTPUT = new URL('../../src/compare/limits.ts', import.meta.url);
+
+/** Round first guesses. Those for soft objects are known to work on real faces, which no generator stands in for. */
+const GUESSES = {
+  bulk: 8,
+  tail: 3,
+  peak: 4,
+  coarseness: 0.1,
+  missing: 0.1,
+  missingFromView: 0.3,
+  pierced: 0.1,
+  bare: 0.005,
+  clutter: 0.5,
+  bulkOnSheet: 4,
+  overlap: 0.35,
+  missingFromSheet: 0.85,
+  softGap: 0.009,
+  gapOfNoise: 0.42,
+  softTilt: 0.18,
+  tiltOfNoise: 0.08,
+  drift: 0.0004,
+  driftOfNoise: 0.055,
+};
+/** A number that the pairs say little about stays near its guess: moving it by a factor of e costs this many errors. */
+const PRIOR_WEIGHT = 10;
+/**
+ * What accepting a probe's hardest impostor costs, against 1 for refusing its own object. Each generated object has
+ * near misses, which few real ones have, and a tie between two gets no name. Faces differ far more than they vary.
+ */
+const IMPOSTOR_WEIGHTS = { solids: 0.6, views: 2, faces: 8 };
+
+/** Nearly a count of errors, since some pairs are wrong whatever the limits are. */
+const errorOf = (odds) => odds ** 2 / (1 + odds ** 2);
+
+function outcomes(trials, limits) {
+  const oddsOf = (summary) => decide(summary, Infinity, limits).odds;
+  return trials.map(({ own, impostors, ...trial }) => ({
+    ...trial,
+    own: oddsOf(own),
+    hardest: Math.min(1e9, ...impostors.map(oddsOf)),
+  }));
+}
+
+function lossOf(trials, limits) {
+  const prior = Object.keys(GUESSES).reduce((sum, name) => sum + Math.log(limits[name] / GUESSES[name]) ** 2, 0);
+  return outcomes(trials, limits).reduce(
+    (sum, { set, own, hardest }) => sum + errorOf(own) + IMPOSTOR_WEIGHTS[set] * errorOf(1 / hardest),
+    PRIOR_WEIGHT * prior,
+  );
+}
+
+/** Tries each number up and down, in ever smaller steps. */
+function fit(trials) {
+  let [limits, loss] = [GUESSES, lossOf(trials, GUESSES)];
+  for (let step = 1.3; step > 1.005; ) {
+    const before = loss;
+    for (const name of Object.keys(limits)) {
+      for (const factor of [step, 1 / step]) {
+        const tried = { ...limits, [name]: factor * limits[name] };
+        const triedLoss = lossOf(trials, tried);
+        if (triedLoss < loss) [limits, loss] = [tried, triedLoss];
+      }
+    }
+    if (loss === before) step = Math.sqrt(step);
+  }
+  return limits;
+}
+
+const { pairs } = parseArgs({ options: { pairs: { type: 'string' } } }).values;
+const trials = pairs && existsSync(pairs) ? JSON.parse(readFileSync(pairs, 'utf8')) : await measureTrials();
+if (pairs) writeFileSync(pairs, JSON.stringify(trials));
+const limits = fit(trials);
+const lines = Object.entries(limits).map(([name, limit]) => `  ${name}: ${Number(limit.toPrecision(3))},\n`);
+writeFileSync(OUTPUT, readFileSync(OUTPUT, 'utf8').replace(/\{\n[^]*\}/, `{\n${lines.join('')}}`));
+console.table(
+  Object.entries(Object.groupBy(outcomes(trials, limits), ({ set, kind }) => `${set}, ${kind}`)).map(
+    ([probes, all]) => ({
+      probes,
+      count: all.length,
+      'own object accepted': all.filter(({ own }) => own <= 1).length,
+      'an impostor accepted': all.filter(({ hardest }) => hardest <= 1).length,
+    }),
+  ),
+);

@@ -1,0 +1,107 @@
+import { quantile } from '../geometry/measure.js';
+import { nearest } from '../geometry/neighbours.js';
+import { evenIndices, gatherValues } from '../geometry/sample.js';
+import type { Pair } from '../register/align.js';
+import { perSurface, treeOf } from '../surface/derived.js';
+import type { Deviations } from '../surface/deviation.js';
+import type { Surface } from '../surface/surface.js';
+
+// A scanner's errors tail off smoothly from the bulk of the gaps. A difference in shape stands clear of that tail.
+
+/** The gaps between a scan and a reference, from the common to the rare. */
+export interface Spread {
+  /** What most of the scan is within. */
+  bulk: number;
+  /** What all but its edges and its worst patches are within. */
+  tail: number;
+  /** The gap of the worst small patch. */
+  peak: number;
+}
+
+const SHARES = { bulk: 0.85, tail: 0.97 };
+/** In radii: no scanner's scale, and no made part, is truer to the design than this. */
+export const FINEST = 0.0006;
+/** A scan frays where it stops, and errs this many times as much there. */
+const FRAYING = 2;
+/** An edge that errs by more than this many times its own roughness is not the scanner's doing. */
+const MAX_EDGE_GAIN = 2;
+const SAMPLES = 1500;
+/** The nearest discs of each, itself first. */
+const NEIGHBOURS = 9;
+/** The smallest patch that counts. Fewer discs may be spikes that cleaning missed. */
+const PATCH_DISCS = 10;
+/** In spacings: discs that are farther apart are not joined. */
+const JOINED = 3;
+
+const neighboursOf = perSurface(
+  (surface) => nearest(treeOf(surface), surface.points, NEIGHBOURS, JOINED * surface.spacing).indices,
+);
+
+/** The gap of a disc as far as two of its neighbours bear it out. The wall of a thin part is one row of discs. */
+export function sharedGap(probe: Surface, gaps: Float32Array, disc: number): number {
+  const neighbours = neighboursOf(probe);
+  let [largest, second] = [0, 0];
+  for (let at = NEIGHBOURS * disc + 1; at < NEIGHBOURS * (disc + 1) && neighbours[at] >= 0; at++) {
+    const gap = gaps[neighbours[at]];
+    if (gap > largest) [largest, second] = [gap, largest];
+    else if (gap > second) second = gap;
+  }
+  return Math.min(gaps[disc], second);
+}
+
+const sampleOf = (discs: Uint32Array): Uint32Array => evenIndices(discs.length, SAMPLES).map((i) => discs[i]);
+
+const gapAt = (gaps: Float32Array, sample: Uint32Array, share: number): number =>
+  Math.hypot(quantile(gatherValues(gaps, sample), share), FINEST);
+
+/**
+ * The gaps of the `compared` discs, and 0 for the others, evened out so that one allowance suits them all.
+ * Scanners err more at edges. How much more this one does is read from the edges of this scan.
+ */
+export function evenGaps(
+  { probe, reference, ratio }: Pair,
+  deviations: Deviations,
+  compared: Uint32Array,
+): Float32Array {
+  const gaps = new Float32Array(deviations.gaps.length);
+  for (const i of compared) {
+    // A cloud's discs are only as true as the surface is flat beneath them.
+    const blur = 2 * Math.max(0, reference.roughness[deviations.discs[i]] - reference.error);
+    gaps[i] = Math.max(0, deviations.gaps[i] - blur) / (probe.boundary[i] ? FRAYING : 1);
+  }
+  const sample = sampleOf(compared);
+  const { roughness } = probe;
+  const least = quantile(gatherValues(roughness, sample), SHARES.bulk);
+  const atEdges = Float32Array.from(
+    sample.filter((i) => roughness[i] > least),
+    (i) => gaps[i] / roughness[i],
+  );
+  const gain = Math.min(quantile(atEdges, SHARES.bulk), MAX_EDGE_GAIN * ratio) / gapAt(gaps, sample, SHARES.bulk);
+  for (const i of compared) gaps[i] /= Math.sqrt(1 + (gain * roughness[i]) ** 2);
+  return gaps;
+}
+
+export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Array): Spread {
+  const sample = sampleOf(compared);
+  const [bulk, tail] = [SHARES.bulk, SHARES.tail].map((share) => gapAt(gaps, sample, share));
+  const shared = Float32Array.from(
+    compared.filter((i) => gaps[i] > tail),
+    (i) => sharedGap(probe, gaps, i),
+  ).sort();
+  return { bulk, tail, peak: Math.max(tail, shared.at(-PATCH_DISCS) ?? 0) };
+}
+
+/** For each disc, a number that it shares with all the discs that are joined to it. */
+export const piecesOf = perSurface((surface): Uint32Array => {
+  const neighbours = neighboursOf(surface);
+  const pieces = new Uint32Array(surface.cover.length).map((_, i) => i);
+  const rootOf = (disc: number): number => {
+    let root = disc;
+    while (pieces[root] !== root) root = pieces[root] = pieces[pieces[root]];
+    return root;
+  };
+  for (let at = 0; at < neighbours.length; at++) {
+    if (neighbours[at] >= 0) pieces[rootOf(neighbours[at])] = rootOf(Math.floor(at / NEIGHBOURS));
+  }
+  return pieces.map((_, i) => rootOf(i));
+});

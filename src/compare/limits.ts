@@ -1,0 +1,21 @@
+/** The numbers of the decision in decide.ts. `npm run fit` writes them, and docs/matching.md says what each means. */
+export const LIMITS = {
+  bulk: 8.5,
+  tail: 2.9,
+  peak: 4,
+  coarseness: 0.085,
+  missing: 0.09,
+  missingFromView: 0.3,
+  pierced: 0.1,
+  bare: 0.005,
+  clutter: 0.5,
+  bulkOnSheet: 4,
+  overlap: 0.35,
+  missingFromSheet: 0.85,
+  softGap: 0.009,
+  gapOfNoise: 0.42,
+  softTilt: 0.18,
+  tiltOfNoise: 0.08,
+  drift: 0.0004,
+  driftOfNoise: 0.055,
+};

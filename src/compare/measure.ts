@@ -1,0 +1,90 @@
+import { indicesWhere } from '../geometry/sample.js';
+import type { Transform } from '../geometry/transform.js';
+import { type Pair, placement } from '../register/align.js';
+import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
+import { evenGaps, FINEST, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
+import { measureSight, type Sight } from './sight.js';
+import { measureSoftness, type Softness } from './softness.js';
+
+/** What each disc of the probe says about a pose. */
+export const FITS = 0;
+/** Past the edge of a partial reference, or a lone spike: it says nothing. */
+export const UNSEEN = 1;
+/** Plainly not on the reference. */
+export const CONFLICTS = 2;
+/** Far off, and perhaps something else, such as a hand or a bit of the background. */
+export const CLUTTER = 3;
+
+/** How a probe lies on a reference, both ways. Lengths are in the reference's radii. */
+export interface Measurement extends Deviations, Spread, Sight {
+  pair: Pair;
+  motion: Transform;
+  /** FITS, UNSEEN, CONFLICTS or CLUTTER for each disc of the probe. */
+  states: Uint8Array;
+  /** The shares of the probe's discs in each state. */
+  shares: number[];
+  /** The probe's radius. */
+  size: number;
+  isOneView: boolean;
+  /** How far the worse of the two scanners errs, going by the scans alone. */
+  error: number;
+  /** The noise of both surfaces together. */
+  noise: number;
+  /** Only a sheet is tried as a soft object. */
+  softness?: Softness;
+}
+
+/** In radii. A disc that is farther off need not belong to the object. */
+const CLUTTER_GAP = 0.12;
+/** In radii. However noisy a scan is, no more than this is put down to its noise. */
+const MAX_NOISE = 0.025;
+/** In errors. The bulk of a true scan's gaps is smaller, so a larger one is no measure of the scanner. */
+const MAX_BULK = 5;
+/** In allowances: a disc that is farther from the other surface is not on it. */
+const REACH = 3;
+
+/** The gap that most of this scan would be within if it showed the reference. */
+export const allowanceOf = ({ bulk, error }: Pick<Measurement, 'bulk' | 'error'>): number =>
+  Math.min(bulk, MAX_BULK * error);
+
+/** Measures the probe against the reference, and the reference against the probe. */
+export function measure(pair: Pair, motion: Transform): Measurement {
+  const { probe, reference, ratio } = pair;
+  const error = Math.hypot(Math.max(ratio * probe.error, reference.error), FINEST);
+  const noise = Math.min(Math.hypot(ratio * probe.noise, reference.noise), MAX_NOISE);
+  const onto = placement(pair, motion);
+  const placed = moveDiscs(probe, onto);
+  const deviations = deviationsFrom(reference, placed, Math.max(1.5 * noise, error));
+
+  const states = setAside(pair, deviations);
+  const compared = indicesWhere(states.length, (i) => states[i] === FITS);
+  const gaps = evenGaps(pair, deviations, compared);
+  const spread = spreadOf(probe, gaps, compared);
+  const reach = REACH * allowanceOf({ ...spread, error });
+  for (const i of compared) if (gaps[i] > reach) states[i] = sharedGap(probe, gaps, i) > reach ? CONFLICTS : UNSEEN;
+  const shares = [0, 0, 0, 0];
+  for (let i = 0; i < states.length; i++) shares[states[i]] += 1 / states.length;
+
+  const sight = measureSight(pair, onto, deviations.discs, reach);
+  const softness = reference.open ? measureSoftness(placed, reference, deviations, compared, noise) : undefined;
+  const scan = { size: ratio, isOneView: probe.viewpoint !== undefined, error, noise };
+  return { pair, motion, ...scan, ...deviations, ...spread, ...sight, states, shares, softness };
+}
+
+/** Marks the discs that say nothing of the object's shape: those past the reference's edge, and clutter. */
+function setAside({ probe, reference }: Pair, deviations: Deviations): Uint8Array {
+  const { discs, gaps } = deviations;
+  const states = new Uint8Array(gaps.length);
+  const far = indicesWhere(gaps.length, (i) => gaps[i] > CLUTTER_GAP);
+  if (reference.open) {
+    for (const i of far) states[i] = reference.boundary[discs[i]] ? UNSEEN : CLUTTER;
+    for (let i = 0; i < gaps.length; i++) if (isPastEdge(reference, deviations, i)) states[i] = UNSEEN;
+  } else if (far.length > 0) {
+    // On a solid, whatever is joined to the object is part of it.
+    const pieces = piecesOf(probe);
+    const isObject = new Uint8Array(gaps.length);
+    for (let i = 0; i < gaps.length; i++) if (gaps[i] <= CLUTTER_GAP) isObject[pieces[i]] = 1;
+    for (const i of far) if (!isObject[pieces[i]]) states[i] = CLUTTER;
+  }
+  return states;
+}
