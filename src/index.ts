@@ -36,5 +36,6 @@ export { type Verified, type VerifyOptions, verify } from './node/verify.js';
 export { type Worker, type WorkerOptions, worker } from './node/worker.js';
 export type { Progress } from './progress.js';
 export type { Candidate } from './recognise/identify.js';
+export type { Reason } from './recognise/recognise.js';
 export { type Failure, isFailure, type Results } from './results.js';
 export { type ServeOptions, type Serving, serve } from './server/serve.js';

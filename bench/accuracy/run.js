@@ -1,5 +1,5 @@
-// Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on the bunny's real scans.
-// Usage: npm run accuracy -- [faces] [parts] [bunny] [similar] [--seeds 21,22,23,24,25] [--count N] [--trained]
+// Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on real scans.
+// Usage: npm run accuracy -- [real] [sensors] [faces] [parts] [bunny] [similar] [--seeds 21,22,23,24,25] [--count N] [--trained]
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
 // For classifiers the sets are modelnet, modelnet-aligned, modelnet-pointnet, shrec, bricks, paper, paper-sweeps
 // and paper-descriptor; --data DIR puts another data set in the place of ModelNet10.
@@ -34,7 +34,7 @@ const options = {
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
 // A set yields { figure, hits, total } or { figure, value }, with the target as text.
-for (const set of positionals.length > 0 ? positionals : ['faces', 'parts', 'bunny', 'similar']) {
+for (const set of positionals.length > 0 ? positionals : ['real', 'sensors', 'faces', 'parts', 'bunny', 'similar']) {
   const figures = await (await import(`./${set}.js`)).default(options);
   const table = new Table({
     [set]: ({ figure }) => figure,

@@ -10,19 +10,11 @@ import { inScratchFolder, simulate } from '../programs.js';
  * For each seed: simulates a set, enrolls its gallery, and identifies each folder of `probes` as `identify` would.
  * Returns the trials of each folder over all seeds. `alsoMeasure` sees a set's folder before it is removed.
  */
-export async function pooledTrials(kind, probes, { seeds, size, trained }, alsoMeasure) {
+export async function pooledTrials(kind, probes, { seeds, size, trained, only = ['gallery', ...probes] }, alsoMeasure) {
   const pooled = Object.fromEntries(probes.map((name) => [name, []]));
   for (const seed of seeds) {
     await inScratchFolder(async (folder) => {
-      simulate(
-        kind,
-        folder,
-        '--seed',
-        seed,
-        ...size,
-        '--only',
-        ['gallery', ...probes, ...(trained ? ['train'] : [])].join(),
-      );
+      simulate(kind, folder, '--seed', seed, ...size, '--only', [...only, ...(trained ? ['train'] : [])].join());
       const options = { gallery: join(folder, 'gallery.db'), onProgress: showProgress };
       const model = trained ? join(folder, 'matcher.model') : undefined;
       if (model) await train(join(folder, 'train'), { task: 'match', out: model, onProgress: showProgress });
@@ -59,3 +51,10 @@ export const share = (figure, items, holds, target) => ({
   total: items.length,
   target,
 });
+
+/** How often trials of enrolled objects rank their own first, get their own name, and get another. */
+export const namingFigures = (name, trials, { rank1, own, wrong }) => [
+  share(`${name}: rank-1`, trials, inTop(1), `≥ ${rank1}%`),
+  share(`${name}: given their own name`, trials, hasOwnName, `≥ ${own}%`),
+  share(`${name}: given a wrong name`, trials, hasWrongName, wrong ? `≤ ${wrong}%` : 'none'),
+];

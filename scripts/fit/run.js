@@ -10,16 +10,18 @@ const OUTPUT = new URL('../../src/compare/limits.ts', import.meta.url);
 
 /** Round first guesses. Those for soft objects are known to work on real faces, which no generator stands in for. */
 const GUESSES = {
+  median: 3.5,
   bulk: 8,
   tail: 3,
   peak: 4,
   coarseness: 0.1,
   missing: 0.1,
-  missingFromView: 0.3,
+  hidden: 0.3,
+  grip: 0.02,
   pierced: 0.1,
   bare: 0.005,
   clutter: 0.5,
-  bulkOnSheet: 4,
+  errorOnSheet: 0.5,
   overlap: 0.35,
   missingFromSheet: 0.85,
   softGap: 0.009,
@@ -79,7 +81,7 @@ const trials = pairs && existsSync(pairs) ? JSON.parse(readFileSync(pairs, 'utf8
 if (pairs) writeFileSync(pairs, JSON.stringify(trials));
 const limits = fit(trials);
 const lines = Object.entries(limits).map(([name, limit]) => `  ${name}: ${Number(limit.toPrecision(3))},\n`);
-writeFileSync(OUTPUT, readFileSync(OUTPUT, 'utf8').replace(/\{\n[^]*\}/, `{\n${lines.join('')}}`));
+writeFileSync(OUTPUT, readFileSync(OUTPUT, 'utf8').replace(/\{\n.*\}/s, `{\n${lines.join('')}}`));
 console.table(
   Object.entries(Object.groupBy(outcomes(trials, limits), ({ set, kind }) => `${set}, ${kind}`)).map(
     ([probes, all]) => ({

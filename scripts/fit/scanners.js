@@ -96,7 +96,7 @@ function photograph(mesh, width, range, faults, random) {
 }
 
 /** The mesh about the origin and `pixels` across, and the size of a pixel. */
-function staged(mesh, pixels, random) {
+function staged(mesh, pixels) {
   const { min, max } = bounds(mesh.positions);
   const pixel = Math.hypot(...max.map((high, k) => high - min[k])) / pixels;
   const centring = translation(min.map((low, k) => -(low + max[k]) / 2));
@@ -109,7 +109,7 @@ const cloud = (points, transform) => ({ positions: movePoints(Float32Array.from(
 
 /** Views from all round or from one half, which line up to within `drift`. */
 function manyViews(mesh, pixels, lines, faults, random) {
-  const { posed, pixel } = staged(mesh, pixels, random);
+  const { posed, pixel } = staged(mesh, pixels);
   const points = lines.flatMap(([x, y, z]) => {
     const turn = compose(rotationAbout([0, 1, 0], -Math.acos(z)), rotationAbout([0, 0, 1], -Math.atan2(y, x)));
     const view = photograph(moveShape(posed, turn), Math.ceil(1.2 * pixels), 20 * pixels, faults, random);
@@ -121,7 +121,7 @@ function manyViews(mesh, pixels, lines, faults, random) {
 
 /** One view. Part of the object may be hidden or lost in the cropping, and half of the clouds have been moved. */
 function oneView(mesh, pixels, faults, random) {
-  const { posed, pixel } = staged(mesh, pixels, random);
+  const { posed, pixel } = staged(mesh, pixels);
   const range = pixels * between(random, 1.5, 8);
   const slope = between(random, 0.2, 1.5);
   let behind = -Infinity;

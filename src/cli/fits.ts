@@ -2,17 +2,18 @@ import type { Identified } from '../node/identify.js';
 import type { Identification } from '../recognise/identify.js';
 import { type Columns, percent } from './table.js';
 
-type Scaled = Pick<Identification, 'guessedScale'> & { hint?: { id?: string; scale: number } };
+type Scaled = Pick<Identification, 'guessedScale' | 'reason'> & { hint?: { id?: string; scale: number } };
 
 const times = (scale: number): string => (scale < 1 ? `1/${Number((1 / scale).toPrecision(4))}` : String(scale));
 
 /** What a person should know about a result beyond its numbers. */
-export function remarks({ guessedScale, hint }: Scaled, mirrored = false): string {
+export function remarks({ guessedScale, hint, reason }: Scaled): string {
   return [
-    mirrored && 'fits only as a mirror image',
+    reason === 'mirrored' && 'fits only as a mirror image',
+    reason === 'too-little-seen' && 'the scan shows too little, or too coarsely, to be sure',
     guessedScale && `units differ: scaled by ${times(guessedScale)}`,
     hint &&
-      `would match${hint.id === undefined ? '' : ` ${hint.id}`} if scaled by ${times(hint.scale)}; check the units`,
+      `would match${hint.id === undefined ? '' : ` ${hint.id}`} if scaled by ${times(hint.scale)}; check the size and the units`,
   ]
     .filter(Boolean)
     .join('; ');
@@ -23,11 +24,12 @@ export const identifyColumns = (listed = 2): Columns<Identified> => ({
   file: ({ file }) => file,
   id: ({ id, ambiguous }) => id ?? (ambiguous ? '(ambiguous)' : '(unknown)'),
   rms: ({ candidates }) => candidates[0]?.rms?.toPrecision(2),
+  resolution: ({ candidates }) => candidates[0]?.resolution?.toPrecision(2),
   overlap: ({ candidates }) => (candidates[0]?.overlap === undefined ? undefined : percent(candidates[0].overlap)),
   'best scores': ({ candidates }) =>
     candidates
       .slice(0, listed)
       .map(({ id, score }) => `${id} ${score.toFixed(2)}`)
       .join(', '),
-  '': (result) => remarks(result, result.candidates[0]?.mirrored),
+  '': remarks,
 });

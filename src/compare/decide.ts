@@ -24,9 +24,12 @@ export interface Decision {
 /** A trained matcher's odds against two scans being of one soft object. */
 export type Judge = (measurement: Measurement) => number;
 
-/** A rigid object differs all over, over whole faces, or in one place. */
-const rigidOdds = ({ error, bulk, tail, peak }: Summary, bulkLimit: number, limits: Limits): number =>
-  (bulk / error / bulkLimit) ** 4 + (tail / bulk / limits.tail) ** 6 + (peak / tail / limits.peak) ** 4;
+/** A rigid object differs all over, over much of it, over a whole face, or in one place. */
+const rigidOdds = ({ error, median, bulk, tail, peak }: Summary, limits: Limits): number =>
+  (median / error / limits.median) ** 4 +
+  (bulk / error / limits.bulk) ** 4 +
+  (tail / bulk / limits.tail) ** 6 +
+  (peak / tail / limits.peak) ** 4;
 
 /** Gaps that are a large share of the scan's size leave room for many objects. */
 const coarseOdds = ({ bulk, size }: Summary, limits: Limits): number => (bulk / size / limits.coarseness) ** 4;
@@ -47,17 +50,20 @@ export const rigidity = ({ softness, noise }: Summary, limits: Limits = LIMITS):
 type Doubts = [different: number, unseen: number];
 
 function doubtsOnSolid(summary: Summary, limits: Limits): Doubts {
-  const { missing, pierced, isOneView } = summary;
+  const { missing, pierced, bare, grip, isOneView } = summary;
+  // Part of a view may have been hidden. But if the rest could slide, only its outline tells it from a smaller object.
+  const mayBeHidden = isOneView ? (limits.hidden * grip) / (grip + limits.grip) : 0;
   return [
-    rigidOdds(summary, limits.bulk, limits) + (pierced / limits.pierced) ** 2 + (summary.bare / limits.bare) ** 2,
-    coarseOdds(summary, limits) + (missing / (isOneView ? limits.missingFromView : limits.missing)) ** 2,
+    rigidOdds(summary, limits) + (pierced / limits.pierced) ** 2 + (bare / limits.bare) ** 2,
+    coarseOdds(summary, limits) + (missing / (limits.missing + mayBeHidden)) ** 2,
   ];
 }
 
 /** A sheet may be a scan of a rigid object or of a soft one, and the probe need cover only part of it. */
 function doubtsOnSheet(summary: Summary, softness: Softness, trained: number, limits: Limits): Doubts {
   const { shares, missing, noise } = summary;
-  const rigid = rigidOdds(summary, limits.bulkOnSheet, limits) + coarseOdds(summary, limits);
+  const rigid =
+    rigidOdds({ ...summary, error: limits.errorOnSheet * summary.error }, limits) + coarseOdds(summary, limits);
   const soft = Math.min(softOdds(softness, noise, limits), trained) ** 2;
   const weight = rigidity(summary, limits);
   const overlap = Math.max(shares[FITS] + shares[CONFLICTS], 0.05);

@@ -7,7 +7,7 @@ import { MIRROR, toUnitSize } from '../surface/surface.js';
 import { resolutionOf, scoreOf } from './decide.js';
 import type { Measurement } from './measure.js';
 import { FITS, UNSEEN } from './measure.js';
-import { type Verdict } from './verdict.js';
+import type { Verdict } from './verdict.js';
 
 /** How a probe lies on a reference. */
 export interface Fit {

@@ -10,6 +10,7 @@ import type { Surface } from '../surface/surface.js';
 
 /** The gaps between a scan and a reference, from the common to the rare. */
 export interface Spread {
+  median: number;
   /** What most of the scan is within. */
   bulk: number;
   /** What all but its edges and its worst patches are within. */
@@ -19,8 +20,8 @@ export interface Spread {
 }
 
 const SHARES = { bulk: 0.85, tail: 0.97 };
-/** In radii: no scanner's scale, and no made part, is truer to the design than this. */
-export const FINEST = 0.0006;
+/** In radii: the discs themselves are no truer than this. */
+const FINEST = 0.0006;
 /** A scan frays where it stops, and errs this many times as much there. */
 const FRAYING = 2;
 /** An edge that errs by more than this many times its own roughness is not the scanner's doing. */
@@ -66,7 +67,7 @@ export function evenGaps(
   const gaps = new Float32Array(deviations.gaps.length);
   for (const i of compared) {
     // A cloud's discs are only as true as the surface is flat beneath them.
-    const blur = 2 * Math.max(0, reference.roughness[deviations.discs[i]] - reference.error);
+    const blur = 2 * Math.max(0, reference.roughness[deviations.discs[i]] - reference.scannerError);
     gaps[i] = Math.max(0, deviations.gaps[i] - blur) / (probe.boundary[i] ? FRAYING : 1);
   }
   const sample = sampleOf(compared);
@@ -88,7 +89,12 @@ export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Arr
     compared.filter((i) => gaps[i] > tail),
     (i) => sharedGap(probe, gaps, i),
   ).sort();
-  return { bulk, tail, peak: Math.max(tail, shared.at(-PATCH_DISCS) ?? 0) };
+  return {
+    median: quantile(gatherValues(gaps, sample), 0.5),
+    bulk,
+    tail,
+    peak: Math.max(tail, shared.at(-PATCH_DISCS) ?? 0),
+  };
 }
 
 /** For each disc, a number that it shares with all the discs that are joined to it. */

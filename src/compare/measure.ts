@@ -2,7 +2,7 @@ import { indicesWhere } from '../geometry/sample.js';
 import type { Transform } from '../geometry/transform.js';
 import { type Pair, placement } from '../register/align.js';
 import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
-import { evenGaps, FINEST, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
+import { evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
 import { measureSight, type Sight } from './sight.js';
 import { measureSoftness, type Softness } from './softness.js';
 
@@ -34,6 +34,8 @@ export interface Measurement extends Deviations, Spread, Sight {
   softness?: Softness;
 }
 
+/** In radii: no scanner's scale, and no made part, is truer to the design than this. */
+const LEAST_ERROR = 0.0004;
 /** In radii. A disc that is farther off need not belong to the object. */
 const CLUTTER_GAP = 0.12;
 /** In radii. However noisy a scan is, no more than this is put down to its noise. */
@@ -50,7 +52,7 @@ export const allowanceOf = ({ bulk, error }: Pick<Measurement, 'bulk' | 'error'>
 /** Measures the probe against the reference, and the reference against the probe. */
 export function measure(pair: Pair, motion: Transform): Measurement {
   const { probe, reference, ratio } = pair;
-  const error = Math.hypot(Math.max(ratio * probe.error, reference.error), FINEST);
+  const error = Math.hypot(Math.max(ratio * probe.scannerError, reference.scannerError), LEAST_ERROR);
   const noise = Math.min(Math.hypot(ratio * probe.noise, reference.noise), MAX_NOISE);
   const onto = placement(pair, motion);
   const placed = moveDiscs(probe, onto);

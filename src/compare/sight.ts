@@ -1,5 +1,6 @@
+import { principalFrame } from '../geometry/frames.js';
 import { dotAt } from '../geometry/measure.js';
-import { evenIndices, indicesWhere } from '../geometry/sample.js';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { invert, type Transform } from '../geometry/transform.js';
 import { countBits, SIGHT_LINES, visibility } from '../geometry/visibility.js';
 import type { Pair } from '../register/align.js';
@@ -22,6 +23,8 @@ export interface Sight {
    * into each other, so a scan that lacks a boss still lies on the face under it, and only this shows the lack.
    */
   bare: number;
+  /** How firmly what the scan shows holds it in place, from 0 to 1/3. A plane or a prism can slide, and has none. */
+  grip: number;
 }
 
 const SAMPLES = { solid: 2500, sheet: 400 };
@@ -64,7 +67,10 @@ export function measureSight(pair: Pair, onto: Transform, touched: Uint32Array, 
   const placed = moveDiscs(gatherDiscs(reference, discs), back);
   const found = deviationsFrom(probe, placed, reach / ratio);
   const isMissing = new Uint8Array(discs.length).map((_, i) =>
-    Number((found.gaps[i] - probe.roughness[found.discs[i]]) * ratio > reach + 2 * reference.roughness[discs[i]]),
+    Number(
+      (found.gaps[i] - probe.roughness[found.discs[i]]) * ratio >
+        Math.max(reach, ratio * probe.spacing) + 2 * reference.roughness[discs[i]],
+    ),
   );
   const coverage =
     1 -
@@ -72,7 +78,7 @@ export function measureSight(pair: Pair, onto: Transform, touched: Uint32Array, 
       discs.map((_, i) => i),
       (i) => isMissing[i],
     );
-  if (reference.open) return { coverage, missing: 1 - coverage, pierced: 0, bare: 0 };
+  if (reference.open) return { coverage, missing: 1 - coverage, pierced: 0, bare: 0, grip: 0 };
 
   const sample = { ...placed, discs, isMissing };
   const some = evenIndices(touched.length, TOUCHED_SAMPLES).map((i) => touched[i]);
@@ -84,7 +90,20 @@ export function measureSight(pair: Pair, onto: Transform, touched: Uint32Array, 
   const pierced = expected.filter(isPierced);
   const bare = pierced.filter((i) => reference.exposure[touched[found.discs[i]]] === 0);
   const count = expected.length || 1;
-  return { coverage, missing, pierced: pierced.length / count, bare: bare.length / count };
+  return {
+    coverage,
+    missing,
+    pierced: pierced.length / count,
+    bare: bare.length / count,
+    grip: gripOf(gatherPoints(reference.normals, some)),
+  };
+}
+
+/** The mean square of some normals along the direction that they face least. */
+function gripOf(normals: Float32Array): number {
+  const loosest = Float32Array.from(principalFrame(normals, [0, 0, 0])[2]);
+  const count = normals.length / 3;
+  return Array.from({ length: count }, (_, i) => dotAt(normals, i, loosest, 0) ** 2 / count).reduce((a, b) => a + b);
 }
 
 /** A scan from several sides does not say which. Those of the thirty directions that it shows best stand for them. */

@@ -25,8 +25,8 @@ export const CONVINCING_ODDS = 0.1;
 const BORDERLINE_ODDS = 1.5;
 /** With less of the probe on the reference, a pose is not a near miss but plainly wrong. */
 const NEAR_MISS_SHARE = 0.6;
-/** A view that leaves out more of what it should show may belong on another side of the reference. */
-const CLEAN_OUTLINE = 0.02;
+/** A view that leaves out a share between these of what it should show may belong on another side of the reference. */
+const OUTLINE = { clean: 0.02, hopeless: 0.5 };
 
 /** Most pairs of sheets, such as faces, are plainly different, and a few of the probe's discs show that. */
 const GLANCE = { discs: 1000, hopeless: 1.2 };
@@ -66,34 +66,37 @@ function backwardsVerdict(pair: Pair, poses: Pose[]): Verdict {
   };
 }
 
+export interface Circumstances {
+  judge?: Judge;
+  /** The pose came from a template, so a longer search would find no better. */
+  isPlaced?: boolean;
+}
+
 /** Tries the other poses that could remove what is wrong with a verdict. Gives it back if none does. */
-export function inBestPose(first: Verdict, judge?: Judge): Verdict {
+export function inBestPose(first: Verdict, { judge, isPlaced }: Circumstances = {}): Verdict {
   const { pair } = first;
   let verdict = first;
-  const isOpenToDoubt = (): boolean => verdict.odds > CONVINCING_ODDS && !isBackwards(pair);
   const attempt = (poses: Pose[]): void => {
     if (poses.length > 0) verdict = best([verdict, verdictOn(pair, poses, judge)]);
   };
-  if (rigidity(verdict) < 0.5) {
-    if (verdict.odds > 1 && verdict.odds < BORDERLINE_ODDS) attempt(posesByRegion(pair, verdict.motion));
-    return verdict;
+  const isInDoubt = (): boolean => verdict.odds > (rigidity(verdict) > 0.5 ? CONVINCING_ODDS : 1) && !isBackwards(pair);
+  if (isInDoubt() && pair.probe.open && !isPlaced) attempt(furtherPoses(pair, verdict.motion));
+  if (isInDoubt() && isBorderlineSoft(verdict)) attempt(posesByRegion(pair, verdict.motion));
+  if (isInDoubt() && isNearMiss(verdict)) attempt(mendPose(pair, verdict.motion, misfitsOf(verdict)));
+  for (const pose of isInDoubt() && leavesOut(verdict) ? equalPoses(pair, verdict) : []) {
+    if (leavesOut(verdict)) attempt([pose]);
   }
-  if (isOpenToDoubt() && pair.probe.open) attempt(furtherPoses(pair, verdict.motion));
-  if (isOpenToDoubt() && verdict.shares[FITS] > NEAR_MISS_SHARE && verdict.shares[CONFLICTS] > 0) {
-    const { states, motion } = inFull(verdict);
-    attempt(
-      mendPose(
-        pair,
-        motion,
-        indicesWhere(states.length, (i) => states[i] === CONFLICTS),
-      ),
-    );
-  }
-  const leavesOut = (): boolean =>
-    !pair.reference.open &&
-    verdict.missing > CLEAN_OUTLINE &&
-    verdict.doubt === 'too-little-seen' &&
-    verdict.missing < 0.5;
-  for (const pose of isOpenToDoubt() && leavesOut() ? equalPoses(pair, verdict) : []) if (leavesOut()) attempt([pose]);
   return verdict;
 }
+
+const isBorderlineSoft = (verdict: Verdict): boolean => rigidity(verdict) <= 0.5 && verdict.odds < BORDERLINE_ODDS;
+
+/** It fits nearly everywhere, but not quite: its pose may be a near-symmetry away from the right one. */
+const isNearMiss = (verdict: Verdict): boolean =>
+  rigidity(verdict) > 0.5 && verdict.shares[FITS] > NEAR_MISS_SHARE && verdict.shares[CONFLICTS] > 0;
+
+const misfitsOf = ({ states }: Verdict): Uint32Array => indicesWhere(states.length, (i) => states[i] === CONFLICTS);
+
+/** It fits, but in a pose that should have shown more of the reference. */
+const leavesOut = ({ pair, doubt, missing }: Verdict): boolean =>
+  !pair.reference.open && doubt === 'too-little-seen' && missing > OUTLINE.clean && missing < OUTLINE.hopeless;

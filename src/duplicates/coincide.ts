@@ -1,11 +1,11 @@
 import { DEFAULT_THRESHOLD, decide, scoreOf } from '../compare/decide.js';
 import { FITS, measure } from '../compare/measure.js';
-import { inBestPose, type Verdict, verdictOn } from '../compare/verdict.js';
-import { dotAt } from '../geometry/measure.js';
+import { atBestSize } from '../compare/size.js';
+import { inBestPose, inFull, type Verdict, verdictOn } from '../compare/verdict.js';
 import { evenIndices } from '../geometry/sample.js';
-import { compose, invert, movePoints, scaling, type Transform } from '../geometry/transform.js';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
 import { withResident } from '../kernels/runtime.js';
-import { EFFORT, type Pair, placement, posesNear, searchPoses } from '../register/align.js';
+import { EFFORT, type Pair, placement, searchPoses } from '../register/align.js';
 import type { Surface } from '../surface/surface.js';
 import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
 import { liesOnCloud, liesOnMesh } from './points.js';
@@ -66,26 +66,10 @@ function coveringTurn({ own, other, slack }: MeshPair, turns: Iterable<Transform
   });
 }
 
-const SCALE_STEPS = 5;
-/** A scale that a step changes by less than this share has settled. */
-const SCALE_SETTLED = 5e-4;
 /** The share of either surface that may be off the other, for a scan's holes and stray points. */
 const MAX_UNMATCHED = 0.015;
 /** Of the thirty directions. A face that fewer can see may be missing from a scan. */
 const EXPOSED = 7;
-
-/** The factor on the probe's size that best closes its gaps. */
-function scaleStep({ pair, motion, states, heights, discs }: Verdict): number {
-  const placed = movePoints(pair.probe.points, placement(pair, motion));
-  let [moment, inertia] = [0, 1e-9];
-  for (let i = 0; i < states.length; i++) {
-    if (states[i] !== FITS) continue;
-    const lever = dotAt(placed, i, pair.reference.normals, discs[i]);
-    moment += lever * heights[i];
-    inertia += lever * lever;
-  }
-  return 1 - moment / (inertia + 0.01 * states.length);
-}
 
 function unmatchedShare(states: Uint8Array, { exposure }: Surface): number {
   return states.reduce((sum, state, i) => sum + Number(state !== FITS && exposure[i] >= EXPOSED), 0) / states.length;
@@ -93,16 +77,10 @@ function unmatchedShare(states: Uint8Array, { exposure }: Surface): number {
 
 /** The verdict on a cloud against a cloud or a mesh, if they coincide. A cloud's size is known only roughly at first. */
 export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefined {
-  let verdict = roughVerdict(pair, EFFORT.careful);
-  if (!verdict) return undefined;
-  for (let step = 0; step < SCALE_STEPS; step++) {
-    const factor = scaleStep(verdict);
-    if (Math.abs(factor - 1) < SCALE_SETTLED) break;
-    const resized: Pair = { ...pair, ratio: verdict.pair.ratio * factor };
-    verdict = verdictOn(resized, posesNear(resized, verdict.motion));
-  }
-  verdict = inBestPose(verdict);
-  if (!isAccepted(verdict) || unmatchedShare(verdict.states, pair.probe) > MAX_UNMATCHED) return undefined;
+  const rough = roughVerdict(pair, EFFORT.careful);
+  if (!rough) return undefined;
+  const verdict = atBestSize(rough);
+  if (!isAccepted(verdict) || unmatchedShare(inFull(verdict).states, pair.probe) > MAX_UNMATCHED) return undefined;
   if (!(mesh ? liesOnMesh(verdict, mesh) : liesOnCloud(verdict))) return undefined;
   const ratio = 1 / verdict.pair.ratio;
   const back = compose(invert(placement(verdict.pair, verdict.motion)), scaling(1 / ratio));

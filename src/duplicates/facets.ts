@@ -1,11 +1,11 @@
 import { dotAt, sumOf, triangleAreas, writeAreaVector } from '../geometry/measure.js';
 import { spatialOrder } from '../geometry/neighbours.js';
 import { firstEquals } from '../geometry/repeats.js';
-import { gatherPoints, gatherValues, indicesWhere } from '../geometry/sample.js';
+import { gatherPoints, gatherTriangles, gatherValues, indicesWhere } from '../geometry/sample.js';
 import { movePoints, type Transform } from '../geometry/transform.js';
 import { output, runKernel } from '../kernels/runtime.js';
 import { perSurface } from '../surface/derived.js';
-import { gatherTriangles, type MeshModel } from './model.js';
+import type { MeshModel } from './model.js';
 
 // Two meshes of one object agree exactly on its flat faces. On curved ones they differ by the sag of their facets.
 

@@ -1,6 +1,6 @@
 import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.js';
 import { firstEquals } from '../geometry/repeats.js';
-import { gatherPoints, indicesWhere } from '../geometry/sample.js';
+import { gatherPoints, gatherTriangles, indicesWhere } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { movePoints, type Transform } from '../geometry/transform.js';
 import { type Surface, toUnitSize } from '../surface/surface.js';
@@ -44,13 +44,6 @@ export function modelOf({ positions, triangles, unit }: Shape): Model {
   const areas = triangleAreas(points, triangles);
   const kept = indicesWhere(areas.length, (t) => areas[t] > MIN_AREA);
   return { ...about, ...weld(points, gatherTriangles(triangles, kept)) };
-}
-
-export function gatherTriangles(triangles: Uint32Array, chosen: Uint32Array): Uint32Array {
-  const gathered = new Uint32Array(3 * chosen.length);
-  for (let i = 0; i < chosen.length; i++)
-    for (let k = 0; k < 3; k++) gathered[3 * i + k] = triangles[3 * chosen[i] + k];
-  return gathered;
 }
 
 function weld(points: Float32Array, corners: Uint32Array): { points: Float32Array; triangles: Uint32Array } {

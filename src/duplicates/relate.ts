@@ -26,7 +26,7 @@ const MESH_GAP = 0.002;
 const CLOUD_SCALE_ERROR = 0.005;
 /** A cloud's radius is within this factor of its object's. */
 const CLOUD_RADIUS_ERROR = 1.12;
-/** A cloud is a mirror image only if that costs this much less than its best proper pose. */
+/** A cloud is a mirror image only if that lowers the odds against it by this much. */
 const MIRROR_MARGIN = 0.15;
 
 /** How one surface lies on another that it coincides with. */

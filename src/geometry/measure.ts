@@ -76,6 +76,14 @@ export function sumOf(values: Float64Array): number {
   return sum;
 }
 
+/** 1 for a mesh whose triangles all face one way, and 0 for a closed one, whose triangles cancel out. */
+export function facingShare(positions: Positions, triangles: Uint32Array): number {
+  const vectors = areaVectors(positions, triangles);
+  let area = 0;
+  for (let t = 0; 3 * t < vectors.length; t++) area += lengthAt(vectors, t);
+  return (Math.hypot(...centroid(vectors)) * vectors.length) / 3 / area;
+}
+
 export const surfaceArea = (positions: Positions, triangles: Uint32Array): number =>
   sumOf(triangleAreas(positions, triangles));
 

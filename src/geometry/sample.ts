@@ -106,6 +106,13 @@ export function gatherPoints(
   return gathered;
 }
 
+export function gatherTriangles(triangles: Uint32Array, chosen: Uint32Array): Uint32Array {
+  const gathered = new Uint32Array(3 * chosen.length);
+  for (let i = 0; i < chosen.length; i++)
+    for (let k = 0; k < 3; k++) gathered[3 * i + k] = triangles[3 * chosen[i] + k];
+  return gathered;
+}
+
 export function gatherValues(values: ArrayLike<number>, indices: ArrayLike<number>): Float32Array {
   const gathered = new Float32Array(indices.length);
   for (let i = 0; i < indices.length; i++) gathered[i] = values[indices[i]];

@@ -3,7 +3,7 @@ import { ShapeprintError } from '../errors.js';
 import type { Search } from '../gallery/search.js';
 import type { Shape } from '../geometry/shape.js';
 import { coderOf, pairScore, rankIds, type SiameseModel } from '../learn/siamese.js';
-import { type Identification, identifyProbe } from '../recognise/identify.js';
+import { answerOf, type Identification, identifyProbe } from '../recognise/identify.js';
 import { DEFAULT_TOP } from '../recognise/recognise.js';
 import { type Failure, isFailure } from '../results.js';
 import { prepareProbe } from '../surface/readings.js';
@@ -28,8 +28,8 @@ export function decide(ranked: ReturnType<typeof rankIds>, threshold: number, to
   const [first, second] = ranked;
   const ambiguous =
     second?.score >= threshold && first.score * (1 - second.score) <= NAMING_ODDS * second.score * (1 - first.score);
-  const id = first.score >= threshold && !ambiguous ? first.id : null;
-  return { id, ambiguous, threshold, candidates: ranked.slice(0, top) };
+  const reason = first.score < threshold ? 'different' : ambiguous ? 'ambiguous' : undefined;
+  return { ...answerOf(first.id, reason), threshold, candidates: ranked.slice(0, top) };
 }
 
 /** The head ranks every id. Then its own score decides, or the geometric verdict on those that it ranks highest. */
@@ -72,5 +72,6 @@ export async function verifyByOwnScore(
   if (isFailure(probe)) return probe;
   const score = Math.max(...references.map((code) => pairScore(model.siamese, probe[0], code)));
   const threshold = ownThreshold(model, search);
-  return { file: input.file, match: score >= threshold, threshold, score, mirrored: false };
+  const match = score >= threshold;
+  return { file: input.file, match, ...(!match && { reason: 'different' }), threshold, score, mirrored: false };
 }

@@ -1,5 +1,6 @@
 import { type Judge, scoreOf } from '../compare/decide.js';
 import type { Comparison } from '../compare/fit.js';
+import { atBestSize } from '../compare/size.js';
 import { inBestPose, verdictOn } from '../compare/verdict.js';
 import { EFFORT, searchPoses } from '../register/align.js';
 import type { Entry } from '../retrieve/shortlist.js';
@@ -16,7 +17,9 @@ export interface Finding extends Comparison {
 /** A reflection gets a verdict from this rough score up, and is reported if its odds are this many times better. */
 const MIRROR = { roughScore: 0.6, advantage: 3 };
 
-export const byOdds = (findings: Finding[]): Finding[] => findings.toSorted((a, b) => a.odds - b.odds);
+const RESIZED_ROUGH_SCORE = 0.8;
+
+const byOdds = (findings: Finding[]): Finding[] => findings.toSorted((a, b) => a.odds - b.odds);
 
 /** The best finding of each id, best first. */
 export function onePerId(findings: Finding[]): Finding[] {
@@ -42,7 +45,7 @@ export function findingsOn(leads: Lead[], wanted: number, template?: Template): 
   const finalOf = (lead: Lead): Finding =>
     finalFindings.getOrInsertComputed(lead, () => ({
       ...firstOf(lead),
-      ...inBestPose(firstOf(lead), judgeFor(lead.entry, template)),
+      ...inBestPose(firstOf(lead), { judge: judgeFor(lead.entry, template), isPlaced: lead.onto !== undefined }),
     }));
   const ranked = leads.toSorted((a, b) => firstOf(a).odds - firstOf(b).odds);
   const listed = [...new Set(ranked.map(({ entry }) => entry.id))].slice(0, wanted);
@@ -59,4 +62,14 @@ export function mirrorIfBetter(finding: Finding, threshold: number): Finding {
   const verdict = inBestPose(verdictOn(pair, poses));
   const isMirrored = scoreOf(verdict.odds) >= threshold && MIRROR.advantage * verdict.odds < finding.odds;
   return isMirrored ? { ...finding, ...verdict, odds: finding.odds, mirrored: true } : finding;
+}
+
+/** The factor at which a whole probe would pass for a whole reference of another size, if there is one. */
+export function scaleToPass({ pair, scale }: Finding, threshold: number): number | undefined {
+  if (pair.probe.open || pair.reference.open) return undefined;
+  const alike = { ...pair, ratio: 1 };
+  const poses = searchPoses(alike, EFFORT.quick);
+  if (poses[0].score < RESIZED_ROUGH_SCORE) return undefined;
+  const { odds, pair: resized } = atBestSize(verdictOn(alike, poses));
+  return scoreOf(odds) >= threshold ? Number(((scale * resized.ratio) / pair.ratio).toPrecision(4)) : undefined;
 }

@@ -1,7 +1,15 @@
 import { type Fit, fitOf } from '../compare/fit.js';
 import type { Index } from '../retrieve/shortlist.js';
 import type { Probe } from '../surface/readings.js';
-import { DEFAULT_TOP, type MatchOptions, passes, type Recognition, recognise } from './recognise.js';
+import {
+  DEFAULT_TOP,
+  type MatchOptions,
+  passes,
+  type Reason,
+  type Recognition,
+  reasonFor,
+  recognise,
+} from './recognise.js';
 
 /** A Siamese matcher that is judged on its own score aligns nothing, and gives only `score` and `mirrored`. */
 export interface Candidate extends Pick<Fit, 'score' | 'mirrored'>, Partial<Omit<Fit, 'score' | 'mirrored'>> {
@@ -12,6 +20,8 @@ export interface Identification extends Omit<Recognition, 'findings'> {
   /** Null when nothing fits well enough, or when several fit equally. */
   id: string | null;
   ambiguous: boolean;
+  /** Present when `id` is null. */
+  reason?: Reason;
   /** Best first, one for each id. */
   candidates: Candidate[];
 }
@@ -21,12 +31,17 @@ const NAMING_ODDS = 2.5;
 
 /** Finds which entry a probe shows. */
 export async function identifyProbe(probe: Probe, index: Index, options: MatchOptions = {}): Promise<Identification> {
-  const { findings, ...outcome } = await recognise(probe, index, options);
+  const recognition = await recognise(probe, index, options);
+  const { findings, ...outcome } = recognition;
   const [first, second] = findings;
-  const isKnown = passes(first, outcome.threshold);
-  const ambiguous = isKnown && second !== undefined && second.odds < NAMING_ODDS * first.odds;
   const candidates = findings
     .slice(0, options.top ?? DEFAULT_TOP)
     .map((finding) => ({ id: finding.id, ...fitOf(finding) }));
-  return { id: isKnown && !ambiguous ? first.id : null, ambiguous, ...outcome, candidates };
+  const isRivalled = second !== undefined && second.odds < NAMING_ODDS * first.odds;
+  const reason = passes(first, outcome.threshold) ? (isRivalled ? 'ambiguous' : undefined) : reasonFor(recognition);
+  return { ...answerOf(first.id, reason), ...outcome, candidates };
 }
+
+/** The name, unless there is a reason to withhold it. */
+export const answerOf = (id: string, reason?: Reason): Pick<Identification, 'id' | 'ambiguous' | 'reason'> =>
+  reason ? { id: null, ambiguous: reason === 'ambiguous', reason } : { id, ambiguous: false };

@@ -4,7 +4,7 @@ import { type Index, shortlist } from '../retrieve/shortlist.js';
 import type { Probe } from '../surface/readings.js';
 import { UNIT_GUESSES, UNIT_HINTS } from '../surface/scale.js';
 import type { Surface } from '../surface/surface.js';
-import { type Finding, findingsOn, mirrorIfBetter, onePerId } from './findings.js';
+import { type Finding, findingsOn, mirrorIfBetter, onePerId, scaleToPass } from './findings.js';
 import { finalists, type Lead, PROMISE_MARGINS, realigned, register } from './leads.js';
 
 export interface MatchOptions {
@@ -32,6 +32,13 @@ const HINT_ROUGH_SCORE = 0.6;
 
 export const passes = (finding: Finding | undefined, threshold: number): boolean =>
   finding !== undefined && !finding.mirrored && scoreOf(finding.odds) >= threshold;
+
+/** Why there is no name, or no match. */
+export type Reason = Finding['doubt'] | 'ambiguous' | 'mirrored' | 'size' | 'out-of-tolerance';
+
+/** Why the best finding does not pass. */
+export const reasonFor = ({ findings: [first], hint }: Recognition): Reason =>
+  first.mirrored ? 'mirrored' : hint ? 'size' : first.doubt;
 
 /** The pipeline for one surface at one scale: retrieve, register, measure and decide. In doubt, it retrieves more. */
 async function search(
@@ -71,7 +78,7 @@ export async function recognise(probe: Probe, index: Index, options: MatchOption
     if (found.length) failing.push({ outcome, odds: outcome.findings[0].odds * (guess === 1 ? 1 : GUESS_HANDICAP) });
   }
   const { findings, ...outcome } = best(failing).outcome;
-  const hint = await findHint(probe[0], index, threshold);
+  const hint = (await unitHint(probe[0], index, threshold)) ?? sizeHint(findings, threshold);
   return {
     ...outcome,
     findings: findings.map((finding, rank) => (rank < MIRRORS_TRIED ? mirrorIfBetter(finding, threshold) : finding)),
@@ -79,7 +86,7 @@ export async function recognise(probe: Probe, index: Index, options: MatchOption
   };
 }
 
-async function findHint(probe: Surface, index: Index, threshold: number): Promise<Recognition['hint']> {
+async function unitHint(probe: Surface, index: Index, threshold: number): Promise<Recognition['hint']> {
   for (const guess of UNIT_HINTS) {
     const { prospects, isOfKind } = await shortlist(probe, index, { guess, wanted: 1, depth: 'glance' });
     const leads = await register(probe, prospects, index, isOfKind);
@@ -88,6 +95,14 @@ async function findHint(probe: Surface, index: Index, threshold: number): Promis
       1,
     );
     if (passes(finding, threshold)) return { id: finding.id, scale: guess };
+  }
+  return undefined;
+}
+
+function sizeHint(findings: Finding[], threshold: number): Recognition['hint'] {
+  for (const finding of findings.slice(0, DEFAULT_TOP)) {
+    const scale = scaleToPass(finding, threshold);
+    if (scale !== undefined) return { id: finding.id, scale };
   }
   return undefined;
 }

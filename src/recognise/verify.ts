@@ -6,10 +6,12 @@ import { sizeSignature } from '../retrieve/signature.js';
 import type { Template } from '../retrieve/template.js';
 import type { Probe } from '../surface/readings.js';
 import type { Surface } from '../surface/surface.js';
-import { passes, type Recognition, recognise } from './recognise.js';
+import { passes, type Reason, type Recognition, reasonFor, recognise } from './recognise.js';
 
 export interface Verification extends Fit, Pick<Recognition, 'threshold' | 'guessedScale'> {
   match: boolean;
+  /** Present when there is no match. */
+  reason?: Reason;
   /** The 95th percentile and the largest of the deviations, in the reference's units. */
   p95: number;
   max: number;
@@ -30,6 +32,14 @@ export interface VerifyOptions {
 /** With a tolerance, at least this share of the probe must have been measured against the reference. */
 const MIN_MEASURED = 0.5;
 
+const scoreReason = (recognition: Recognition): Reason | undefined =>
+  passes(recognition.findings[0], recognition.threshold) ? undefined : reasonFor(recognition);
+
+function toleranceReason({ deviations, max }: DeviationMap, tolerance: number): Reason | undefined {
+  if (max > tolerance) return 'out-of-tolerance';
+  return deviations.filter(Number.isFinite).length < MIN_MEASURED * deviations.length ? 'too-little-seen' : undefined;
+}
+
 /** Compares a probe with one or more surfaces of the same object. */
 export async function verifyProbe(
   probe: Probe,
@@ -47,17 +57,16 @@ export async function verifyProbe(
     }),
   );
   const index: Index = { entries, template, load: async (keys) => keys.map((key) => references[Number(key)]) };
-  const { findings, hint, ...outcome } = await recognise(probe, index, { top: 1, threshold });
+  const recognition = await recognise(probe, index, { top: 1, threshold });
+  const { findings, hint, ...outcome } = recognition;
   const [finding] = findings;
   const map = deviationMapOf(inFull(finding));
-  const isMeasured = map.deviations.filter(Number.isFinite).length >= MIN_MEASURED * map.deviations.length;
-  const match =
-    tolerance === undefined
-      ? passes(finding, outcome.threshold)
-      : !finding.mirrored && isMeasured && map.max <= tolerance;
+  const reason =
+    tolerance === undefined || finding.mirrored ? scoreReason(recognition) : toleranceReason(map, tolerance);
   const { p95, max } = map;
   return {
-    match,
+    match: reason === undefined,
+    ...(reason && { reason }),
     ...outcome,
     ...fitOf(finding),
     p95,

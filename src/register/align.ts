@@ -130,7 +130,7 @@ const splitMotions = (flat: Float32Array): Transform[] =>
   Array.from({ length: flat.length / 12 }, (_, i) => flat.subarray(12 * i, 12 * i + 12));
 
 function tolerances({ probe, reference, ratio }: Pair, { wide, narrow, exact }: Round): number[] {
-  const error = Math.max(ratio * probe.error, reference.error);
+  const error = Math.max(ratio * probe.scannerError, reference.scannerError);
   const least = Math.max(Math.hypot(ratio * probe.noise, reference.noise), ERROR_REACH.least * error);
   const most = exact && !reference.open ? Math.max(ERROR_REACH.most * error, NARROWEST) : Infinity;
   const size = Math.min(1, ratio);

@@ -4,6 +4,7 @@ import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
 import { inPlace, runKernel } from '../kernels/runtime.js';
 import { perSurface, sightMasksOf } from '../surface/derived.js';
+import type { Size } from '../surface/scale.js';
 import type { Surface } from '../surface/surface.js';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
@@ -29,8 +30,6 @@ const ANGLE_DISCOUNT = 0.9;
 /** The radius as a float64, and the unit. */
 const HEADER_BYTES = 9;
 const UNITS = Object.keys(METRES_PER_UNIT) as Unit[];
-
-export type Size = Pick<Surface, 'radius' | 'unit'>;
 
 /** Kept, as a large gallery needs a probe's twice: for its sketch and for its likelihood. */
 export const pairHistogram = perSurface((surface): Float32Array => {

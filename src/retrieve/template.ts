@@ -116,7 +116,7 @@ function discsOver({ origin, radius, unit }: Surface, cloud: Float32Array, spaci
     exposure: new Uint8Array(count).fill(30),
     boundary: findBoundary(discs),
     noise: 0,
-    error: 0,
+    scannerError: 0,
     open: true,
     origin,
     radius,

@@ -47,7 +47,16 @@ const fit = {
   scale: Optional(number('The factor in the transform.')),
   rms: Optional(number("The distance left over the overlap, in the reference's units.")),
   overlap: Optional(number('The share of the scan that lies on the reference.')),
+  coverage: Optional(number("The share of the reference's surface that the scan shows.")),
+  resolution: Optional(
+    number("The smallest difference in shape that the scan could have shown, in the reference's units."),
+  ),
 };
+const reason = Optional(
+  Type.Enum(['different', 'too-little-seen', 'ambiguous', 'mirrored', 'size', 'out-of-tolerance'], {
+    description: 'Why there is no name, or no match.',
+  }),
+);
 const threshold = number('The lowest score that is a match.');
 const guessedScale = Optional(number("The factor that was guessed between the files' units."));
 
@@ -80,6 +89,7 @@ export const Identified = Type.Object({
   file,
   id: orNull('Null when nothing fits well enough, or when several fit equally.'),
   ambiguous: Type.Boolean(),
+  reason,
   threshold,
   candidates: Type.Array(Type.Object({ id, ...fit }), { description: 'Best first, one for each id.' }),
   guessedScale,
@@ -89,6 +99,7 @@ export const Identified = Type.Object({
 export const Verified = Type.Object({
   file,
   match: Type.Boolean(),
+  reason,
   threshold,
   ...fit,
   p95: Optional(number("The 95th percentile of the deviations, in the reference's units.")),

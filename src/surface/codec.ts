@@ -1,4 +1,4 @@
-import { scannerError } from './scanner-error.js';
+import { estimateError } from './scanner-error.js';
 import type { Surface } from './surface.js';
 import type { Viewpoint } from './viewpoint.js';
 
@@ -9,7 +9,7 @@ type Header = Pick<Surface, 'spacing' | 'noise' | 'open' | 'origin' | 'radius' |
   /** The largest coordinate. */
   extent: number;
   /** Galleries and models of format 2 and older hold neither. */
-  error?: number;
+  scannerError?: number;
   /** A range of 0 is unknown, as JSON has no Infinity. */
   viewpoint?: Viewpoint;
 };
@@ -20,15 +20,28 @@ const LENGTH_STEPS = 40;
 const BOUNDARY_BIT = 128;
 
 export function encodeSurface(surface: Surface): Uint8Array {
-  const { points, normals, roughness, cover, exposure, boundary, spacing, noise, open, origin, radius, unit, error } =
-    surface;
+  const {
+    points,
+    normals,
+    roughness,
+    cover,
+    exposure,
+    boundary,
+    spacing,
+    noise,
+    open,
+    origin,
+    radius,
+    unit,
+    scannerError,
+  } = surface;
   const viewpoint = surface.viewpoint && {
     ...surface.viewpoint,
     range: Number.isFinite(surface.viewpoint.range) ? surface.viewpoint.range : 0,
   };
   const extent = points.reduce((largest, part) => Math.max(largest, Math.abs(part)), 0);
   const header = new TextEncoder().encode(
-    JSON.stringify({ spacing, noise, open, origin, radius, unit, extent, error, viewpoint } satisfies Header),
+    JSON.stringify({ spacing, noise, open, origin, radius, unit, extent, scannerError, viewpoint } satisfies Header),
   );
   const lengths = (values: Float32Array) => new Uint8ClampedArray(values.map((x) => (x * LENGTH_STEPS) / spacing));
   const planes = [
@@ -62,9 +75,9 @@ export function decodeSurface(bytes: Uint8Array): Surface {
   const [roughness, cover] = [0, 1].map(() => scaled(new Uint8Array(take(count)), header.spacing / LENGTH_STEPS));
   const flags = new Uint8Array(take(count));
   const [exposure, boundary] = [flags.map((flag) => flag % BOUNDARY_BIT), flags.map((flag) => flag / BOUNDARY_BIT)];
-  const error = header.error ?? scannerError({ points, normals });
+  const scannerError = header.scannerError ?? estimateError({ points, normals });
   const viewpoint = header.viewpoint && { ...header.viewpoint, range: header.viewpoint.range || Infinity };
-  return { ...header, error, viewpoint, points, normals, roughness, cover, exposure, boundary };
+  return { ...header, scannerError, viewpoint, points, normals, roughness, cover, exposure, boundary };
 }
 
 function scaled(steps: ArrayLike<number>, step: number): Float32Array {

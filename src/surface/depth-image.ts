@@ -1,6 +1,6 @@
 import { keepPoints } from '../geometry/clean.js';
-import { areaVectors, lengthAt, quantile } from '../geometry/measure.js';
-import { evenIndices, longestSide } from '../geometry/sample.js';
+import { facingShare, quantile } from '../geometry/measure.js';
+import { evenIndices, gatherTriangles, indicesWhere, longestSide } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 
 // What depth cameras leave in the files that they write.
@@ -20,6 +20,7 @@ const MAX_STRETCH = 4;
 const MIN_REGULAR_SHARE = 0.85;
 /** The triangles of one view all face the camera, while those of a solid cancel out. */
 const MIN_FACING = 0.4;
+export const CLOSED = 0.02;
 
 /** The measured points of a mesh that may be a depth image with triangles across its jumps. */
 export function pixelsOf({ positions, triangles, unit }: Shape): Shape | undefined {
@@ -27,20 +28,13 @@ export function pixelsOf({ positions, triangles, unit }: Shape): Shape | undefin
   if (!triangles || count < MIN_TRIANGLES) return undefined;
   const sides = Array.from(evenIndices(count, MIN_TRIANGLES), (t) => longestSide(positions, triangles, t));
   const longest = MAX_STRETCH * quantile(sides, 0.5);
-  if (quantile(sides, MIN_REGULAR_SHARE) > longest) return undefined;
-  const vectors = areaVectors(positions, triangles);
+  if (quantile(sides, MIN_REGULAR_SHARE) > longest || facingShare(positions, triangles) < CLOSED) return undefined;
+  const regular = gatherTriangles(
+    triangles,
+    indicesWhere(count, (t) => longestSide(positions, triangles, t) <= longest),
+  );
+  if (facingShare(positions, regular) < MIN_FACING) return undefined;
   const isMeasured = new Uint8Array(positions.length / 3);
-  const facing = new Float64Array(3);
-  let area = 0;
-  for (let t = 0; t < count; t++) {
-    if (longestSide(positions, triangles, t) > longest) continue;
-    area += lengthAt(vectors, t);
-    for (let k = 0; k < 3; k++) {
-      facing[k] += vectors[3 * t + k];
-      isMeasured[triangles[3 * t + k]] = 1;
-    }
-  }
-  return lengthAt(facing, 0) > MIN_FACING * area
-    ? keepPoints({ positions, unit }, (i) => isMeasured[i] === 1)
-    : undefined;
+  for (const corner of regular) isMeasured[corner] = 1;
+  return keepPoints({ positions, unit }, (i) => isMeasured[i] === 1);
 }

@@ -1,5 +1,7 @@
 import { METRES_PER_UNIT } from '../geometry/shape.js';
-import type { Size } from '../retrieve/signature.js';
+import type { Surface } from './surface.js';
+
+export type Size = Pick<Surface, 'radius' | 'unit'>;
 
 /** Mix-ups of units that count as a match: metres and inches for millimetres, and the reverse. */
 export const UNIT_GUESSES = [1000, 1 / 1000, 25.4, 1 / 25.4];

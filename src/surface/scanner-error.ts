@@ -20,7 +20,7 @@ function scatterOver({ points, normals }: Omit<Discs, 'spacing'>, wanted: number
 }
 
 /** How far the scanner errs, going by the scan alone. For a CAD model it is the sag of its facets. */
-export function scannerError(discs: Omit<Discs, 'spacing'>, isOneView = false): number {
+export function estimateError(discs: Omit<Discs, 'spacing'>, isOneView = false): number {
   const scatter = scatterOver(discs, PATCH_DISCS);
   // One view has no far sides, and its depths may come in steps that are wider than a small patch.
   return isOneView ? scatter : Math.min(scatter, SMALL_PATCH.growth * scatterOver(discs, SMALL_PATCH.discs));

@@ -1,6 +1,6 @@
 import { ShapeprintError } from '../errors.js';
 import { isStray, MIN_PATCH_POINTS, measureGrain } from '../geometry/grain.js';
-import { cloudMoments, dotAt, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
+import { cloudMoments, dotAt, facingShare, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
 import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
 import { fitPatches } from '../geometry/normals.js';
 import { type Random, seededRandom } from '../geometry/random.js';
@@ -9,8 +9,8 @@ import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, samp
 import type { Shape, Unit } from '../geometry/shape.js';
 import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
 import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.js';
-import { withoutBlankPixels } from './depth-image.js';
-import { scannerError } from './scanner-error.js';
+import { CLOSED, withoutBlankPixels } from './depth-image.js';
+import { estimateError } from './scanner-error.js';
 import { findViewpoint, type Viewpoint } from './viewpoint.js';
 
 /**
@@ -31,7 +31,7 @@ export interface Surface extends Discs {
   /** A sheet, such as one view of an object, rather than a whole solid. */
   open: boolean;
   /** How far the scanner errs over patches of many points, which for a real one is far more than its noise. */
-  error: number;
+  scannerError: number;
   /** Only a single view has one. */
   viewpoint?: Viewpoint;
   /** The centre, in the file's coordinates. */
@@ -88,7 +88,9 @@ export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: Su
   };
   const cover = gatherValues(draft.cover, order).map((length) => length / radius);
   const masks = visibility(discs);
-  const open = indicesWhere(count, (i) => seenFromBothSides(masks[i]) !== 0).length > OPEN_SHARE * count;
+  const isThin = indicesWhere(count, (i) => seenFromBothSides(masks[i]) !== 0).length > OPEN_SHARE * count;
+  // A solid may be thinner than its discs are wide, but its triangles still close.
+  const open = isThin && !(shape.triangles?.length && facingShare(shape.positions, shape.triangles) < CLOSED);
   const origin = centre.map((part, k) => part + draft.origin[k]) as Vector;
   const density = draft.density && gatherValues(draft.density, order);
   const fileOrigin = origin.map((part) => -part / radius) as Vector;
@@ -101,7 +103,7 @@ export function prepareSurface(shape: Shape, { seed, meshDiscs = MAX_DISCS }: Su
     boundary: open || !shape.triangles?.length ? findBoundary(discs) : new Uint8Array(count),
     noise: draft.noise / radius,
     open,
-    error: scannerError(discs, viewpoint !== undefined),
+    scannerError: estimateError(discs, viewpoint !== undefined),
     viewpoint,
     origin,
     radius,

@@ -1,6 +1,8 @@
 import { keepPoints } from '../geometry/clean.js';
 import { principalFrame } from '../geometry/frames.js';
-import { centroid, dotAt, quantile } from '../geometry/measure.js';
+import { centroid, dotAt, lengthAt, quantile } from '../geometry/measure.js';
+import { buildTree } from '../geometry/neighbours.js';
+import { fitPatches } from '../geometry/normals.js';
 import { evenIndices, gatherPoints, indicesWhere, MIN_POINTS } from '../geometry/sample.js';
 import type { Shape } from '../geometry/shape.js';
 import { compose, invert, movePoints, ontoAxes, scaling, type Transform, translation } from '../geometry/transform.js';
@@ -30,6 +32,9 @@ const SURROUNDED = { possible: 0.45, certain: 0.65 };
 /** Nor is a table certain unless what stands on it is this tall for its width. */
 const MIN_STATURE = 0.3;
 
+/** The plane is beneath a point if this many of its own lie evenly round that, and no more widely than elsewhere. */
+const BENEATH = { points: 16, offset: 0.2, widening: 1.15 };
+
 /** A smaller cloud or mesh is a model rather than a scan, and its broad flat face is part of it. */
 const MIN_SCAN_POINTS = 5000;
 
@@ -45,7 +50,7 @@ export function findTable(surface: Surface): Table | undefined {
   if (!surface.open) return undefined;
   const { points, normals } = gatherDiscs(surface, evenIndices(surface.cover.length, SAMPLES));
   const count = points.length / 3;
-  const thickness = Math.max(3 * surface.noise, THICKNESS.errors * surface.error, THICKNESS.radii);
+  const thickness = Math.max(3 * surface.noise, THICKNESS.errors * surface.scannerError, THICKNESS.radii);
   const planeThrough = (seed: number): Uint32Array => {
     const offset = dotAt(points, seed, normals);
     const isOn = (i: number): boolean => Math.abs(dotAt(points, i, normals, seed) - offset) < 2 * thickness;
@@ -82,8 +87,22 @@ function tableAt(points: Float32Array, start: Uint32Array, thickness: number): T
   if (outside < OVERHANG.possible || surrounded < SURROUNDED.possible) return undefined;
   const heights = Array.from(object, (i) => Math.abs(levelled[3 * i + 2]));
   const isCertain =
-    outside >= OVERHANG.certain && surrounded >= SURROUNDED.certain && quantile(heights, 0.98) >= MIN_STATURE * width;
+    !runsBeneath(levelled, object, plane) &&
+    outside >= OVERHANG.certain &&
+    surrounded >= SURROUNDED.certain &&
+    quantile(heights, 0.98) >= MIN_STATURE * width;
   return { level: compose(scaling(1, 1, object === above ? 1 : -1), level), thickness, isCertain };
+}
+
+/** No scanner sees a table under what stands on it. A plane that does run on beneath is a model's own underside. */
+function runsBeneath(points: Float32Array, object: Uint32Array, plane: Uint32Array): boolean {
+  const plan = points.map((part, i) => (i % 3 === 2 ? 0 : part));
+  const [tree, above] = [buildTree(gatherPoints(plan, plane)), gatherPoints(plan, object)];
+  const { offsets, radii } = fitPatches(tree, above, { minPoints: BENEATH.points });
+  const usual = quantile(fitPatches(tree, tree.points, { minPoints: BENEATH.points }).radii, 0.5);
+  const isOver = (i: number): boolean =>
+    radii[i] < BENEATH.widening * usual && lengthAt(offsets, i) < BENEATH.offset * radii[i];
+  return indicesWhere(object.length, isOver).length > object.length / 2;
 }
 
 const levelling = (points: Float32Array): Transform =>

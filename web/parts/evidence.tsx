@@ -102,6 +102,8 @@ function HeatMap({ file, reference, unit, fit }: EvidenceProps<Required<Fit>>) {
           facts={{
             Score: score(fit.score),
             Overlap: percent(fit.overlap),
+            Coverage: percent(fit.coverage),
+            Resolution: length(fit.resolution),
             RMS: length(fit.rms),
             '95% within': length(fit.p95),
             Largest: length(fit.max),

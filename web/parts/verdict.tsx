@@ -34,8 +34,11 @@ const Meter = ({ value, threshold }: { value: number; threshold: number }) => (
   </div>
 );
 
-function whyNot({ mirrored, overlap }: Fit, name: string): string {
+function whyNot({ mirrored, overlap }: Fit, name: string, reason: Verified['reason']): string {
   if (mirrored) return `The scan fits ${name} only as a mirror image, which is another object.`;
+  if (reason === 'too-little-seen')
+    return `The scan may be of ${name} but it shows too little to be sure. Scan more of the object, or from closer.`;
+  if (reason === 'size') return 'The shape fits, but its size does not.';
   const off = overlap === undefined ? '' : `, with ${percent(1 - overlap, 0)} of the scan off its surface`;
   return `The score against ${name} is below the threshold${off}.`;
 }
@@ -53,7 +56,7 @@ function UnitNotes({ guessedScale, hint }: { guessedScale?: number; hint?: { id?
   );
 }
 
-function explain({ id, ambiguous, candidates: [best, next] }: Identified): VerdictProps {
+function explain({ id, ambiguous, reason, candidates: [best, next] }: Identified): VerdictProps {
   if (id !== null) {
     const rest = next ? `The next best, ${next.id}, scores ${score(next.score)}.` : 'Nothing else is enrolled.';
     return { tone: 'good', word: 'Identified', title: id, children: `The scan fits above the threshold. ${rest}` };
@@ -62,7 +65,7 @@ function explain({ id, ambiguous, candidates: [best, next] }: Identified): Verdi
     const children = `${best.id} and ${next.id} fit about equally well, so neither is named. Scan the side where they differ, or check whether one object is enrolled twice.`;
     return { tone: 'doubt', word: 'Ambiguous', title: 'More than one object fits', children };
   }
-  const children = best ? whyNot(best, `the closest, ${best.id},`) : 'Nothing enrolled is near its size.';
+  const children = best ? whyNot(best, `the closest, ${best.id},`, reason) : 'Nothing enrolled is near its size.';
   return { tone: 'bad', word: 'Unknown', title: 'Nothing enrolled fits', children };
 }
 
@@ -80,8 +83,8 @@ export function IdentifyVerdict({ result }: { result: Identified }) {
 function reasonFor(result: Verified, name: string): string {
   const { match, mirrored, tolerance, max } = result;
   if (tolerance === undefined || max === undefined || mirrored)
-    return match ? `The scan fits ${name} above the threshold.` : whyNot(result, name);
-  if (!match && max <= tolerance) return `Too little of the scan lies over ${name} to be measured.`;
+    return match ? `The scan fits ${name} above the threshold.` : whyNot(result, name, result.reason);
+  if (result.reason === 'too-little-seen') return `Too little of the scan lies over ${name} to be measured.`;
   return `The largest deviation, ${brief(max, 3)}, is ${match ? 'within' : 'past'} the tolerance of ${tolerance}, which decides in place of the score.`;
 }
 

@@ -28,13 +28,16 @@ export default shapeCommand(
     if (!result.match) process.exitCode = EXIT_NO_MATCH;
     await printResult(result, options, {
       match: result.match,
+      reason: result.reason,
       score: result.score,
       threshold: result.threshold,
       overlap: result.overlap === undefined ? undefined : percent(result.overlap),
+      coverage: result.coverage === undefined ? undefined : percent(result.coverage),
+      resolution: result.resolution,
       rms: result.rms,
       '95th percentile': result.p95,
       'largest deviation': result.max,
       tolerance: result.tolerance,
-      note: remarks(result, result.mirrored) || undefined,
+      note: remarks(result) || undefined,
     });
   });
