@@ -76,7 +76,7 @@ for (const store of STORES) {
     sought.signature = sizeSignature(sizeOf(sought.signature));
     const [probe] = prepareProbe(scanOf(12));
     const idsIn = async (searched) =>
-      (await shortlist(probe, searched, { guess: 1, wanted: 1 })).map(({ entry }) => entry.id);
+      (await shortlist(probe, searched, { guess: 1, wanted: 1 })).prospects.map(({ entry }) => entry.id);
     assert.ok((await idsIn(index)).includes('p12'));
     assert.ok(!(await idsIn({ ...index, byLayout: undefined })).includes('p12'));
   });

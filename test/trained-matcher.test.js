@@ -24,7 +24,7 @@ test('a trained head sees through a deformation on objects that it never saw (se
   const template = decodeMatcher(readFileSync(out), out);
   const scores = { trained: [], plain: [], impostors: [] };
   for (let identity = 50; identity < 66; identity++) {
-    const probe = prepareProbe(domeScan(identity, 1, { swelling: 17 }));
+    const probe = prepareProbe(domeScan(identity, 1, { swelling: 20 }));
     const [own, other] = [identity, identity + 10].map((i) => [prepareReference(domeScan(i, 0))]);
     scores.plain.push(await verifyProbe(probe, own));
     scores.trained.push(await verifyProbe(probe, own, { template }));

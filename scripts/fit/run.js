@@ -1,4 +1,4 @@
-// Fits the numbers of the decision to generated scans, and writes src/compare/limits.ts. It takes about ten minutes.
+// Fits the numbers of the decision to generated scans, and writes src/compare/limits.ts. It takes about six minutes.
 // Usage: npm run fit -- [--pairs FILE]
 // --pairs keeps the measured pairs in a file, and reads them from it if it is there.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -8,9 +8,9 @@ import { measureTrials } from './trials.js';
 
 const OUTPUT = new URL('../../src/compare/limits.ts', import.meta.url);
 
-/** Round first guesses. Those for soft objects are known to work on real faces, which no generator stands in for. */
+/** Round first guesses, which the fit is free to leave. */
 const GUESSES = {
-  median: 3.5,
+  median: 4,
   bulk: 8,
   tail: 3,
   peak: 4,
@@ -20,8 +20,11 @@ const GUESSES = {
   grip: 0.02,
   pierced: 0.1,
   bare: 0.005,
-  clutter: 0.5,
   errorOnSheet: 0.5,
+};
+/** These are known to work on real faces, with hands and glasses, which no generator stands in for. */
+const KNOWN = {
+  clutter: 0.5,
   overlap: 0.35,
   missingFromSheet: 0.85,
   softGap: 0.009,
@@ -31,16 +34,24 @@ const GUESSES = {
   drift: 0.0004,
   driftOfNoise: 0.055,
 };
-/** A number that the pairs say little about stays near its guess: moving it by a factor of e costs this many errors. */
-const PRIOR_WEIGHT = 10;
-/**
- * What accepting a probe's hardest impostor costs, against 1 for refusing its own object. Each generated object has
- * near misses, which few real ones have, and a tie between two gets no name. Faces differ far more than they vary.
- */
-const IMPOSTOR_WEIGHTS = { solids: 0.6, views: 2, faces: 8 };
+const START = { ...GUESSES, ...KNOWN };
+/** How many errors it costs to move a number from its start by a factor of e. */
+const holdOn = (name) => (name in KNOWN ? 300 : 2);
 
-/** Nearly a count of errors, since some pairs are wrong whatever the limits are. */
-const errorOf = (odds) => odds ** 2 / (1 + odds ** 2);
+/**
+ * `impostor` is what accepting a probe's hardest impostor costs, against 1 for refusing its own object. Each generated
+ * object has near misses, which few real ones have. An error is counted softly, over odds of about 1 + 1 / `sharpness`.
+ */
+const SETS = {
+  solids: { impostor: 0.6, sharpness: 2 },
+  views: { impostor: 1.5, sharpness: 2 },
+  faces: { impostor: 4, sharpness: 8 },
+};
+
+function errorsOf({ set, own, hardest }) {
+  const { impostor, sharpness } = SETS[set];
+  return 1 / (1 + own ** -sharpness) + impostor / (1 + hardest ** sharpness);
+}
 
 function outcomes(trials, limits) {
   const oddsOf = (summary) => decide(summary, Infinity, limits).odds;
@@ -52,16 +63,13 @@ function outcomes(trials, limits) {
 }
 
 function lossOf(trials, limits) {
-  const prior = Object.keys(GUESSES).reduce((sum, name) => sum + Math.log(limits[name] / GUESSES[name]) ** 2, 0);
-  return outcomes(trials, limits).reduce(
-    (sum, { set, own, hardest }) => sum + errorOf(own) + IMPOSTOR_WEIGHTS[set] * errorOf(1 / hardest),
-    PRIOR_WEIGHT * prior,
-  );
+  const drift = Object.keys(START).map((name) => holdOn(name) * Math.log(limits[name] / START[name]) ** 2);
+  return [...drift, ...outcomes(trials, limits).map(errorsOf)].reduce((sum, part) => sum + part);
 }
 
 /** Tries each number up and down, in ever smaller steps. */
 function fit(trials) {
-  let [limits, loss] = [GUESSES, lossOf(trials, GUESSES)];
+  let [limits, loss] = [START, lossOf(trials, START)];
   for (let step = 1.3; step > 1.005; ) {
     const before = loss;
     for (const name of Object.keys(limits)) {

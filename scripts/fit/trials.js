@@ -33,9 +33,9 @@ function scanOf({ object, kind, take }) {
 
 /** Whether the scan holds nothing that tells an impostor from its own object. No limit could refuse such a pair. */
 function isTied(own, impostor) {
-  if (own.pair.probe !== impostor.pair.probe) return false;
-  const width = (2 * own.bulk) / own.size;
-  const closeness = ({ gaps, size }, i) => 1 / (1 + (gaps[i] / size / width) ** 2);
+  if (own.pair.probe !== impostor.pair.probe || own.gaps.length !== impostor.gaps.length) return false;
+  const width = (2 * own.bulk) / own.pair.ratio;
+  const closeness = ({ gaps, pair }, i) => 1 / (1 + (gaps[i] / pair.ratio / width) ** 2);
   const leads = own.gaps.map((_, i) => closeness(own, i) - closeness(impostor, i));
   const [forOwn, against] = [1, -1].map((side) => leads.filter((lead) => side * lead > 0.4).length);
   return forOwn < 2 * against + 0.004 * leads.length && impostor.missing < own.missing + 0.04;

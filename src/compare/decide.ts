@@ -1,5 +1,5 @@
 import { LIMITS } from './limits.js';
-import { allowanceOf, CLUTTER, CONFLICTS, FITS, type Measurement } from './measure.js';
+import { allowanceOf, CLUTTER, CONFLICTS, FITS, type Measurement, UNSEEN } from './measure.js';
 import type { Softness } from './softness.js';
 
 // The decision weighs "it is this object" against each way in which it might not be, and the odds of those add up.
@@ -32,7 +32,7 @@ const rigidOdds = ({ error, median, bulk, tail, peak }: Summary, limits: Limits)
   (peak / tail / limits.peak) ** 4;
 
 /** Gaps that are a large share of the scan's size leave room for many objects. */
-const coarseOdds = ({ bulk, size }: Summary, limits: Limits): number => (bulk / size / limits.coarseness) ** 4;
+const coarseOdds = ({ coarseness }: Summary, limits: Limits): number => (coarseness / limits.coarseness) ** 4;
 
 /** Noise explains part of the gap and of the tilt between two scans of a soft object. */
 function softOdds({ gap, tilt }: Softness, noise: number, limits: Limits): number {
@@ -62,13 +62,19 @@ function doubtsOnSolid(summary: Summary, limits: Limits): Doubts {
 /** A sheet may be a scan of a rigid object or of a soft one, and the probe need cover only part of it. */
 function doubtsOnSheet(summary: Summary, softness: Softness, trained: number, limits: Limits): Doubts {
   const { shares, missing, noise } = summary;
-  const rigid =
-    rigidOdds({ ...summary, error: limits.errorOnSheet * summary.error }, limits) + coarseOdds(summary, limits);
   const soft = Math.min(softOdds(softness, noise, limits), trained) ** 2;
   const weight = rigidity(summary, limits);
+  // A depth camera's errors drift as soft tissue does, and are far larger. Its views must agree in outline too.
+  const coarse =
+    rigidOdds({ ...summary, error: limits.errorOnSheet * summary.error }, limits) +
+    coarseOdds(summary, limits) +
+    ((missing + shares[UNSEEN]) / limits.hidden) ** 2;
   const overlap = Math.max(shares[FITS] + shares[CONFLICTS], 0.05);
   return [
-    Math.min(rigid, weight * Math.log2(1 + rigid) + (1 - weight) * soft),
+    Math.min(
+      coarse,
+      weight * Math.log2(1 + rigidOdds(summary, limits) + coarseOdds(summary, limits)) + (1 - weight) * soft,
+    ),
     (limits.overlap / overlap) ** 6 + (missing / limits.missingFromSheet) ** 6,
   ];
 }

@@ -65,9 +65,13 @@ export function evenGaps(
   compared: Uint32Array,
 ): Float32Array {
   const gaps = new Float32Array(deviations.gaps.length);
+  const isCloud = reference.roughness.some(Boolean);
   for (const i of compared) {
-    // A cloud's discs are only as true as the surface is flat beneath them.
-    const blur = 2 * Math.max(0, reference.roughness[deviations.discs[i]] - reference.scannerError);
+    // An unseen wall may drop straight from the edge of a partial reference.
+    if (reference.open && reference.boundary[deviations.discs[i]]) continue;
+    // A cloud's discs are only as true as the surface is flat round them. A mesh's are exact.
+    const bend = isCloud ? Math.max(reference.roughness[deviations.discs[i]], ratio * probe.roughness[i]) : 0;
+    const blur = 2 * Math.max(0, bend - reference.scannerError);
     gaps[i] = Math.max(0, deviations.gaps[i] - blur) / (probe.boundary[i] ? FRAYING : 1);
   }
   const sample = sampleOf(compared);
@@ -81,6 +85,9 @@ export function evenGaps(
   for (const i of compared) gaps[i] /= Math.sqrt(1 + (gain * roughness[i]) ** 2);
   return gaps;
 }
+
+export const bulkOf = (gaps: Float32Array, compared: Uint32Array): number =>
+  gapAt(gaps, sampleOf(compared), SHARES.bulk);
 
 export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Array): Spread {
   const sample = sampleOf(compared);

@@ -2,7 +2,7 @@ import { indicesWhere } from '../geometry/sample.js';
 import type { Transform } from '../geometry/transform.js';
 import { type Pair, placement } from '../register/align.js';
 import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
-import { evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
+import { bulkOf, evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
 import { measureSight, type Sight } from './sight.js';
 import { measureSoftness, type Softness } from './softness.js';
 
@@ -23,8 +23,8 @@ export interface Measurement extends Deviations, Spread, Sight {
   states: Uint8Array;
   /** The shares of the probe's discs in each state. */
   shares: number[];
-  /** The probe's radius. */
-  size: number;
+  /** The bulk of the gaps as they are, in radii of the probe. */
+  coarseness: number;
   isOneView: boolean;
   /** How far the worse of the two scanners errs, going by the scans alone. */
   error: number;
@@ -49,6 +49,9 @@ const REACH = 3;
 export const allowanceOf = ({ bulk, error }: Pick<Measurement, 'bulk' | 'error'>): number =>
   Math.min(bulk, MAX_BULK * error);
 
+/** The discs of a very sparse cloud are so wide that they close any gap. Its error still shows how little it can tell. */
+const coarsenessOf = (bulk: number, error: number): number => Math.max(bulk, Math.min(2 * error, 4 * bulk));
+
 /** Measures the probe against the reference, and the reference against the probe. */
 export function measure(pair: Pair, motion: Transform): Measurement {
   const { probe, reference, ratio } = pair;
@@ -63,13 +66,22 @@ export function measure(pair: Pair, motion: Transform): Measurement {
   const gaps = evenGaps(pair, deviations, compared);
   const spread = spreadOf(probe, gaps, compared);
   const reach = REACH * allowanceOf({ ...spread, error });
-  for (const i of compared) if (gaps[i] > reach) states[i] = sharedGap(probe, gaps, i) > reach ? CONFLICTS : UNSEEN;
+  for (const i of compared) {
+    if (gaps[i] > reach) states[i] = sharedGap(probe, gaps, i) > reach ? CONFLICTS : UNSEEN;
+    else if (deviations.gaps[i] > reach && reference.open && reference.boundary[deviations.discs[i]])
+      states[i] = UNSEEN;
+  }
   const shares = [0, 0, 0, 0];
   for (let i = 0; i < states.length; i++) shares[states[i]] += 1 / states.length;
 
   const sight = measureSight(pair, onto, deviations.discs, reach);
   const softness = reference.open ? measureSoftness(placed, reference, deviations, compared, noise) : undefined;
-  const scan = { size: ratio, isOneView: probe.viewpoint !== undefined, error, noise };
+  const scan = {
+    coarseness: coarsenessOf(bulkOf(deviations.gaps, compared), error) / ratio,
+    isOneView: probe.viewpoint !== undefined,
+    error,
+    noise,
+  };
   return { pair, motion, ...scan, ...deviations, ...spread, ...sight, states, shares, softness };
 }
 

@@ -24,6 +24,8 @@ const STEPS_PER_EPOCH = 20;
 const DEFAULT_EPOCHS = 20;
 /** The default threshold sits this many standard deviations past nearly all of the hardest impostors. */
 const SAFETY = 0.4;
+/** A few impostors do not show how far their tail reaches. It is taken for this many spreads, and more for few pairs. */
+const UNSEEN_TAIL = { spreads: 3.2, pairs: 50 };
 /** What a typical hard impostor costs, as it does untrained, so that the two kinds of score rank together. */
 const IMPOSTOR_COST = 2.2;
 
@@ -113,7 +115,8 @@ function asLogCost(odds: Network, examples: Example[]): Network {
   const middle = quantile(impostors, 0.5);
   // Only the upper side counts: an impostor that fits very badly says nothing of how well one might fit.
   const spread = Math.max(quantile(impostors, 0.84) - middle, 1e-3);
-  const limit = Math.max(0, quantile(impostors, 0.998) + SAFETY * spread);
+  const unseen = UNSEEN_TAIL.spreads * Math.sqrt(1 + UNSEEN_TAIL.pairs / impostors.length);
+  const limit = Math.max(0, quantile(impostors, 0.998) + SAFETY * spread, middle + unseen * spread);
   const gain = Math.log(IMPOSTOR_COST) / (middle - limit);
   const [{ weights, biases }] = odds;
   return [
