@@ -3,7 +3,7 @@
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { basename } from 'node:path';
-import { Table } from '../dist/cli/table.js';
+import { Table } from '../src/cli/table.ts';
 import { inScratchFolder } from './programs.js';
 
 // A row is a file in rows/. Its default export takes an empty folder and returns one or more

@@ -1,15 +1,12 @@
 // Bundles the page and the reports with their libraries, so that an install needs none of those and works offline.
 // Kysely is bundled too, over what the compiler made of src/gallery/kysely.ts.
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { build } from 'esbuild';
 
 const OUT = 'dist/web';
 const LICENCES = 'dist/LICENSES.txt';
 const KYSELY = 'dist/gallery/kysely.js';
-
-const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const inputs = readdirSync('web', { recursive: true }).map((name) => `web/${name}`);
-inputs.push('package-lock.json', 'scripts/bundle.js', KYSELY);
 
 function licencesOf(bundled) {
   const folders = new Set(bundled.map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]).filter(Boolean));
@@ -20,15 +17,12 @@ function licencesOf(bundled) {
   });
 }
 
-if (inputs.some((path) => changedAt(path) > changedAt(LICENCES))) {
-  const { build } = await import('esbuild');
-  const common = { bundle: true, minify: true, format: 'esm', target: 'es2025', outdir: OUT, metafile: true };
-  const bundles = await Promise.all([
-    build({ ...common, entryPoints: { app: 'web/main.tsx' } }),
-    build({ ...common, entryPoints: { report: 'web/report/main.tsx' }, platform: 'node', loader: { '.css': 'text' } }),
-    build({ ...common, entryPoints: { kysely: 'src/gallery/kysely.ts' }, outdir: dirname(KYSELY), keepNames: true }),
-  ]);
-  cpSync('web/static', OUT, { recursive: true });
-  const bundled = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  writeFileSync(LICENCES, licencesOf(bundled).join('\n\n'));
-}
+const common = { bundle: true, minify: true, format: 'esm', target: 'es2025', outdir: OUT, metafile: true };
+const bundles = await Promise.all([
+  build({ ...common, entryPoints: { app: 'web/main.tsx' } }),
+  build({ ...common, entryPoints: { report: 'web/report/main.tsx' }, platform: 'node', loader: { '.css': 'text' } }),
+  build({ ...common, entryPoints: { kysely: 'src/gallery/kysely.ts' }, outdir: dirname(KYSELY), keepNames: true }),
+]);
+cpSync('web/static', OUT, { recursive: true });
+const bundled = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync(LICENCES, licencesOf(bundled).join('\n\n'));

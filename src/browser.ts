@@ -1,18 +1,18 @@
 // The library in a browser: the commands that need no file, gallery or thread, with the same names and results.
-import { checkCounts } from './counts.js';
-import type { MethodOptions } from './describe/methods.js';
-import { type Geometry, shapeOf, withUnit } from './formats/memory.js';
-import type { Shape, Unit } from './geometry/shape.js';
-import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.js';
-import { decodeModel, type ModelBytes } from './learn/model-file.js';
-import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.js';
-import type { ProgressOptions } from './progress.js';
-import { type Verification, verifyProbe } from './recognise/verify.js';
-import { type Failure, failure, isFailure, type Results, results } from './results.js';
-import { prepareProbe, prepareReference } from './surface/readings.js';
+import { checkCounts } from './counts.ts';
+import type { MethodOptions } from './describe/methods.ts';
+import { type Geometry, shapeOf, withUnit } from './formats/memory.ts';
+import type { Shape, Unit } from './geometry/shape.ts';
+import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.ts';
+import { decodeModel, type ModelBytes } from './learn/model-file.ts';
+import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.ts';
+import type { ProgressOptions } from './progress.ts';
+import { type Verification, verifyProbe } from './recognise/verify.ts';
+import { type Failure, failure, isFailure, type Results, results } from './results.ts';
+import { prepareProbe, prepareReference } from './surface/readings.ts';
 
-export { type ErrorCode, ShapeprintError } from './errors.js';
-export type { Progress } from './progress.js';
+export { type ErrorCode, ShapeprintError } from './errors.ts';
+export type { Progress } from './progress.ts';
 export type { Classified, Description, Failure, Geometry, Results, Shape, Unit };
 export { isFailure };
 

@@ -1,4 +1,4 @@
-import { ShapeprintError } from './errors.js';
+import { ShapeprintError } from './errors.ts';
 
 /** Refuses an option, by its name, unless it is left out or a whole number above 0. */
 export function checkCounts(options: Record<string, number | undefined>): void {

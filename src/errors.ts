@@ -28,10 +28,10 @@ export const withoutPasswords = (text: string): string =>
 export class ShapeprintError extends Error {
   override readonly name = 'ShapeprintError';
 
-  constructor(
-    readonly code: ErrorCode,
-    message: string,
-  ) {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
     super(withoutPasswords(message));
+    this.code = code;
   }
 }

@@ -1,4 +1,4 @@
-import { type ErrorCode, ShapeprintError, withoutPasswords } from './errors.js';
+import { type ErrorCode, ShapeprintError, withoutPasswords } from './errors.ts';
 
 /** What a bad file gives in place of its result. */
 export interface Failure {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readShape } from '../dist/node/read.js';
+import { readShape } from '../src/node/files/read.ts';
 import { folderWith, shapeprint } from './cli.js';
 
 /** A hundred points whose x says which they are and whose y says which scan they are from. */

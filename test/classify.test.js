@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, test } from 'node:test';
-import { measureClassifier } from '../dist/evaluate/classifier.js';
-import { encodePly } from '../dist/formats/encode.js';
-import { moveShape, scaling } from '../dist/geometry/transform.js';
-import { classify, describe, evaluate, train } from '../dist/index.js';
-import { decodeModel, encodeModel } from '../dist/learn/model-file.js';
-import { fitTemperature } from '../dist/learn/scores.js';
-import { pruneCache } from '../dist/node/feature-cache.js';
+import { measureClassifier } from '../src/evaluate/classifier.ts';
+import { encodePly } from '../src/formats/encode.ts';
+import { moveShape, scaling } from '../src/geometry/transform.ts';
+import { classify, describe, evaluate, train } from '../src/index.ts';
+import { decodeModel, encodeModel } from '../src/learn/model-file.ts';
+import { fitTemperature } from '../src/learn/scores.ts';
+import { pruneCache } from '../src/node/files/feature-cache.ts';
 import { CLI, folderWith, shapeprint } from './cli.js';
 import { cosine, familyShape } from './families.js';
 
@@ -207,7 +207,7 @@ test('the measures count the first guess, and list the surest mistakes first', (
 
 test('running a model needs neither Node nor jax-js', () => {
   const modules = new Set(
-    ['classifier.js', 'model-file.js'].map((name) => import.meta.resolve(`../dist/learn/${name}`)),
+    ['classifier.ts', 'model-file.ts'].map((name) => import.meta.resolve(`../src/learn/${name}`)),
   );
   const packages = new Set();
   for (const module of modules) {

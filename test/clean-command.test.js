@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { encodePly } from '../dist/formats/encode.js';
-import { readShape } from '../dist/node/read.js';
+import { encodePly } from '../src/formats/encode.ts';
+import { readShape } from '../src/node/files/read.ts';
 import { folderWith, shapeprint } from './cli.js';
 
 const SIDE = 80;

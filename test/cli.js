@@ -1,11 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../src/cli/main.ts', import.meta.url));
+
+// Each new process would otherwise strip the source's types again.
+process.env.NODE_COMPILE_CACHE ??= enableCompileCache().directory;
 
 /** Runs the CLI in `cwd`. `lines` holds its JSON lines, if it was given --json. */
 export function shapeprint(args, cwd) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { buildTree } from '../dist/geometry/neighbours.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { dot, normalised } from '../dist/geometry/transform.js';
-import { ballMoments, countPairs, farthestPoints, PAIR_BINS, splat, withLayering } from '../dist/kernels/cloud.js';
+import { buildTree } from '../src/geometry/neighbours.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { dot, normalised } from '../src/geometry/transform.ts';
+import { ballMoments, countPairs, farthestPoints, PAIR_BINS, splat, withLayering } from '../src/kernels/cloud.ts';
 
 const flat = (triples) => Float32Array.from(triples.flat());
 const minus = (a, b) => a.map((part, k) => part - b[k]);

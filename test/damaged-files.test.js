@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
-import { parseShapes, ShapeprintError } from '../dist/index.js';
+import { parseShapes, ShapeprintError } from '../src/index.ts';
 import { bytesOf, gltfOf, lasOf, npyOf, pcdHeader, threeMfOf, torus, WRITERS, zipOf } from './sample-files.js';
 import { needsShared, shared } from './shared.js';
 

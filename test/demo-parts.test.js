@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { makePart } from '../dist/demo/parts.js';
-import { keyOf } from '../dist/gallery/key.js';
+import { makePart } from '../src/demo/parts.ts';
+import { keyOf } from '../src/gallery/key.ts';
 
 test('parts from all over the family differ', () => {
   const numbers = Array.from({ length: 120 }, (_, i) => (i % 2 ? i : i * 39_366));

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { boxedFacetsOf, uncovered } from '../dist/duplicates/facets.js';
-import { encodePly, encodeStl } from '../dist/formats/encode.js';
-import { seededRandom } from '../dist/geometry/random.js';
-import { IDENTITY } from '../dist/geometry/transform.js';
-import { duplicates } from '../dist/index.js';
+import { boxedFacetsOf, uncovered } from '../src/duplicates/facets.ts';
+import { encodePly, encodeStl } from '../src/formats/encode.ts';
+import { seededRandom } from '../src/geometry/random.ts';
+import { IDENTITY } from '../src/geometry/transform.ts';
+import { duplicates } from '../src/index.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, gridMesh, joined, posed, sampled, sphere, stretched, subdivided } from './solids.js';
 

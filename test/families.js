@@ -1,6 +1,6 @@
 // Small families of shapes that tests can tell apart without any data set.
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, scaling } from '../dist/geometry/transform.js';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, scaling } from '../src/geometry/transform.ts';
 
 const onSphere = (random) => {
   const direction = [0, 1, 2].map(() => gaussian(random));

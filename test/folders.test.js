@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { encodeNpy } from '../dist/formats/encode.js';
-import { info } from '../dist/index.js';
+import { encodeNpy } from '../src/formats/encode.ts';
+import { info } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { npyOf, torus, WRITERS } from './sample-files.js';
 

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import Sqlite from 'libsql';
-import { enroll, gallery, identify, verify } from '../dist/index.js';
+import { enroll, gallery, identify, verify } from '../src/index.ts';
 import { CLI, folderWith, shapeprint } from './cli.js';
 import { part, partFiles, scanOf } from './parts.js';
 

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test as anyTest } from 'node:test';
-import { seededRandom } from '../dist/geometry/random.js';
-import { enroll, gallery, identify, similar, verify } from '../dist/index.js';
+import { seededRandom } from '../src/geometry/random.ts';
+import { enroll, gallery, identify, similar, verify } from '../src/index.ts';
 import { folderWith, shapeprint, startShapeprint } from './cli.js';
 import { killEnroll } from './kills.js';
 import { part, partFiles, scanOf } from './parts.js';

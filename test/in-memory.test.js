@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { BoxGeometry, BufferGeometry, InterleavedBuffer, InterleavedBufferAttribute, TorusKnotGeometry } from 'three';
-import * as browser from '../dist/browser.js';
-import { shapeOf } from '../dist/formats/memory.js';
-import * as node from '../dist/index.js';
+import * as browser from '../src/browser.ts';
+import { shapeOf } from '../src/formats/memory.ts';
+import * as node from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
-import { gallery } from '../dist/index.js';
+import { gallery } from '../src/index.ts';
 import { startShapeprint } from './cli.js';
 
 /** A little longer than one part takes to enroll. */

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { findInputs } from '../dist/node/inputs.js';
-import { findLabelled, labelOf } from '../dist/node/labels.js';
+import { findInputs } from '../src/node/files/inputs.ts';
+import { findLabelled, labelOf } from '../src/node/files/labels.ts';
 import { folderWith } from './cli.js';
 
 const folderOf = (...paths) => folderWith(Object.fromEntries(paths.map((path) => [path, ''])));

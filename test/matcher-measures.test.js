@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { thresholdForFar } from '../dist/evaluate/calibrate.js';
-import { wilsonInterval } from '../dist/evaluate/intervals.js';
-import { measureMatcher } from '../dist/evaluate/matcher.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
+import { thresholdForFar } from '../src/evaluate/calibrate.ts';
+import { wilsonInterval } from '../src/evaluate/intervals.ts';
+import { measureMatcher } from '../src/evaluate/matcher.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
 
 const THRESHOLD = 0.5;
 const near = (actual, expected, margin = 1e-9) =>

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { makePart } from '../dist/demo/parts.js';
-import { simulateScan } from '../dist/demo/scan.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { sampleShape } from '../dist/geometry/sample.js';
+import { makePart } from '../src/demo/parts.ts';
+import { simulateScan } from '../src/demo/scan.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { sampleShape } from '../src/geometry/sample.ts';
 import {
   compose,
   IDENTITY,
@@ -12,10 +12,10 @@ import {
   rotationAbout,
   scaling,
   translation,
-} from '../dist/geometry/transform.js';
-import { identifyProbe } from '../dist/recognise/identify.js';
-import { verifyProbe } from '../dist/recognise/verify.js';
-import { prepareProbe, prepareReference } from '../dist/surface/readings.js';
+} from '../src/geometry/transform.ts';
+import { identifyProbe } from '../src/recognise/identify.ts';
+import { verifyProbe } from '../src/recognise/verify.ts';
+import { prepareProbe, prepareReference } from '../src/surface/readings.ts';
 import { anyMotion, centred, cloudOf, domeScan, gapBetween, indexOf, pointsOf, viewOf } from './scans.js';
 
 const verify = (probe, reference, options) => verifyProbe(prepareProbe(probe), [prepareReference(reference)], options);

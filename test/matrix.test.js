@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { asMatrix, multiply, rowOf, solvePositive } from '../dist/kernels/matrix.js';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { asMatrix, multiply, rowOf, solvePositive } from '../src/kernels/matrix.ts';
 
 const randomMatrix = (rows, columns, random) =>
   asMatrix(

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { moveShape, scaling } from '../dist/geometry/transform.js';
-import { evaluate, train } from '../dist/index.js';
+import { moveShape, scaling } from '../src/geometry/transform.ts';
+import { evaluate, train } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { hdf5Of, torus, WRITERS } from './sample-files.js';
 

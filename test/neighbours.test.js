@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../dist/geometry/frames.js';
-import { bounds } from '../dist/geometry/measure.js';
-import { buildTree, nearest, thin } from '../dist/geometry/neighbours.js';
-import { fitPatches } from '../dist/geometry/normals.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { dot, movePoints, randomRotation } from '../dist/geometry/transform.js';
+import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../src/geometry/frames.ts';
+import { bounds } from '../src/geometry/measure.ts';
+import { buildTree, nearest, thin } from '../src/geometry/neighbours.ts';
+import { fitPatches } from '../src/geometry/normals.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { dot, movePoints, randomRotation } from '../src/geometry/transform.ts';
 
 const at = (points, i) => points.subarray(3 * i, 3 * i + 3);
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);

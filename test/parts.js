@@ -1,7 +1,7 @@
-import { makePart } from '../dist/demo/parts.js';
-import { simulateScan } from '../dist/demo/scan.js';
-import { encodePly, encodeStl } from '../dist/formats/encode.js';
-import { seededRandom } from '../dist/geometry/random.js';
+import { makePart } from '../src/demo/parts.ts';
+import { simulateScan } from '../src/demo/scan.ts';
+import { encodePly, encodeStl } from '../src/formats/encode.ts';
+import { seededRandom } from '../src/geometry/random.ts';
 
 /** A part of the demo's family, labelled `p0`, `p1` and so on. */
 export const part = (number) => ({ ...makePart(number), label: `p${number}` });

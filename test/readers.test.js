@@ -3,9 +3,9 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { encodeNpy, encodePly } from '../dist/formats/encode.js';
-import { areaVectors, bounds, surfaceArea } from '../dist/geometry/measure.js';
-import { info, parseShapes, readShape } from '../dist/index.js';
+import { encodeNpy, encodePly } from '../src/formats/encode.ts';
+import { areaVectors, bounds, surfaceArea } from '../src/geometry/measure.ts';
+import { info, parseShapes, readShape } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { bytesOf, gltfOf, hdf5Of, lasOf, npyOf, pcdHeader, threeMfOf, torus, WRITERS, zipOf } from './sample-files.js';
 

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, rotationAbout, scaling, translation } from '../dist/geometry/transform.js';
-import { enroll, identify, verify } from '../dist/index.js';
-import { prepareReference } from '../dist/surface/readings.js';
-import { prepareSurface } from '../dist/surface/surface.js';
 import { SCANNERS } from '../scripts/fit/scanners.js';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, rotationAbout, scaling, translation } from '../src/geometry/transform.ts';
+import { enroll, identify, verify } from '../src/index.ts';
+import { prepareReference } from '../src/surface/readings.ts';
+import { prepareSurface } from '../src/surface/surface.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
 import { anyMotion, cloudOf, pointsOf, viewOf } from './scans.js';

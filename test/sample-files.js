@@ -1,6 +1,6 @@
 // Writes small files in the formats that shapeprint reads, for the tests and the reading benchmark.
 import { zipSync } from 'fflate';
-import { encodePly, encodeStl } from '../dist/formats/encode.js';
+import { encodePly, encodeStl } from '../src/formats/encode.ts';
 
 /** A bumpy torus of `side`² vertices and twice as many triangles, in float32. */
 export function torus(side) {

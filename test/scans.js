@@ -1,11 +1,11 @@
-import { centroid } from '../dist/geometry/measure.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, translation } from '../dist/geometry/transform.js';
-import { storedField } from '../dist/retrieve/field.js';
-import { signatureOf } from '../dist/retrieve/signature.js';
-import { buildTemplate } from '../dist/retrieve/template.js';
-import { decodeSurface, encodeSurface } from '../dist/surface/codec.js';
-import { prepareReference } from '../dist/surface/readings.js';
+import { centroid } from '../src/geometry/measure.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, translation } from '../src/geometry/transform.ts';
+import { storedField } from '../src/retrieve/field.ts';
+import { signatureOf } from '../src/retrieve/signature.ts';
+import { buildTemplate } from '../src/retrieve/template.ts';
+import { decodeSurface, encodeSurface } from '../src/surface/codec.ts';
+import { prepareReference } from '../src/surface/readings.ts';
 
 export const cloudOf = (points) => ({ positions: Float64Array.from(points.flat()) });
 

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { balancedPairs } from '../dist/evaluate/pairs.js';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { movePoints, randomRotation } from '../dist/geometry/transform.js';
-import { describe, enroll, evaluate, gallery, identify, train, verify } from '../dist/index.js';
-import { fitStandard, standardise } from '../dist/learn/standardise.js';
+import { balancedPairs } from '../src/evaluate/pairs.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { movePoints, randomRotation } from '../src/geometry/transform.ts';
+import { describe, enroll, evaluate, gallery, identify, train, verify } from '../src/index.ts';
+import { fitStandard, standardise } from '../src/learn/standardise.ts';
 import { folderWith, shapeprint } from './cli.js';
 
 const NAMES = [

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import test from 'node:test';
-import { encodeStl } from '../dist/formats/encode.js';
-import { openGallery } from '../dist/gallery/open.js';
-import { seededRandom } from '../dist/geometry/random.js';
-import { enroll, gallery, similar } from '../dist/index.js';
-import { mostAlike } from '../dist/retrieve/likeness.js';
+import { encodeStl } from '../src/formats/encode.ts';
+import { openGallery } from '../src/gallery/open.ts';
+import { seededRandom } from '../src/geometry/random.ts';
+import { enroll, gallery, similar } from '../src/index.ts';
+import { mostAlike } from '../src/retrieve/likeness.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, posed, sampled, sphere, stretched } from './solids.js';
 

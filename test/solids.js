@@ -1,6 +1,6 @@
-import { seededRandom } from '../dist/geometry/random.js';
-import { sampleShape } from '../dist/geometry/sample.js';
-import { compose, moveShape, randomRotation, scaling, translation } from '../dist/geometry/transform.js';
+import { seededRandom } from '../src/geometry/random.ts';
+import { sampleShape } from '../src/geometry/sample.ts';
+import { compose, moveShape, randomRotation, scaling, translation } from '../src/geometry/transform.ts';
 
 /** A mesh over a grid of `columns` by `rows`, where `at(u, v)` is the point for u and v from 0 to 1. */
 export function gridMesh(columns, rows, at) {

@@ -4,7 +4,7 @@ import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { classify, enroll, gallery, identify } from '../dist/index.js';
+import { classify, enroll, gallery, identify } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
 

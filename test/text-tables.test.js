@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { parseShapes } from '../dist/index.js';
+import { parseShapes } from '../src/index.ts';
 
 const POINTS = [1.5, -2.25, 3, 4.125, 5, 6.5, -7, 8.75, 9.5];
 

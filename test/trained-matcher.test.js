@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { gaussian, seededRandom } from '../dist/geometry/random.js';
-import { train } from '../dist/index.js';
-import { decodeMatcher } from '../dist/published/matcher-model.js';
-import { verifyProbe } from '../dist/recognise/verify.js';
-import { prepareProbe, prepareReference } from '../dist/surface/readings.js';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { train } from '../src/index.ts';
+import { decodeMatcher } from '../src/published/matcher-model.ts';
+import { verifyProbe } from '../src/recognise/verify.ts';
+import { prepareProbe, prepareReference } from '../src/surface/readings.ts';
 import { folderWith } from './cli.js';
 import { domeScan } from './scans.js';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { enroll, gallery, identify, worker } from '../dist/index.js';
+import { enroll, gallery, identify, worker } from '../src/index.ts';
 import { folderWith, shapeprint, startShapeprint } from './cli.js';
 import { part, partFiles } from './parts.js';
 import { crashAndRestartServer, needsPostgres, onServer } from './stores.js';

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { csvRow } from '../dist/node/csv.js';
-import { writeAtomically } from '../dist/node/write.js';
+import { csvRow } from '../src/node/files/csv.ts';
+import { writeAtomically } from '../src/node/files/write.ts';
 import { folderWith } from './cli.js';
 
 test('a write that fails midway leaves the old file and nothing else', async () => {

@@ -1,5 +1,5 @@
 import type { Static } from 'typebox';
-import type * as schemas from '../src/server/schemas.js';
+import type * as schemas from '../src/server/schemas.ts';
 
 export type Status = Static<typeof schemas.Status>;
 export type Identity = Static<typeof schemas.Identity>;

@@ -1,15 +1,15 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { ApiError, getJson, type Identity, keepToken, type Status } from './api.js';
-import { counted } from './format.js';
-import { Busy, Problem } from './parts/states.js';
-import { useRequest } from './request.js';
-import { Classify } from './screens/classify.js';
-import { Duplicates } from './screens/duplicates.js';
-import { Gallery } from './screens/gallery.js';
-import { Identify } from './screens/identify.js';
-import { Unlock } from './screens/unlock.js';
-import { Verify } from './screens/verify.js';
-import { type Server, ServerContext } from './server.js';
+import { ApiError, getJson, type Identity, keepToken, type Status } from './api.ts';
+import { counted } from './format.ts';
+import { Busy, Problem } from './parts/states.tsx';
+import { useRequest } from './request.ts';
+import { Classify } from './screens/classify.tsx';
+import { Duplicates } from './screens/duplicates.tsx';
+import { Gallery } from './screens/gallery.tsx';
+import { Identify } from './screens/identify.tsx';
+import { Unlock } from './screens/unlock.tsx';
+import { Verify } from './screens/verify.tsx';
+import { type Server, ServerContext } from './server.ts';
 
 const SCREENS = { Identify, Verify, Gallery, Classify, Duplicates };
 type Screen = keyof typeof SCREENS;

@@ -1,4 +1,4 @@
-import type { Status } from './api.js';
+import type { Status } from './api.ts';
 
 /** The server takes a name with slashes for a path below a folder. */
 const withPath = (file: File, path: string): File => new File([file], path);

@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import { App } from './app.js';
+import { App } from './app.tsx';
 import './theme.css';
 import './app.css';
 

@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Identity, Status } from './api.js';
+import type { Identity, Status } from './api.ts';
 
 /** What every screen knows of the server. */
 export interface Server {

@@ -1,5 +1,5 @@
-import { randomIndices, seededRandom } from '../../dist/geometry/random.js';
-import { gatherPoints, sampleShape } from '../../dist/geometry/sample.js';
+import { randomIndices, seededRandom } from '../../src/geometry/random.ts';
+import { gatherPoints, sampleShape } from '../../src/geometry/sample.ts';
 import { shared } from '../programs.js';
 import { accuracy, agreement, labelledShapes, overSeeds, turned, withClassifier } from './classifiers.js';
 

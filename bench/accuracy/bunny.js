@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { centroid } from '../../dist/geometry/measure.js';
-import { seededRandom } from '../../dist/geometry/random.js';
-import { evenIndices } from '../../dist/geometry/sample.js';
+import { centroid } from '../../src/geometry/measure.ts';
+import { seededRandom } from '../../src/geometry/random.ts';
+import { evenIndices } from '../../src/geometry/sample.ts';
 import {
   compose,
   invert,
@@ -12,11 +12,11 @@ import {
   randomRotation,
   scaling,
   translation,
-} from '../../dist/geometry/transform.js';
-import { enroll, identify, verify } from '../../dist/index.js';
-import { findInputs } from '../../dist/node/inputs.js';
-import { readShape } from '../../dist/node/read.js';
-import { prepareSurface } from '../../dist/surface/surface.js';
+} from '../../src/geometry/transform.ts';
+import { enroll, identify, verify } from '../../src/index.ts';
+import { findInputs } from '../../src/node/files/inputs.ts';
+import { readShape } from '../../src/node/files/read.ts';
+import { prepareSurface } from '../../src/surface/surface.ts';
 import { inScratchFolder, shared } from '../programs.js';
 import { share } from './simulated.js';
 

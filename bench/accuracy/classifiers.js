@@ -1,10 +1,10 @@
 // What the benchmarks of classifiers share.
 import { join } from 'node:path';
-import { classify, train } from '../../dist/index.js';
-import { findLabelled, labelOf } from '../../dist/node/labels.js';
-import { readShapes } from '../../dist/node/read.js';
-import { turnAtRandom } from '../../dist/node/turn.js';
-import { orThrow } from '../../dist/results.js';
+import { classify, train } from '../../src/index.ts';
+import { turnAtRandom } from '../../src/node/evaluation/turn.ts';
+import { findLabelled, labelOf } from '../../src/node/files/labels.ts';
+import { readShapes } from '../../src/node/files/read.ts';
+import { orThrow } from '../../src/results.ts';
 import { inScratchFolder } from '../programs.js';
 
 /** The shapes of a data set, or of one side of it, each with its label. */

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import { ErrorCurve } from '../../dist/evaluate/error-curve.js';
-import { pairUp } from '../../dist/evaluate/trials.js';
-import { verify } from '../../dist/index.js';
-import { findInputs } from '../../dist/node/inputs.js';
-import { mapInOrder } from '../../dist/node/pool.js';
-import { orThrow, results } from '../../dist/results.js';
+import { ErrorCurve } from '../../src/evaluate/error-curve.ts';
+import { pairUp } from '../../src/evaluate/trials.ts';
+import { verify } from '../../src/index.ts';
+import { findInputs } from '../../src/node/files/inputs.ts';
+import { mapInOrder } from '../../src/node/threads/pool.ts';
+import { defineTask } from '../../src/node/threads/task.ts';
+import { orThrow, results } from '../../src/results.ts';
 import { hasOwnName, hasWrongName, inTop, pooledTrials, share } from './simulated.js';
 
 const RANK_1_TARGETS = { neutral: 99.5, unaligned: 99.5, turned: 99, expression: 95, occluded: 95, everything: 80 };
@@ -13,9 +14,10 @@ const TRAINED_TARGETS = { ...RANK_1_TARGETS, expression: 98, occluded: 98, every
 /** With 1,050 probes, enough pairs to see a false accept rate of 0.1%. */
 const IMPOSTORS_EACH = 2;
 
-export const verifyTask =
-  () =>
-  async ({ probe, reference, genuine }) => ({ genuine, match: orThrow(await verify(probe, reference)).match });
+const verifyTask = defineTask(import.meta.url, () => async ({ probe, reference, genuine }) => ({
+  genuine,
+  match: orThrow(await verify(probe, reference)).match,
+}));
 
 /** Each neutral scan against its own gallery file and those of the next few people, with no gallery. */
 async function verifyPairs(folder) {
@@ -28,7 +30,7 @@ async function verifyPairs(folder) {
       genuine: step === 0,
     }));
   });
-  return results(mapInOrder({ module: import.meta.url, name: 'verifyTask', stage: 'verifying' }, pairs));
+  return results(mapInOrder(verifyTask(undefined, 'verifying'), pairs));
 }
 
 /** Ids are numbered within their own gallery, so that pooling adds no pairs across seeds. */

@@ -1,8 +1,8 @@
-import { measureClassifier } from '../../dist/evaluate/classifier.js';
-import { centroid } from '../../dist/geometry/measure.js';
-import { gaussian, randomIndices, seededRandom } from '../../dist/geometry/random.js';
-import { gatherPoints, sampleShape } from '../../dist/geometry/sample.js';
-import { moveShape, scaling, translation } from '../../dist/geometry/transform.js';
+import { measureClassifier } from '../../src/evaluate/classifier.ts';
+import { centroid } from '../../src/geometry/measure.ts';
+import { gaussian, randomIndices, seededRandom } from '../../src/geometry/random.ts';
+import { gatherPoints, sampleShape } from '../../src/geometry/sample.ts';
+import { moveShape, scaling, translation } from '../../src/geometry/transform.ts';
 import { shared } from '../programs.js';
 import { accuracy, agreement, labelledShapes, overSeeds, turned, unknown, withClassifier } from './classifiers.js';
 

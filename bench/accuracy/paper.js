@@ -1,4 +1,4 @@
-import { moveShape, scaling } from '../../dist/geometry/transform.js';
+import { moveShape, scaling } from '../../src/geometry/transform.ts';
 import { shared } from '../programs.js';
 import { accuracy, labelledShapes, overSeeds, turned, withClassifier } from './classifiers.js';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { showProgress } from '../../dist/cli/progress.js';
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, translation } from '../../dist/geometry/transform.js';
-import { enroll, gallery, readShape } from '../../dist/index.js';
-import { findLabelled } from '../../dist/node/labels.js';
-import { runTrials } from '../../dist/node/trials.js';
-import { orThrow } from '../../dist/results.js';
+import { showProgress } from '../../src/cli/progress.ts';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, translation } from '../../src/geometry/transform.ts';
+import { enroll, gallery, readShape } from '../../src/index.ts';
+import { runTrials } from '../../src/node/evaluation/trials.ts';
+import { findLabelled } from '../../src/node/files/labels.ts';
+import { orThrow } from '../../src/results.ts';
 import { inScratchFolder, shared } from '../programs.js';
 import { hasWrongName, namingFigures, share } from './simulated.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { showProgress } from '../../dist/cli/progress.js';
+import { showProgress } from '../../src/cli/progress.ts';
 import { simulate } from '../programs.js';
 
 const POINTS = 2048;

@@ -1,5 +1,5 @@
 // The IIT Indore report's Tables 5.2 to 5.8 and Figures 5.1 and 5.4. Each split trains afresh.
-import { evaluate } from '../../dist/index.js';
+import { evaluate } from '../../src/index.ts';
 import { inScratchFolder } from '../programs.js';
 import { neutralFaces, optionsFor, percent } from './report-faces.js';
 

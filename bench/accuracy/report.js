@@ -1,9 +1,9 @@
 // The IIT Indore report's system beside the default matcher, under the report's protocol, and then the
 // same trained matcher on new people: those of the next seed.
 import { join } from 'node:path';
-import { balancedPairs } from '../../dist/evaluate/pairs.js';
-import { describe, enroll, evaluate } from '../../dist/index.js';
-import { orThrow } from '../../dist/results.js';
+import { balancedPairs } from '../../src/evaluate/pairs.ts';
+import { describe, enroll, evaluate } from '../../src/index.ts';
+import { orThrow } from '../../src/results.ts';
 import { cosine } from '../../test/families.js';
 import { inScratchFolder } from '../programs.js';
 import { neutralFaces, optionsFor, percent } from './report-faces.js';

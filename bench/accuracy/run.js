@@ -5,8 +5,8 @@
 // and paper-descriptor; --data DIR puts another data set in the place of ModelNet10.
 // For the IIT Indore report they are report and report-sweeps, on the first seed, with [--method M] [--epochs N].
 import { parseArgs } from 'node:util';
-import { Table } from '../../dist/cli/table.js';
-import { wilsonInterval } from '../../dist/evaluate/intervals.js';
+import { Table } from '../../src/cli/table.ts';
+import { wilsonInterval } from '../../src/evaluate/intervals.ts';
 
 /** Five sets of faces give each figure 1,050 probes. None of these seeds was used for tuning. */
 const SEEDS = '21,22,23,24,25';

@@ -1,6 +1,6 @@
-import { innerProduct } from '../../dist/describe/orthogonal.js';
-import { randomIndices, seededRandom } from '../../dist/geometry/random.js';
-import { describe } from '../../dist/index.js';
+import { innerProduct } from '../../src/describe/orthogonal.ts';
+import { randomIndices, seededRandom } from '../../src/geometry/random.ts';
+import { describe } from '../../src/index.ts';
 import { shared } from '../programs.js';
 import { accuracy, labelledShapes, overSeeds, shareOf, turned, unknown, withClassifier } from './classifiers.js';
 

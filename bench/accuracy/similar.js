@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
-import { seededRandom } from '../../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, scaling } from '../../dist/geometry/transform.js';
-import { enroll, readShape, similar } from '../../dist/index.js';
-import { findInputs } from '../../dist/node/inputs.js';
-import { orThrow } from '../../dist/results.js';
+import { seededRandom } from '../../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, scaling } from '../../src/geometry/transform.ts';
+import { enroll, readShape, similar } from '../../src/index.ts';
+import { findInputs } from '../../src/node/files/inputs.ts';
+import { orThrow } from '../../src/results.ts';
 import { inScratchFolder, shared } from '../programs.js';
 import { share } from './simulated.js';
 

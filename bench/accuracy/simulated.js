@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
-import { showProgress } from '../../dist/cli/progress.js';
-import { enroll, gallery, train } from '../../dist/index.js';
-import { findLabelled } from '../../dist/node/labels.js';
-import { runTrials } from '../../dist/node/trials.js';
-import { orThrow } from '../../dist/results.js';
+import { showProgress } from '../../src/cli/progress.ts';
+import { enroll, gallery, train } from '../../src/index.ts';
+import { runTrials } from '../../src/node/evaluation/trials.ts';
+import { findLabelled } from '../../src/node/files/labels.ts';
+import { orThrow } from '../../src/results.ts';
 import { inScratchFolder, simulate } from '../programs.js';
 
 /**

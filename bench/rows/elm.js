@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createMachine } from '../../dist/describe/elm.js';
-import { findInputs } from '../../dist/node/inputs.js';
+import { createMachine } from '../../src/describe/elm.ts';
+import { findInputs } from '../../src/node/files/inputs.ts';
 import { peer, python, shapeprint, shared, timed } from '../programs.js';
 
 /** shapeprint's time is that of a whole CLI process; the peer's leaves out its start. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { quantile } from '../../dist/geometry/measure.js';
+import { quantile } from '../../src/geometry/measure.ts';
 import { CLI } from '../../test/cli.js';
 import { timed } from '../programs.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { demo, identify, serve } from '../../dist/index.js';
+import { demo, identify, serve } from '../../src/index.ts';
 import { asJson, call } from '../../test/http.js';
 import { timed } from '../programs.js';
 

@@ -1,13 +1,14 @@
 import { availableParallelism } from 'node:os';
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
-import { asMatrix } from '../../dist/kernels/matrix.js';
-import { dropoutWidths, layOut, randomWeights } from '../../dist/learn/pointnet/architecture.js';
-import { differentiateOnCpu, infer, stepFloats } from '../../dist/learn/pointnet/network.js';
-import { joinTeam, sharedFloats, teamMemory } from '../../dist/learn/pointnet/team.js';
-import { trainStep } from '../../dist/learn/pointnet/training.js';
-import { shareArrays } from '../../dist/node/pointnet-run.js';
-import { mapInThreads } from '../../dist/node/pool.js';
-import { results } from '../../dist/results.js';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
+import { asMatrix } from '../../src/kernels/matrix.ts';
+import { dropoutWidths, layOut, randomWeights } from '../../src/learn/pointnet/architecture.ts';
+import { differentiateOnCpu, infer, stepFloats } from '../../src/learn/pointnet/network.ts';
+import { joinTeam, sharedFloats, teamMemory } from '../../src/learn/pointnet/team.ts';
+import { trainStep } from '../../src/learn/pointnet/training.ts';
+import { mapInThreads } from '../../src/node/threads/pool.ts';
+import { defineTask } from '../../src/node/threads/task.ts';
+import { shareArrays } from '../../src/node/training/pointnet-run.ts';
+import { results } from '../../src/results.ts';
 import { peer } from '../programs.js';
 
 // The peer's batch, learning rate and number of tries.
@@ -15,7 +16,7 @@ const [CLOUDS, POINTS, CLASSES, RATE, TRIES] = [32, 1024, 10, 1e-3, 3];
 /** The engine compiles during the first few of a run's thousands of steps. */
 const WARM_UP_STEPS = 3;
 
-export function timingTask({ state, batch, memory, seconds }) {
+const timingTask = defineTask(import.meta.url, ({ state, batch, memory, seconds }) => {
   return async () => {
     const team = joinTeam(memory);
     const jobs = [
@@ -36,7 +37,7 @@ export function timingTask({ state, batch, memory, seconds }) {
       }
     }
   };
-}
+});
 
 async function bestSeconds(threads) {
   const random = seededRandom();
@@ -55,7 +56,7 @@ async function bestSeconds(threads) {
     // The best step, the best forward pass, and when the present try began.
     seconds: new Float64Array(new SharedArrayBuffer(24)).fill(Infinity),
   };
-  const task = { module: import.meta.url, name: 'timingTask', config, stage: 'timing' };
+  const task = timingTask(config, 'timing');
   await results(mapInThreads(task, [...Array(threads).keys()], threads));
   return config.seconds;
 }

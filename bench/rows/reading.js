@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readShapes } from '../../dist/index.js';
+import { readShapes } from '../../src/index.ts';
 import { torus, WRITERS } from '../../test/sample-files.js';
 import { peerLines, shared, timed } from '../programs.js';
 

@@ -1,6 +1,6 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { enroll, verify } from '../../dist/index.js';
+import { enroll, verify } from '../../src/index.ts';
 import { peer, shapeprint, simulate, timed } from '../programs.js';
 
 const SEED = 101;

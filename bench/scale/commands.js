@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { encodePly } from '../../dist/formats/encode.js';
-import { serve } from '../../dist/index.js';
+import { encodePly } from '../../src/formats/encode.ts';
+import { serve } from '../../src/index.ts';
 import { call } from '../../test/http.js';
 import { part, scanOf } from '../../test/parts.js';
 import { shapeprint, timed } from '../programs.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { seededRandom } from '../../dist/geometry/random.js';
-import { enroll, gallery } from '../../dist/index.js';
+import { seededRandom } from '../../src/geometry/random.ts';
+import { enroll, gallery } from '../../src/index.ts';
 import { folderWith } from '../../test/cli.js';
 import { killEnroll } from '../../test/kills.js';
 import { partFiles } from '../../test/parts.js';

@@ -1,7 +1,7 @@
 // Measures galleries under kills and at size. Each run is a file beside this one.
 // Usage: npm run scale kills|search|vectors|workers [sizes]
 import { cpus } from 'node:os';
-import { Table } from '../../dist/cli/table.js';
+import { Table } from '../../src/cli/table.ts';
 import { inScratchFolder } from '../programs.js';
 
 const RUNS = ['kills', 'search', 'vectors', 'workers'];

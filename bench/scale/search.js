@@ -1,20 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { showProgress } from '../../dist/cli/progress.js';
-import { makePart } from '../../dist/demo/parts.js';
-import { encodePly } from '../../dist/formats/encode.js';
-import { withCaches } from '../../dist/gallery/gallery.js';
-import { keyOf } from '../../dist/gallery/key.js';
-import { openGallery } from '../../dist/gallery/open.js';
-import { quantile } from '../../dist/geometry/measure.js';
-import { randomIndices, seededRandom } from '../../dist/geometry/random.js';
-import { enroll, identify } from '../../dist/index.js';
-import { findLabelled, labelOf } from '../../dist/node/labels.js';
-import { mapInOrder } from '../../dist/node/pool.js';
-import { orThrow } from '../../dist/results.js';
-import { encodeSurface } from '../../dist/surface/codec.js';
-import { prepareSurface } from '../../dist/surface/surface.js';
+import { showProgress } from '../../src/cli/progress.ts';
+import { makePart } from '../../src/demo/parts.ts';
+import { encodePly } from '../../src/formats/encode.ts';
+import { withCaches } from '../../src/gallery/gallery.ts';
+import { keyOf } from '../../src/gallery/key.ts';
+import { openGallery } from '../../src/gallery/open.ts';
+import { quantile } from '../../src/geometry/measure.ts';
+import { randomIndices, seededRandom } from '../../src/geometry/random.ts';
+import { enroll, identify } from '../../src/index.ts';
+import { findLabelled, labelOf } from '../../src/node/files/labels.ts';
+import { mapInOrder } from '../../src/node/threads/pool.ts';
+import { defineTask } from '../../src/node/threads/task.ts';
+import { orThrow } from '../../src/results.ts';
+import { encodeSurface } from '../../src/surface/codec.ts';
+import { prepareSurface } from '../../src/surface/surface.ts';
 import { CLI } from '../../test/cli.js';
 import { scanOf } from '../../test/parts.js';
 import { simulate } from '../programs.js';
@@ -52,11 +53,11 @@ export default async function* search(sizes, folder) {
   }
 }
 
-export const fillerTask = () => (number) => {
+const fillerTask = defineTask(import.meta.url, () => (number) => {
   const part = makePart(number);
   const surface = encodeSurface(prepareSurface(part, { meshDiscs: FILLER_DISCS }));
   return { id: part.id, key: keyOf(part), stored: withCaches(surface) };
-};
+});
 
 function scanFillers(folder, from, to) {
   mkdirSync(folder);
@@ -69,7 +70,7 @@ function scanFillers(folder, from, to) {
 async function fill(path, from, to) {
   const [gallery, scans] = [await openGallery(path), []];
   const numbers = Array.from({ length: to - from }, (_, i) => from + i);
-  const task = { module: import.meta.url, name: 'fillerTask', stage: 'filling' };
+  const task = fillerTask(undefined, 'filling');
   for await (const scan of mapInOrder(task, numbers, { onProgress: showProgress })) {
     if (scans.push(scan) === FILLERS_PER_COMMIT) await gallery.addAll(scans.splice(0));
   }

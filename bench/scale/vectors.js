@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { sql } from '../../dist/gallery/kysely.js';
-import { createGallery, openGallery } from '../../dist/gallery/open.js';
-import { asBytes } from '../../dist/gallery/schema.js';
-import { seededRandom } from '../../dist/geometry/random.js';
-import { enroll } from '../../dist/index.js';
-import { sizeSignature } from '../../dist/retrieve/signature.js';
-import { sketchOf } from '../../dist/retrieve/sketch.js';
+import { sql } from '../../src/gallery/kysely.ts';
+import { createGallery, openGallery } from '../../src/gallery/open.ts';
+import { asBytes } from '../../src/gallery/schema.ts';
+import { seededRandom } from '../../src/geometry/random.ts';
+import { enroll } from '../../src/index.ts';
+import { sizeSignature } from '../../src/retrieve/signature.ts';
+import { sketchOf } from '../../src/retrieve/sketch.ts';
 import { onServer } from '../../test/stores.js';
 import { simulate, timed } from '../programs.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { enroll, identify } from '../../dist/index.js';
-import { orThrow } from '../../dist/results.js';
+import { enroll, identify } from '../../src/index.ts';
+import { orThrow } from '../../src/results.ts';
 import { folderWith, startShapeprint } from '../../test/cli.js';
 import { partFiles } from '../../test/parts.js';
 import { onServer } from '../../test/stores.js';

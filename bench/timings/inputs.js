@@ -1,7 +1,7 @@
 // Inputs that nothing was tuned to. Each makes a shape, and a second sampling of it in another pose.
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
-import { sampleShape } from '../../dist/geometry/sample.js';
-import { moveShape, normalised, randomRotation } from '../../dist/geometry/transform.js';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
+import { sampleShape } from '../../src/geometry/sample.ts';
+import { moveShape, normalised, randomRotation } from '../../src/geometry/transform.ts';
 import { torus } from '../../test/sample-files.js';
 
 const NOISE = 0.02;

@@ -1,7 +1,7 @@
 // Families of generated objects, in millimetres. The members of a family differ in one dimension or one feature.
 import earcut from 'earcut';
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
-import { compose, moveShape, randomRotation, scaling, translation } from '../../dist/geometry/transform.js';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
+import { compose, moveShape, randomRotation, scaling, translation } from '../../src/geometry/transform.ts';
 import { gridMesh, joined, sphere, turned } from '../../test/solids.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

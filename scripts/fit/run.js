@@ -3,7 +3,7 @@
 // --pairs keeps the measured pairs in a file, and reads them from it if it is there.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { decide } from '../../dist/compare/decide.js';
+import { decide } from '../../src/compare/decide.ts';
 import { measureTrials } from './trials.js';
 
 const OUTPUT = new URL('../../src/compare/limits.ts', import.meta.url);

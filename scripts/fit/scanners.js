@@ -1,7 +1,7 @@
 // Simulated scanners with the faults seen in real scans. Faults are in pixels, and are drawn afresh for each scan.
-import { bounds } from '../../dist/geometry/measure.js';
-import { gaussian } from '../../dist/geometry/random.js';
-import { sampleShape } from '../../dist/geometry/sample.js';
+import { bounds } from '../../src/geometry/measure.ts';
+import { gaussian } from '../../src/geometry/random.ts';
+import { sampleShape } from '../../src/geometry/sample.ts';
 import {
   compose,
   invert,
@@ -11,8 +11,8 @@ import {
   rotationAbout,
   scaling,
   translation,
-} from '../../dist/geometry/transform.js';
-import { SIGHT_LINES } from '../../dist/geometry/visibility.js';
+} from '../../src/geometry/transform.ts';
+import { SIGHT_LINES } from '../../src/geometry/visibility.ts';
 
 /** A surface steeper than this, in depth for each pixel, returns nothing. */
 const STEEPEST = 4;

@@ -1,16 +1,18 @@
 // Generated probes, each measured against its own object and against the impostors that the matcher likes best.
+
 import { basename, dirname, join } from 'node:path';
 import { inScratchFolder, simulate } from '../../bench/programs.js';
-import { showProgress } from '../../dist/cli/progress.js';
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
-import { compose, moveShape, normalised, randomRotation, rotationAbout } from '../../dist/geometry/transform.js';
-import { enroll, readShape } from '../../dist/index.js';
-import { openSearch } from '../../dist/node/gallery.js';
-import { findInputs } from '../../dist/node/inputs.js';
-import { mapInOrder } from '../../dist/node/pool.js';
-import { recognise } from '../../dist/recognise/recognise.js';
-import { orThrow, results } from '../../dist/results.js';
-import { prepareProbe } from '../../dist/surface/readings.js';
+import { showProgress } from '../../src/cli/progress.ts';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
+import { compose, moveShape, normalised, randomRotation, rotationAbout } from '../../src/geometry/transform.ts';
+import { enroll, readShape } from '../../src/index.ts';
+import { findInputs } from '../../src/node/files/inputs.ts';
+import { openSearch } from '../../src/node/galleries/open.ts';
+import { mapInOrder } from '../../src/node/threads/pool.ts';
+import { defineTask } from '../../src/node/threads/task.ts';
+import { recognise } from '../../src/recognise/recognise.ts';
+import { orThrow, results } from '../../src/results.ts';
+import { prepareProbe } from '../../src/surface/readings.ts';
 import { makeFamily } from './objects.js';
 import { SCANNERS } from './scanners.js';
 
@@ -43,7 +45,7 @@ function isTied(own, impostor) {
 
 const summaryOf = ({ pair, motion, states, discs, gaps, heights, ...summary }) => summary;
 
-export async function trialTask({ gallery, set }) {
+const trialTask = defineTask(import.meta.url, async ({ gallery, set }) => {
   const index = await (await openSearch({ gallery })).searchIndex();
   return async (job) => {
     const scan = job.file ? await readShape(job.file) : scanOf(job);
@@ -57,12 +59,12 @@ export async function trialTask({ gallery, set }) {
     );
     return own ? [{ set, kind: job.kind, own: summaryOf(own), impostors: impostors.map(summaryOf) }] : [];
   };
-}
+});
 
 async function trialsOf(set, folder, sources, jobs) {
   const options = { gallery: join(folder, `${set}.db`), onProgress: showProgress };
   (await enroll(sources, options)).forEach(orThrow);
-  const task = { module: import.meta.url, name: 'trialTask', config: { gallery: options.gallery, set }, stage: set };
+  const task = trialTask({ gallery: options.gallery, set }, set);
   return (await results(mapInOrder(task, jobs, options))).flat();
 }
 

@@ -1,5 +1,5 @@
-import type { ClassifierMeasures, Mistake } from '../evaluate/classifier.js';
-import { type Cell, type Columns, percent, Table } from './table.js';
+import type { ClassifierMeasures, Mistake } from '../evaluate/classifier.ts';
+import { type Cell, type Columns, percent, Table } from './table.ts';
 
 /** A wider matrix would not fit a terminal. The JSON always has it. */
 const MOST_COLUMNS = 40;

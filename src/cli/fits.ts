@@ -1,6 +1,6 @@
-import type { Identified } from '../node/identify.js';
-import type { Identification } from '../recognise/identify.js';
-import { type Columns, percent } from './table.js';
+import type { Identified } from '../commands/identify.ts';
+import type { Identification } from '../recognise/identify.ts';
+import { type Columns, percent } from './table.ts';
 
 type Scaled = Pick<Identification, 'guessedScale' | 'reason'> & { hint?: { id?: string; scale: number } };
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { ShapeprintError, withoutPasswords } from '../errors.js';
-import { COMMANDS } from './commands.js';
-import { EXIT_ERROR } from './exit.js';
+import { ShapeprintError, withoutPasswords } from '../errors.ts';
+import { COMMANDS } from './commands.ts';
+import { EXIT_ERROR } from './exit.ts';
 
 const LONG_JOB_MS = 1500;
 
@@ -41,7 +41,7 @@ try {
   if (thrown instanceof CommanderError) process.exitCode = thrown.exitCode === 0 ? 0 : EXIT_ERROR;
   else {
     process.exitCode = EXIT_ERROR;
-    const { warn } = await import('./output.js');
+    const { warn } = await import('./output.ts');
     if (thrown instanceof ShapeprintError) warn(thrown.message);
     else console.error(thrown);
   }

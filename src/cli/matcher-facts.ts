@@ -1,8 +1,8 @@
-import type { Estimate } from '../evaluate/intervals.js';
-import type { MatcherMeasures, Measure } from '../evaluate/matcher.js';
-import type { BalancedPairs } from '../evaluate/pairs.js';
-import type { PublishedEvaluation } from '../node/protocol-published.js';
-import type { Cell } from './table.js';
+import type { Estimate } from '../evaluate/intervals.ts';
+import type { MatcherMeasures, Measure } from '../evaluate/matcher.ts';
+import type { BalancedPairs } from '../evaluate/pairs.ts';
+import type { PublishedEvaluation } from '../node/evaluation/protocol-published.ts';
+import type { Cell } from './table.ts';
 
 const CAPTIONS: Record<Measure, string> = {
   rank1: 'rank-1',

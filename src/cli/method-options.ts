@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { count } from './options.js';
+import { count } from './options.ts';
 
 /** Adds the options that choose and tune a method. */
 export const withMethodOptions = (command: Command): Command =>

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { unitNamed } from '../formats/units.js';
-import type { Unit } from '../geometry/shape.js';
+import { unitNamed } from '../formats/units.ts';
+import type { Unit } from '../geometry/shape.ts';
 
 function lengthUnit(text: string): Unit {
   const unit = unitNamed(text);

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { type Failure, isFailure } from '../results.js';
-import { EXIT_ERROR } from './exit.js';
-import { clearProgress, showProgress } from './progress.js';
-import { type Cell, type Columns, formatCell, plainText, Table } from './table.js';
+import { type Failure, isFailure } from '../results.ts';
+import { EXIT_ERROR } from './exit.ts';
+import { clearProgress, showProgress } from './progress.ts';
+import { type Cell, type Columns, formatCell, plainText, Table } from './table.ts';
 
 export interface PrintOptions {
   json?: boolean;

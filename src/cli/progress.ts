@@ -1,4 +1,4 @@
-import type { Progress } from '../progress.js';
+import type { Progress } from '../progress.ts';
 
 /** Work that ends sooner than this shows no bar. */
 const QUIET_MS = 500;

@@ -30,7 +30,11 @@ export class Table<Result> {
   private widths?: number[];
   private firstRowAt?: number;
 
-  constructor(private readonly columns: Columns<Result>) {}
+  private readonly columns: Columns<Result>;
+
+  constructor(columns: Columns<Result>) {
+    this.columns = columns;
+  }
 
   add(result: Result): string {
     this.hold(result);

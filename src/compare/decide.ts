@@ -1,6 +1,6 @@
-import { LIMITS } from './limits.js';
-import { allowanceOf, CLUTTER, CONFLICTS, FITS, type Measurement, UNSEEN } from './measure.js';
-import type { Softness } from './softness.js';
+import { LIMITS } from './limits.ts';
+import { allowanceOf, CLUTTER, CONFLICTS, FITS, type Measurement, UNSEEN } from './measure.ts';
+import type { Softness } from './softness.ts';
 
 // The decision weighs "it is this object" against each way in which it might not be, and the odds of those add up.
 // Each is even at its limit. A ratio of gaps counts by its fourth power, and a share of the surface by its square.

@@ -1,13 +1,13 @@
-import { quantile } from '../geometry/measure.js';
-import { gatherValues, indicesWhere } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { compose, IDENTITY, invert, movePoints } from '../geometry/transform.js';
-import { placement } from '../register/align.js';
-import { MIRROR, toUnitSize } from '../surface/surface.js';
-import { resolutionOf, scoreOf } from './decide.js';
-import type { Measurement } from './measure.js';
-import { FITS, UNSEEN } from './measure.js';
-import type { Verdict } from './verdict.js';
+import { quantile } from '../geometry/measure.ts';
+import { gatherValues, indicesWhere } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { compose, IDENTITY, invert, movePoints } from '../geometry/transform.ts';
+import { placement } from '../register/align.ts';
+import { MIRROR, toUnitSize } from '../surface/surface.ts';
+import { resolutionOf, scoreOf } from './decide.ts';
+import type { Measurement } from './measure.ts';
+import { FITS, UNSEEN } from './measure.ts';
+import type { Verdict } from './verdict.ts';
 
 /** How a probe lies on a reference. */
 export interface Fit {

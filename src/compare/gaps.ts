@@ -1,10 +1,10 @@
-import { quantile } from '../geometry/measure.js';
-import { nearest } from '../geometry/neighbours.js';
-import { evenIndices, gatherValues } from '../geometry/sample.js';
-import type { Pair } from '../register/align.js';
-import { perSurface, treeOf } from '../surface/derived.js';
-import type { Deviations } from '../surface/deviation.js';
-import type { Surface } from '../surface/surface.js';
+import { quantile } from '../geometry/measure.ts';
+import { nearest } from '../geometry/neighbours.ts';
+import { evenIndices, gatherValues } from '../geometry/sample.ts';
+import type { Pair } from '../register/align.ts';
+import { perSurface, treeOf } from '../surface/derived.ts';
+import type { Deviations } from '../surface/deviation.ts';
+import type { Surface } from '../surface/surface.ts';
 
 // A scanner's errors tail off smoothly from the bulk of the gaps. A difference in shape stands clear of that tail.
 

@@ -1,10 +1,10 @@
-import { indicesWhere } from '../geometry/sample.js';
-import type { Transform } from '../geometry/transform.js';
-import { type Pair, placement } from '../register/align.js';
-import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
-import { bulkOf, evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.js';
-import { measureSight, type Sight } from './sight.js';
-import { measureSoftness, type Softness } from './softness.js';
+import { indicesWhere } from '../geometry/sample.ts';
+import type { Transform } from '../geometry/transform.ts';
+import { type Pair, placement } from '../register/align.ts';
+import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.ts';
+import { bulkOf, evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.ts';
+import { measureSight, type Sight } from './sight.ts';
+import { measureSoftness, type Softness } from './softness.ts';
 
 /** What each disc of the probe says about a pose. */
 export const FITS = 0;

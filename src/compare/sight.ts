@@ -1,13 +1,13 @@
-import { principalFrame } from '../geometry/frames.js';
-import { dotAt } from '../geometry/measure.js';
-import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { invert, type Transform } from '../geometry/transform.js';
-import { countBits, SIGHT_LINES, visibility } from '../geometry/visibility.js';
-import type { Pair } from '../register/align.js';
-import { perSurface, sightMasksOf } from '../surface/derived.js';
-import { deviationsFrom, gatherDiscs, moveDiscs, type Oriented } from '../surface/deviation.js';
-import type { Surface } from '../surface/surface.js';
-import { depthImage, inPerspective, type Viewpoint } from '../surface/viewpoint.js';
+import { principalFrame } from '../geometry/frames.ts';
+import { dotAt } from '../geometry/measure.ts';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
+import { invert, type Transform } from '../geometry/transform.ts';
+import { countBits, SIGHT_LINES, visibility } from '../geometry/visibility.ts';
+import type { Pair } from '../register/align.ts';
+import { perSurface, sightMasksOf } from '../surface/derived.ts';
+import { deviationsFrom, gatherDiscs, moveDiscs, type Oriented } from '../surface/deviation.ts';
+import type { Surface } from '../surface/surface.ts';
+import { depthImage, inPerspective, type Viewpoint } from '../surface/viewpoint.ts';
 
 // The reference measured against the scan: what the scanner should have seen of it, and did not.
 

@@ -1,8 +1,8 @@
-import { dotAt } from '../geometry/measure.js';
-import { movePoints } from '../geometry/transform.js';
-import { type Pair, placement, posesNear } from '../register/align.js';
-import { FITS } from './measure.js';
-import { inBestPose, inFull, type Verdict, verdictOn } from './verdict.js';
+import { dotAt } from '../geometry/measure.ts';
+import { movePoints } from '../geometry/transform.ts';
+import { type Pair, placement, posesNear } from '../register/align.ts';
+import { FITS } from './measure.ts';
+import { inBestPose, inFull, type Verdict, verdictOn } from './verdict.ts';
 
 const STEPS = 5;
 /** A scale that a step changes by less than this share has settled. */

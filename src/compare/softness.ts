@@ -1,7 +1,7 @@
-import { dotAt, quantile } from '../geometry/measure.js';
-import { evenIndices } from '../geometry/sample.js';
-import type { Deviations, Oriented } from '../surface/deviation.js';
-import type { Surface } from '../surface/surface.js';
+import { dotAt, quantile } from '../geometry/measure.ts';
+import { evenIndices } from '../geometry/sample.ts';
+import type { Deviations, Oriented } from '../surface/deviation.ts';
+import type { Surface } from '../surface/surface.ts';
 
 // Two scans of a soft object, such as a face, differ a little everywhere and much in places. So its best parts count.
 

@@ -1,4 +1,4 @@
-import { indicesWhere } from '../geometry/sample.js';
+import { indicesWhere } from '../geometry/sample.ts';
 import {
   equalPoses,
   furtherPoses,
@@ -10,11 +10,11 @@ import {
   reversed,
   reversedMotion,
   settlePose,
-} from '../register/align.js';
-import { perSurface } from '../surface/derived.js';
-import { coarsen } from '../surface/surface.js';
-import { best, type Decision, decide, type Judge, rigidity } from './decide.js';
-import { CLUTTER, CONFLICTS, FITS, type Measurement, measure, UNSEEN } from './measure.js';
+} from '../register/align.ts';
+import { perSurface } from '../surface/derived.ts';
+import { coarsen } from '../surface/surface.ts';
+import { best, type Decision, decide, type Judge, rigidity } from './decide.ts';
+import { CLUTTER, CONFLICTS, FITS, type Measurement, measure, UNSEEN } from './measure.ts';
 
 /** A pair's measurement in one pose, and the decision on it. It depends on nothing but the pair. */
 export interface Verdict extends Measurement, Decision {}

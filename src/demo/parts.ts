@@ -1,5 +1,5 @@
-import { seededRandom } from '../geometry/random.js';
-import type { Shape } from '../geometry/shape.js';
+import { seededRandom } from '../geometry/random.ts';
+import type { Shape } from '../geometry/shape.ts';
 
 // A family of look-alike fixture plates, in millimetres: a grid of cells, each flat, with a hole or with a boss.
 

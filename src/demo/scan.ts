@@ -1,7 +1,7 @@
-import { gaussian, type Random } from '../geometry/random.js';
-import { sampleShape } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { compose, movePoints, randomRotation, translation, type Vector } from '../geometry/transform.js';
+import { gaussian, type Random } from '../geometry/random.ts';
+import { sampleShape } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { compose, movePoints, randomRotation, translation, type Vector } from '../geometry/transform.ts';
 
 const POINTS = 20_000;
 

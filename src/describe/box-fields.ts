@@ -1,11 +1,11 @@
 // Fields over a shape's bounding box. Stretching the box to a cube puts the legs, tops and backs of a class in the
 // same cells whatever its proportions, which are kept beside the fields.
-import { trimmedBox } from '../geometry/box.js';
-import { buildTree, nearest } from '../geometry/neighbours.js';
-import { compose, movePoints, scaling, translation, type Vector } from '../geometry/transform.js';
-import { splat } from '../kernels/cloud.js';
-import type { GridShape } from './cube-symmetry.js';
-import type { Surface } from './surface.js';
+import { trimmedBox } from '../geometry/box.ts';
+import { buildTree, nearest } from '../geometry/neighbours.ts';
+import { compose, movePoints, scaling, translation, type Vector } from '../geometry/transform.ts';
+import { splat } from '../kernels/cloud.ts';
+import type { GridShape } from './cube-symmetry.ts';
+import type { Surface } from './surface.ts';
 
 /** The share of points left outside each face of the box, so that a stray one does not move it. */
 const TRIMMED = 0.005;

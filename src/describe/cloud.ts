@@ -1,11 +1,11 @@
-import { ShapeprintError } from '../errors.js';
-import { centroid, lengthAt, quantile } from '../geometry/measure.js';
-import { buildTree, nearest, type Tree } from '../geometry/neighbours.js';
-import { type Random, randomIndices, seededRandom } from '../geometry/random.js';
-import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
-import type { Positions, Shape } from '../geometry/shape.js';
-import { compose, movePoints, scaling, translation } from '../geometry/transform.js';
-import { farthestPoints } from '../kernels/cloud.js';
+import { ShapeprintError } from '../errors.ts';
+import { centroid, lengthAt, quantile } from '../geometry/measure.ts';
+import { buildTree, nearest, type Tree } from '../geometry/neighbours.ts';
+import { type Random, randomIndices, seededRandom } from '../geometry/random.ts';
+import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.ts';
+import type { Positions, Shape } from '../geometry/shape.ts';
+import { compose, movePoints, scaling, translation } from '../geometry/transform.ts';
+import { farthestPoints } from '../kernels/cloud.ts';
 
 /** Clouds up to this size are read in full, so the order of their points cannot matter. */
 const MAX_ORDERED_POINTS = 65536;

@@ -1,6 +1,6 @@
 // Grids over a box in a form where all 48 choices of axis order and sign are cheap: each grid is split into the eight
 // parts that are even or odd along each axis. Mirroring then only negates parts, and reordering only moves numbers.
-import type { Block } from './method.js';
+import type { Block } from './method.ts';
 
 /** The orders of three axes, the given one first. */
 export const AXIS_ORDERS = [

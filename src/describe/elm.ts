@@ -1,18 +1,18 @@
 // "Canonical and Compact Point Cloud Representation for Shape Classification" (Fujiwara et al., 2018).
 // Numbers in brackets are its equations.
 import { EigenvalueDecomposition, Matrix as SmallMatrix } from 'ml-matrix';
-import { centroid, lengthAt } from '../geometry/measure.js';
-import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.js';
-import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.js';
-import { gatherPoints } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { dot, movePoints, normalised, randomRotation, scaling } from '../geometry/transform.js';
-import { coordinateRuns } from '../kernels/cloud.js';
-import { fitOutputWeights } from '../kernels/elm.js';
-import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.js';
-import { randomPoints, surfacePoints, variantRandom } from './cloud.js';
-import type { Method, Settings } from './method.js';
-import { innerProduct, orthonormalise } from './orthogonal.js';
+import { centroid, lengthAt } from '../geometry/measure.ts';
+import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.ts';
+import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.ts';
+import { gatherPoints } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { dot, movePoints, normalised, randomRotation, scaling } from '../geometry/transform.ts';
+import { coordinateRuns } from '../kernels/cloud.ts';
+import { fitOutputWeights } from '../kernels/elm.ts';
+import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.ts';
+import { randomPoints, surfacePoints, variantRandom } from './cloud.ts';
+import type { Method, Settings } from './method.ts';
+import { innerProduct, orthonormalise } from './orthogonal.ts';
 
 const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
 

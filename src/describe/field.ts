@@ -1,12 +1,12 @@
-import { gaussian } from '../geometry/random.js';
-import { MIN_POINTS } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { BOX_FIELDS, sampleBoxFields } from './box-fields.js';
-import { evenPoints, randomPoints, surfacePoints, variantRandom } from './cloud.js';
-import { ALL_MIRRORS, AXIS_ORDERS, blockLength, reordering, splitByParity } from './cube-symmetry.js';
-import { HISTOGRAM_LENGTH, histograms } from './histograms.js';
-import type { Layout, Method } from './method.js';
-import { measureSurface } from './surface.js';
+import { gaussian } from '../geometry/random.ts';
+import { MIN_POINTS } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { BOX_FIELDS, sampleBoxFields } from './box-fields.ts';
+import { evenPoints, randomPoints, surfacePoints, variantRandom } from './cloud.ts';
+import { ALL_MIRRORS, AXIS_ORDERS, blockLength, reordering, splitByParity } from './cube-symmetry.ts';
+import { HISTOGRAM_LENGTH, histograms } from './histograms.ts';
+import type { Layout, Method } from './method.ts';
+import { measureSurface } from './surface.ts';
 
 const BLOCK_LENGTH = blockLength(BOX_FIELDS);
 const FIELDS_LENGTH = 8 * BLOCK_LENGTH;

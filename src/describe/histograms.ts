@@ -1,7 +1,7 @@
 // Statistics that need no frame. They carry bent and jointed shapes, whose parts fall in no fixed cell of a box.
-import { lengthAt } from '../geometry/measure.js';
-import { countPairs, PAIR_BINS, splat } from '../kernels/cloud.js';
-import type { Surface } from './surface.js';
+import { lengthAt } from '../geometry/measure.ts';
+import { countPairs, PAIR_BINS, splat } from '../kernels/cloud.ts';
+import type { Surface } from './surface.ts';
 
 /** This many points are paired with all the others. */
 const PAIRED = 64;

@@ -1,8 +1,8 @@
 // The IIT Indore report's baseline: the landmarks that come with each Bosphorus scan.
-import { ShapeprintError } from '../errors.js';
-import { gaussian, seededRandom } from '../geometry/random.js';
-import { METRES_PER_UNIT, type Shape } from '../geometry/shape.js';
-import type { Method } from './method.js';
+import { ShapeprintError } from '../errors.ts';
+import { gaussian, seededRandom } from '../geometry/random.ts';
+import { METRES_PER_UNIT, type Shape } from '../geometry/shape.ts';
+import type { Method } from './method.ts';
 
 const sides = (...names: string[]): string[] =>
   names.flatMap((name) => ['left', 'right'].map((side) => name.replace('*', side)));

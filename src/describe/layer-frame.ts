@@ -1,6 +1,6 @@
-import { type Frame, normalFrame } from '../geometry/frames.js';
-import type { Vector } from '../geometry/transform.js';
-import { withLayering } from '../kernels/cloud.js';
+import { type Frame, normalFrame } from '../geometry/frames.ts';
+import type { Vector } from '../geometry/transform.ts';
+import { withLayering } from '../kernels/cloud.ts';
 
 /** A coarse-to-fine search: each stage tries `steps` turns either way, and sees layers as thin as the turns allow. */
 const STAGES = [

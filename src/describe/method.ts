@@ -1,4 +1,4 @@
-import type { Shape } from '../geometry/shape.js';
+import type { Shape } from '../geometry/shape.ts';
 
 export type Pose = 'any' | 'aligned';
 

@@ -1,10 +1,10 @@
-import { ShapeprintError } from '../errors.js';
-import { MIN_POINTS } from '../geometry/sample.js';
-import { elm } from './elm.js';
-import { field } from './field.js';
-import { landmarks } from './landmarks.js';
-import type { Describer, Method, Settings } from './method.js';
-import { pointnet } from './pointnet.js';
+import { ShapeprintError } from '../errors.ts';
+import { MIN_POINTS } from '../geometry/sample.ts';
+import { elm } from './elm.ts';
+import { field } from './field.ts';
+import { landmarks } from './landmarks.ts';
+import type { Describer, Method, Settings } from './method.ts';
+import { pointnet } from './pointnet.ts';
 
 const METHODS: Record<string, Method> = { field, elm, pointnet, landmarks };
 

@@ -1,4 +1,4 @@
-import { type Matrix, rowOf } from '../kernels/matrix.js';
+import { type Matrix, rowOf } from '../kernels/matrix.ts';
 
 /** A row that keeps less than this share of its length lay in the span of the rows before it. */
 const DEPENDENT = 1e-5;

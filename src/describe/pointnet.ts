@@ -1,5 +1,5 @@
-import { ShapeprintError } from '../errors.js';
-import type { Method } from './method.js';
+import { ShapeprintError } from '../errors.ts';
+import type { Method } from './method.ts';
 
 /** PointNet's vector is learned, so only its settings are here. The network is in `learn/pointnet`. */
 export const pointnet: Method = {

@@ -1,7 +1,7 @@
-import type { Shape } from '../geometry/shape.js';
-import { surfacePoints } from './cloud.js';
-import { canonicalSpace, createMachine, distanceField, embedField, hiddenNodes, inUnitBall } from './elm.js';
-import { type MethodOptions, methodSettings } from './methods.js';
+import type { Shape } from '../geometry/shape.ts';
+import { surfacePoints } from './cloud.ts';
+import { canonicalSpace, createMachine, distanceField, embedField, hiddenNodes, inUnitBall } from './elm.ts';
+import { type MethodOptions, methodSettings } from './methods.ts';
 
 /**
  * The distance field as a shape's `elm` descriptor holds it, beside the exact one.

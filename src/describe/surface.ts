@@ -1,11 +1,11 @@
-import { CUBE_ROTATIONS } from '../geometry/frames.js';
-import { buildTree } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { compose, IDENTITY, movePoints, ontoAxes, type Transform } from '../geometry/transform.js';
-import { ballMoments } from '../kernels/cloud.js';
-import { patchRadius, SPREAD_POINTS } from './cloud.js';
-import { layerFrame } from './layer-frame.js';
-import type { Pose } from './method.js';
+import { CUBE_ROTATIONS } from '../geometry/frames.ts';
+import { buildTree } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { compose, IDENTITY, movePoints, ontoAxes, type Transform } from '../geometry/transform.ts';
+import { ballMoments } from '../kernels/cloud.ts';
+import { patchRadius, SPREAD_POINTS } from './cloud.ts';
+import { layerFrame } from './layer-frame.ts';
+import type { Pose } from './method.ts';
 
 /** In root mean square radii: the size of a limb, and of a body part. */
 const BALL_RADII = [0.25, 0.5];

@@ -1,15 +1,15 @@
-import { DEFAULT_THRESHOLD, decide, scoreOf } from '../compare/decide.js';
-import { FITS, measure } from '../compare/measure.js';
-import { atBestSize } from '../compare/size.js';
-import { inBestPose, inFull, type Verdict, verdictOn } from '../compare/verdict.js';
-import { evenIndices } from '../geometry/sample.js';
-import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import { withResident } from '../kernels/runtime.js';
-import { EFFORT, type Pair, placement, searchPoses } from '../register/align.js';
-import type { Surface } from '../surface/surface.js';
-import { type BoxedFacets, glanceAt, uncovered } from './facets.js';
-import { liesOnCloud, liesOnMesh } from './points.js';
-import { GLANCE, MAX_CHECKS } from './vertices.js';
+import { DEFAULT_THRESHOLD, decide, scoreOf } from '../compare/decide.ts';
+import { FITS, measure } from '../compare/measure.ts';
+import { atBestSize } from '../compare/size.ts';
+import { inBestPose, inFull, type Verdict, verdictOn } from '../compare/verdict.ts';
+import { evenIndices } from '../geometry/sample.ts';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
+import { withResident } from '../kernels/runtime.ts';
+import { EFFORT, type Pair, placement, searchPoses } from '../register/align.ts';
+import type { Surface } from '../surface/surface.ts';
+import { type BoxedFacets, glanceAt, uncovered } from './facets.ts';
+import { liesOnCloud, liesOnMesh } from './points.ts';
+import { GLANCE, MAX_CHECKS } from './vertices.ts';
 
 // Whether two surfaces are the same all over. The matcher must accept the pair, as it would a view or a fragment, and
 // then each must also cover the other.

@@ -1,11 +1,11 @@
-import { dotAt, sumOf, triangleAreas, writeAreaVector } from '../geometry/measure.js';
-import { spatialOrder } from '../geometry/neighbours.js';
-import { firstEquals } from '../geometry/repeats.js';
-import { gatherPoints, gatherTriangles, gatherValues, indicesWhere } from '../geometry/sample.js';
-import { movePoints, type Transform } from '../geometry/transform.js';
-import { output, runKernel } from '../kernels/runtime.js';
-import { perSurface } from '../surface/derived.js';
-import type { MeshModel } from './model.js';
+import { dotAt, sumOf, triangleAreas, writeAreaVector } from '../geometry/measure.ts';
+import { spatialOrder } from '../geometry/neighbours.ts';
+import { firstEquals } from '../geometry/repeats.ts';
+import { gatherPoints, gatherTriangles, gatherValues, indicesWhere } from '../geometry/sample.ts';
+import { movePoints, type Transform } from '../geometry/transform.ts';
+import { kernels, output } from '../kernels/runtime.ts';
+import { perSurface } from '../surface/derived.ts';
+import type { MeshModel } from './model.ts';
 
 // Two meshes of one object agree exactly on its flat faces. On curved ones they differ by the sag of their facets.
 
@@ -98,15 +98,15 @@ export const boxedFacetsOf = perSurface((model: MeshModel): BoxedFacets => {
   const { areas: _, ...facets } = facetsOf(model);
   const ordered = someFacets(facets, spatialOrder(centres));
   const boxes = new Float32Array(16 * 2 ** Math.max(0, Math.ceil(Math.log2(ordered.sags.length / LEAF_TRIANGLES))));
-  runKernel('boxTriangles', ...layoutOf(ordered, boxes), output(boxes));
+  kernels.boxTriangles(...layoutOf(ordered, boxes), output(boxes));
   return { ...ordered, boxes };
 });
 
 /** The triangles of `own` that, after `motion`, stray from `other` by more than `slack` and the sag of both. */
 export function uncovered(own: Facets, motion: Transform, other: BoxedFacets, slack: number): Uint32Array {
   const marks = new Uint8Array(own.sags.length);
-  const source = [movePoints(own.points, motion), own.triangles, own.sags, marks.length];
-  const target = [...layoutOf(other, other.boxes), other.boxes];
-  runKernel('markUncovered', ...target, ...source, slack, own.area / SAMPLES, output(marks));
+  const source = [movePoints(own.points, motion), own.triangles, own.sags, marks.length] as const;
+  const target = [...layoutOf(other, other.boxes), other.boxes] as const;
+  kernels.markUncovered(...target, ...source, slack, own.area / SAMPLES, output(marks));
   return indicesWhere(marks.length, (t) => marks[t] === 1);
 }

@@ -1,9 +1,9 @@
-import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.js';
-import { firstEquals } from '../geometry/repeats.js';
-import { gatherPoints, gatherTriangles, indicesWhere } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { movePoints, type Transform } from '../geometry/transform.js';
-import { type Surface, toUnitSize } from '../surface/surface.js';
+import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.ts';
+import { firstEquals } from '../geometry/repeats.ts';
+import { gatherPoints, gatherTriangles, indicesWhere } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { movePoints, type Transform } from '../geometry/transform.ts';
+import { type Surface, toUnitSize } from '../surface/surface.ts';
 
 /** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
 export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {

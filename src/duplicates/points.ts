@@ -1,12 +1,12 @@
-import type { Verdict } from '../compare/verdict.js';
-import { dotAt } from '../geometry/measure.js';
-import { treeInOrder } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { evenIndices, gatherPoints } from '../geometry/sample.js';
-import { IDENTITY, movePoints } from '../geometry/transform.js';
-import { placement } from '../register/align.js';
-import { treeOf } from '../surface/derived.js';
-import { type BoxedFacets, uncovered } from './facets.js';
+import type { Verdict } from '../compare/verdict.ts';
+import { dotAt } from '../geometry/measure.ts';
+import { treeInOrder } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { evenIndices, gatherPoints } from '../geometry/sample.ts';
+import { IDENTITY, movePoints } from '../geometry/transform.ts';
+import { placement } from '../register/align.ts';
+import { treeOf } from '../surface/derived.ts';
+import { type BoxedFacets, uncovered } from './facets.ts';
 
 // The matcher allows a sparse cloud much for its roughness. A copy's points must lie on the original's very surface.
 

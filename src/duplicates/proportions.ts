@@ -1,12 +1,12 @@
-import { ShapeprintError } from '../errors.js';
-import { principalFrame } from '../geometry/frames.js';
-import { lengthAt, surfaceArea } from '../geometry/measure.js';
-import type { Shape } from '../geometry/shape.js';
-import { dot } from '../geometry/transform.js';
-import { signatureOf } from '../retrieve/signature.js';
-import { prepareSurface, type SurfaceOptions } from '../surface/surface.js';
-import { facetsOf } from './facets.js';
-import { isMesh, type MeshModel, modelOf } from './model.js';
+import { ShapeprintError } from '../errors.ts';
+import { principalFrame } from '../geometry/frames.ts';
+import { lengthAt, surfaceArea } from '../geometry/measure.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { dot } from '../geometry/transform.ts';
+import { signatureOf } from '../retrieve/signature.ts';
+import { prepareSurface, type SurfaceOptions } from '../surface/surface.ts';
+import { facetsOf } from './facets.ts';
+import { isMesh, type MeshModel, modelOf } from './model.ts';
 
 // Moments that no pose, size, reflection or triangulation changes. They say which pairs are worth aligning.
 

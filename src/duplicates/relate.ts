@@ -1,13 +1,13 @@
-import { best } from '../compare/decide.js';
-import { compose, invert, scaling, type Transform } from '../geometry/transform.js';
-import type { Pair } from '../register/align.js';
-import { scaleBetween } from '../surface/scale.js';
-import { toUnitSize } from '../surface/surface.js';
-import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.js';
-import { boxedFacetsOf } from './facets.js';
-import { isMesh, type MeshModel, matchInOrder } from './model.js';
-import { mirrorSpecimen, type Specimen } from './specimen.js';
-import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.js';
+import { best } from '../compare/decide.ts';
+import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
+import type { Pair } from '../register/align.ts';
+import { scaleBetween } from '../surface/scale.ts';
+import { toUnitSize } from '../surface/surface.ts';
+import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.ts';
+import { boxedFacetsOf } from './facets.ts';
+import { isMesh, type MeshModel, matchInOrder } from './model.ts';
+import { mirrorSpecimen, type Specimen } from './specimen.ts';
+import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.ts';
 
 export type Relation = 'identical' | 'moved' | 'remeshed' | 'rescaled' | 'mirrored';
 

@@ -1,7 +1,7 @@
-import type { Shape } from '../geometry/shape.js';
-import { movePoints } from '../geometry/transform.js';
-import { MIRROR, mirrorSurface, prepareSurface, type Surface, type SurfaceOptions } from '../surface/surface.js';
-import { type Model, modelOf } from './model.js';
+import type { Shape } from '../geometry/shape.ts';
+import { movePoints } from '../geometry/transform.ts';
+import { MIRROR, mirrorSurface, prepareSurface, type Surface, type SurfaceOptions } from '../surface/surface.ts';
+import { type Model, modelOf } from './model.ts';
 
 /** A shape as the matcher sees it, beside its own vertices and triangles. */
 export interface Specimen extends Model {

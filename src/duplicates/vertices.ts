@@ -1,9 +1,9 @@
-import { dotAt, lengthAt } from '../geometry/measure.js';
-import { buildTree, nearest } from '../geometry/neighbours.js';
-import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { compose, cross, invert, movePoints, normalised, ontoAxes, type Transform } from '../geometry/transform.js';
-import { withResident } from '../kernels/runtime.js';
-import { perSurface } from '../surface/derived.js';
+import { dotAt, lengthAt } from '../geometry/measure.ts';
+import { buildTree, nearest } from '../geometry/neighbours.ts';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
+import { compose, cross, invert, movePoints, normalised, ontoAxes, type Transform } from '../geometry/transform.ts';
+import { withResident } from '../kernels/runtime.ts';
+import { perSurface } from '../surface/derived.ts';
 
 // The matcher's pose for a symmetric object is any one of several. Only one of them may take vertex onto vertex.
 

@@ -1,7 +1,7 @@
-import { ShapeprintError } from '../errors.js';
-import { ErrorCurve } from './error-curve.js';
-import { trialsToBound, wilsonInterval } from './intervals.js';
-import { type Pairs, pairUp, type Trial } from './trials.js';
+import { ShapeprintError } from '../errors.ts';
+import { ErrorCurve } from './error-curve.ts';
+import { trialsToBound, wilsonInterval } from './intervals.ts';
+import { type Pairs, pairUp, type Trial } from './trials.ts';
 
 /** How a threshold does on the scans that set it. */
 export interface Calibration {

@@ -1,5 +1,5 @@
-import type { Classification } from '../learn/classifier.js';
-import { type Interval, wilsonInterval } from './intervals.js';
+import type { Classification } from '../learn/classifier.ts';
+import { type Interval, wilsonInterval } from './intervals.ts';
 
 const WORST_MISTAKES = 20;
 const CALIBRATION_BINS = 10;

@@ -1,4 +1,4 @@
-import type { Pairs } from './trials.js';
+import type { Pairs } from './trials.ts';
 
 /** How many genuine and impostor pairs each threshold accepts. A pair is accepted when its score is not below it. */
 export class ErrorCurve {

@@ -1,5 +1,5 @@
-import { quantile } from '../geometry/measure.js';
-import type { Random } from '../geometry/random.js';
+import { quantile } from '../geometry/measure.ts';
+import type { Random } from '../geometry/random.ts';
 
 /** The ends of a 95% confidence interval. */
 export type Interval = [low: number, high: number];

@@ -1,7 +1,7 @@
-import { seededRandom } from '../geometry/random.js';
-import { ErrorCurve } from './error-curve.js';
-import { bootstrapIdentities, type Estimate, type Interval, type Rate, rate } from './intervals.js';
-import { type Pairs, pairUp, type Trial } from './trials.js';
+import { seededRandom } from '../geometry/random.ts';
+import { ErrorCurve } from './error-curve.ts';
+import { bootstrapIdentities, type Estimate, type Interval, type Rate, rate } from './intervals.ts';
+import { type Pairs, pairUp, type Trial } from './trials.ts';
 
 const ROC_FARS = [1e-5, 1e-4, 2e-4, 5e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 const THRESHOLDS = Array.from({ length: 51 }, (_, i) => i / 50);

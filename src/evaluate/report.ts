@@ -1,9 +1,9 @@
-import type { Kinship } from '../duplicates/relate.js';
-import type { Epoch } from '../learn/trainer.js';
-import type { ClassifierMeasures } from './classifier.js';
-import { ErrorCurve } from './error-curve.js';
-import type { MatcherMeasures } from './matcher.js';
-import { matchScore, pairUp, type Trial } from './trials.js';
+import type { Kinship } from '../duplicates/relate.ts';
+import type { Epoch } from '../learn/trainer.ts';
+import type { ClassifierMeasures } from './classifier.ts';
+import { ErrorCurve } from './error-curve.ts';
+import type { MatcherMeasures } from './matcher.ts';
+import { matchScore, pairUp, type Trial } from './trials.ts';
 
 const SCORE_BINS = 50;
 const WORST_PAIRS = 10;

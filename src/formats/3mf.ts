@@ -1,14 +1,14 @@
 import { Parser } from 'saxen';
-import { METRES_PER_UNIT, type Shape, type Unit } from '../geometry/shape.js';
-import { compose, IDENTITY, scaling, type Transform } from '../geometry/transform.js';
-import { checkLimit } from './limits.js';
-import { Assembly } from './parsing/assembly.js';
-import { FaceList } from './parsing/faces.js';
-import { malformed, quote, unsupported } from './parsing/faults.js';
-import { parseNumber } from './parsing/scanner.js';
-import { unzip } from './parsing/zip.js';
-import { decodeText, type Source } from './source.js';
-import { unitNamed } from './units.js';
+import { METRES_PER_UNIT, type Shape, type Unit } from '../geometry/shape.ts';
+import { compose, IDENTITY, scaling, type Transform } from '../geometry/transform.ts';
+import { checkLimit } from './limits.ts';
+import { Assembly } from './parsing/assembly.ts';
+import { FaceList } from './parsing/faces.ts';
+import { malformed, quote, unsupported } from './parsing/faults.ts';
+import { parseNumber } from './parsing/scanner.ts';
+import { unzip } from './parsing/zip.ts';
+import { decodeText, type Source } from './source.ts';
+import { unitNamed } from './units.ts';
 
 /** Extensions whose geometry is not triangles: leaving it out would give another shape. */
 const OTHER_GEOMETRY = ['beam', 'booleanshape', 'displacementmesh', 'levelset'];

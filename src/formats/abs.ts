@@ -1,8 +1,8 @@
-import type { Shape } from '../geometry/shape.js';
-import { malformed } from './parsing/faults.js';
-import { allocatePoints } from './parsing/rows.js';
-import { Scanner } from './parsing/scanner.js';
-import type { Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { malformed } from './parsing/faults.ts';
+import { allocatePoints } from './parsing/rows.ts';
+import { Scanner } from './parsing/scanner.ts';
+import type { Source } from './source.ts';
 
 /** What the scanner writes where it saw nothing. */
 const NO_DEPTH = -999999;

@@ -1,7 +1,7 @@
-import type { Shape } from '../geometry/shape.js';
-import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
-import { endsEarly, malformed } from './parsing/faults.js';
-import { readBytes, type Source, viewOf } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
+import { endsEarly, malformed } from './parsing/faults.ts';
+import { readBytes, type Source, viewOf } from './source.ts';
 
 /** Rows, columns, the background's value, and the length of the photograph's name. */
 const FIXED_HEADER_BYTES = 14;

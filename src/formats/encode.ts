@@ -1,7 +1,7 @@
-import { areaVectors, lengthAt } from '../geometry/measure.js';
-import type { Shape } from '../geometry/shape.js';
-import { viewOf } from './source.js';
-import { FACET_BYTES, HEADER_BYTES } from './stl.js';
+import { areaVectors, lengthAt } from '../geometry/measure.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { viewOf } from './source.ts';
+import { FACET_BYTES, HEADER_BYTES } from './stl.ts';
 
 /** NumPy pads its header so that the data starts on a multiple of this. */
 const NPY_ALIGNMENT = 64;

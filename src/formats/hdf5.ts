@@ -1,11 +1,11 @@
 import type { Dataset } from 'h5wasm';
-import type { Shape } from '../geometry/shape.js';
-import { checkUnpacked } from './limits.js';
-import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.js';
-import { NUMBER_TYPES } from './parsing/binary.js';
-import { decoder, optionalPackage } from './parsing/decoders.js';
-import { unsupported } from './parsing/faults.js';
-import { memorySource, type ReadBeside, readBytes, type Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { checkUnpacked } from './limits.ts';
+import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.ts';
+import { NUMBER_TYPES } from './parsing/binary.ts';
+import { decoder, optionalPackage } from './parsing/decoders.ts';
+import { unsupported } from './parsing/faults.ts';
+import { memorySource, type ReadBeside, readBytes, type Source } from './source.ts';
 
 /** HDF5's classes of type. */
 const [INTEGER, FLOAT, STRING] = [0, 1, 3];

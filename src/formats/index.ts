@@ -1,9 +1,9 @@
-import { ShapeprintError } from '../errors.js';
-import type { Shape } from '../geometry/shape.js';
-import { checkLimit } from './limits.js';
-import { unsupported } from './parsing/faults.js';
-import { dropNonFinite } from './parsing/finite.js';
-import { decodeText, memorySource, type ReadBeside, readStart, type Source } from './source.js';
+import { ShapeprintError } from '../errors.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { checkLimit } from './limits.ts';
+import { unsupported } from './parsing/faults.ts';
+import { dropNonFinite } from './parsing/finite.ts';
+import { decodeText, memorySource, type ReadBeside, readStart, type Source } from './source.ts';
 
 export interface ShapeFile {
   format: string;
@@ -31,28 +31,28 @@ interface Format {
 }
 
 const FORMATS: Format[] = [
-  { name: 'ply', extensions: ['ply'], load: () => import('./ply.js') },
-  { name: 'stl', extensions: ['stl'], load: () => import('./stl.js') },
-  { name: 'obj', extensions: ['obj'], load: () => import('./obj.js') },
-  { name: 'off', extensions: ['off', 'coff', 'noff'], load: () => import('./off.js') },
-  { name: 'pcd', extensions: ['pcd'], load: () => import('./pcd.js') },
-  { name: 'text', extensions: ['xyz', 'xyzn', 'xyzrgb', 'pts'], load: () => import('./table/index.js') },
+  { name: 'ply', extensions: ['ply'], load: () => import('./ply.ts') },
+  { name: 'stl', extensions: ['stl'], load: () => import('./stl.ts') },
+  { name: 'obj', extensions: ['obj'], load: () => import('./obj.ts') },
+  { name: 'off', extensions: ['off', 'coff', 'noff'], load: () => import('./off.ts') },
+  { name: 'pcd', extensions: ['pcd'], load: () => import('./pcd.ts') },
+  { name: 'text', extensions: ['xyz', 'xyzn', 'xyzrgb', 'pts'], load: () => import('./table/index.ts') },
   {
     name: 'text',
     extensions: ['csv', 'tsv', 'txt', 'asc'],
-    load: () => import('./table/index.js'),
+    load: () => import('./table/index.ts'),
     taken: 'by content',
   },
-  { name: 'npy', extensions: ['npy'], load: () => import('./npy.js'), taken: 'by content' },
-  { name: 'npy', extensions: ['npz'], load: () => import('./npz.js'), taken: 'by content' },
-  { name: 'hdf5', extensions: ['h5', 'hdf5'], load: () => import('./hdf5.js'), taken: 'by content' },
-  { name: 'las', extensions: ['las', 'laz'], load: () => import('./las.js') },
-  { name: 'gltf', extensions: ['gltf', 'glb'], load: () => import('./gltf/index.js') },
-  { name: '3mf', extensions: ['3mf'], load: () => import('./3mf.js') },
-  { name: 'step', extensions: ['step', 'stp'], load: () => import('./step.js') },
-  { name: 'bnt', extensions: ['bnt'], load: () => import('./bnt.js') },
-  { name: 'abs', extensions: ['abs'], load: () => import('./abs.js') },
-  { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.js'), taken: 'never' },
+  { name: 'npy', extensions: ['npy'], load: () => import('./npy.ts'), taken: 'by content' },
+  { name: 'npy', extensions: ['npz'], load: () => import('./npz.ts'), taken: 'by content' },
+  { name: 'hdf5', extensions: ['h5', 'hdf5'], load: () => import('./hdf5.ts'), taken: 'by content' },
+  { name: 'las', extensions: ['las', 'laz'], load: () => import('./las.ts') },
+  { name: 'gltf', extensions: ['gltf', 'glb'], load: () => import('./gltf/index.ts') },
+  { name: '3mf', extensions: ['3mf'], load: () => import('./3mf.ts') },
+  { name: 'step', extensions: ['step', 'stp'], load: () => import('./step.ts') },
+  { name: 'bnt', extensions: ['bnt'], load: () => import('./bnt.ts') },
+  { name: 'abs', extensions: ['abs'], load: () => import('./abs.ts') },
+  { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.ts'), taken: 'never' },
 ];
 
 export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
@@ -78,7 +78,7 @@ async function unwrap(source: Source): Promise<Source> {
   checkLimit('fileBytes', source.size, 'bytes');
   const start = readStart(source, LFS_POINTER.length);
   const gzipped = start.length >= 4 && start[0] === 0x1f && start[1] === 0x8b && start[2] === 8;
-  const content = gzipped ? await (await import('./parsing/gzip.js')).gunzip(source) : source;
+  const content = gzipped ? await (await import('./parsing/gzip.ts')).gunzip(source) : source;
   if (content.size === 0) throw new ShapeprintError('empty-file', 'the file is empty.');
   if (decodeText(start) === LFS_POINTER)
     throw unsupported('it is a Git LFS pointer, not the file. Run "git lfs pull".');

@@ -1,7 +1,7 @@
 // The units in a LAS file's coordinate system, which it gives as WKT or as GeoTIFF keys.
-import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
-import { decodeText, viewOf } from './source.js';
-import { unitNamed, unitOfLength } from './units.js';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
+import { decodeText, viewOf } from './source.ts';
+import { unitNamed, unitOfLength } from './units.ts';
 
 /** Metres in one unit, where the file states it. */
 export interface AxisUnits {

@@ -1,12 +1,12 @@
 import type { LazPerf } from 'laz-perf';
-import type { Positions, Shape } from '../geometry/shape.js';
-import { type AxisUnits, axisUnits } from './las-units.js';
-import { checkLimit, checkUnpacked } from './limits.js';
-import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
-import { decoder } from './parsing/decoders.js';
-import { cutShort, malformed, unsupported } from './parsing/faults.js';
-import { decodeText, readBytes, readStart, type Source, viewOf } from './source.js';
-import { unitOfLength } from './units.js';
+import type { Positions, Shape } from '../geometry/shape.ts';
+import { type AxisUnits, axisUnits } from './las-units.ts';
+import { checkLimit, checkUnpacked } from './limits.ts';
+import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
+import { decoder } from './parsing/decoders.ts';
+import { cutShort, malformed, unsupported } from './parsing/faults.ts';
+import { decodeText, readBytes, readStart, type Source, viewOf } from './source.ts';
+import { unitOfLength } from './units.ts';
 
 /** Places in the public header block (ASPRS LAS 1.4). */
 const AT = {

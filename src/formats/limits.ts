@@ -1,4 +1,4 @@
-import { ShapeprintError } from '../errors.js';
+import { ShapeprintError } from '../errors.ts';
 
 /** Each is above what a single object's scan holds, and keeps a small hostile file from claiming the machine. */
 export const LIMITS = {

@@ -1,8 +1,8 @@
-import type { Shape } from '../geometry/shape.js';
-import { endsEarly, malformed } from './parsing/faults.js';
-import { allocatePoints } from './parsing/rows.js';
-import { Scanner } from './parsing/scanner.js';
-import type { Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { endsEarly, malformed } from './parsing/faults.ts';
+import { allocatePoints } from './parsing/rows.ts';
+import { Scanner } from './parsing/scanner.ts';
+import type { Source } from './source.ts';
 
 /** The landmarks of a Bosphorus scan. Hidden ones are left out of a file, so only the name says which is which. */
 export interface Landmarks extends Shape {

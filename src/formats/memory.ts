@@ -1,9 +1,9 @@
 // Geometry that a caller holds in memory. Readers promise a sound shape; a caller's arrays are checked here.
-import { ShapeprintError } from '../errors.js';
-import { evenIndices } from '../geometry/sample.js';
-import { METRES_PER_UNIT, type Positions, type Shape, type Unit } from '../geometry/shape.js';
-import { malformed } from './parsing/faults.js';
-import { allFinite, dropNonFinite } from './parsing/finite.js';
+import { ShapeprintError } from '../errors.ts';
+import { evenIndices } from '../geometry/sample.ts';
+import { METRES_PER_UNIT, type Positions, type Shape, type Unit } from '../geometry/shape.ts';
+import { malformed } from './parsing/faults.ts';
+import { allFinite, dropNonFinite } from './parsing/finite.ts';
 
 /** The parts of a three.js `BufferGeometry` that are read. */
 export interface BufferGeometryLike {

@@ -1,9 +1,9 @@
-import type { Shape } from '../geometry/shape.js';
-import { checkLimit } from './limits.js';
-import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.js';
-import { NUMBER_TYPES } from './parsing/binary.js';
-import { malformed } from './parsing/faults.js';
-import { decodeText, type ReadBeside, readBytes, readStart, type Source, viewOf } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { checkLimit } from './limits.ts';
+import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.ts';
+import { NUMBER_TYPES } from './parsing/binary.ts';
+import { malformed } from './parsing/faults.ts';
+import { decodeText, type ReadBeside, readBytes, readStart, type Source, viewOf } from './source.ts';
 
 /** A field of a record: its name (after an optional title), its type, and the shape of a sub-array. */
 const FIELD = /\((?:\('[^']*', *)?'([^']*)'\)?, *'([<>|=])([a-zA-Z])(\d*)[^']*'(?:, *\(([\d, ]*)\))?\)/g;

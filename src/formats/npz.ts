@@ -1,8 +1,8 @@
-import type { Shape } from '../geometry/shape.js';
-import { parseNpy } from './npy.js';
-import { arraysHoldShapes, type NumberArray, readArrays } from './parsing/arrays.js';
-import { unzip } from './parsing/zip.js';
-import { memorySource, type ReadBeside, type Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { parseNpy } from './npy.ts';
+import { arraysHoldShapes, type NumberArray, readArrays } from './parsing/arrays.ts';
+import { unzip } from './parsing/zip.ts';
+import { memorySource, type ReadBeside, type Source } from './source.ts';
 
 async function listArrays(source: Source): Promise<NumberArray[]> {
   const members = Object.entries(await unzip(source, /\.npy$/));

@@ -1,9 +1,9 @@
-import type { Shape } from '../geometry/shape.js';
-import { FaceList } from './parsing/faces.js';
-import { quote, unsupported } from './parsing/faults.js';
-import { PointList } from './parsing/points.js';
-import { isLineEnd, LOWER_CASE, Scanner } from './parsing/scanner.js';
-import type { Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { FaceList } from './parsing/faces.ts';
+import { quote, unsupported } from './parsing/faults.ts';
+import { PointList } from './parsing/points.ts';
+import { isLineEnd, LOWER_CASE, Scanner } from './parsing/scanner.ts';
+import type { Source } from './source.ts';
 
 const SPACE = 32;
 const [HASH, SLASH, BACKSLASH, F, S, V] = Array.from('#/\\fsv', (character) => character.charCodeAt(0));

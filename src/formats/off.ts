@@ -1,9 +1,9 @@
-import type { Shape } from '../geometry/shape.js';
-import { FaceList } from './parsing/faces.js';
-import { malformed, parseCount, unsupported } from './parsing/faults.js';
-import { readFaceRows, readRows } from './parsing/rows.js';
-import { Scanner } from './parsing/scanner.js';
-import type { Source } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { FaceList } from './parsing/faces.ts';
+import { malformed, parseCount, unsupported } from './parsing/faults.ts';
+import { readFaceRows, readRows } from './parsing/rows.ts';
+import { Scanner } from './parsing/scanner.ts';
+import type { Source } from './source.ts';
 
 /** Geomview's keyword is optional, and many ModelNet40 files glue the first count to it. */
 const KEYWORD = /^(?:(?:ST)?C?N?C?(4?n?)OFF)?\s*(.*)$/is;

@@ -1,12 +1,12 @@
-import type { Positions, Shape } from '../geometry/shape.js';
-import { unpackLzf } from '../kernels/reading.js';
-import { checkLimit } from './limits.js';
-import { NUMBER_TYPES, readColumns } from './parsing/binary.js';
-import { malformed, parseCount, quote, unsupported } from './parsing/faults.js';
-import { readHeader } from './parsing/header.js';
-import { readRows } from './parsing/rows.js';
-import { Scanner } from './parsing/scanner.js';
-import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } from './source.js';
+import type { Positions, Shape } from '../geometry/shape.ts';
+import { unpackLzf } from '../kernels/reading.ts';
+import { checkLimit } from './limits.ts';
+import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
+import { malformed, parseCount, quote, unsupported } from './parsing/faults.ts';
+import { readHeader } from './parsing/header.ts';
+import { readRows } from './parsing/rows.ts';
+import { Scanner } from './parsing/scanner.ts';
+import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } from './source.ts';
 
 /** LZF's longest copy gives 264 bytes for 3. */
 const BEST_LZF_RATIO = 88;

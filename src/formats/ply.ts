@@ -1,14 +1,14 @@
-import type { Positions, Shape } from '../geometry/shape.js';
-import { type FaceRecord, packTriangles } from '../kernels/reading.js';
-import { checkLimit } from './limits.js';
-import { ByteWindow, NUMBER_TYPES, type NumberType, readColumns, WINDOW_BYTES } from './parsing/binary.js';
-import { FaceList } from './parsing/faces.js';
-import { endsEarly, malformed, parseCount, quote, unsupported } from './parsing/faults.js';
-import { readHeader } from './parsing/header.js';
-import { readFaceRows, readRows } from './parsing/rows.js';
-import { Scanner } from './parsing/scanner.js';
-import { decodeText, readBytes, readStart, type Source } from './source.js';
-import { unitNamed } from './units.js';
+import type { Positions, Shape } from '../geometry/shape.ts';
+import { type FaceRecord, packTriangles } from '../kernels/reading.ts';
+import { checkLimit } from './limits.ts';
+import { ByteWindow, NUMBER_TYPES, type NumberType, readColumns, WINDOW_BYTES } from './parsing/binary.ts';
+import { FaceList } from './parsing/faces.ts';
+import { endsEarly, malformed, parseCount, quote, unsupported } from './parsing/faults.ts';
+import { readHeader } from './parsing/header.ts';
+import { readFaceRows, readRows } from './parsing/rows.ts';
+import { Scanner } from './parsing/scanner.ts';
+import { decodeText, readBytes, readStart, type Source } from './source.ts';
+import { unitNamed } from './units.ts';
 
 interface Property {
   name: string;
@@ -87,11 +87,15 @@ class TextBody implements Body {
 class BinaryBody implements Body {
   private window?: ByteWindow;
 
-  constructor(
-    private readonly source: Source,
-    private offset: number,
-    private readonly littleEndian: boolean,
-  ) {}
+  private readonly source: Source;
+  private offset: number;
+  private readonly littleEndian: boolean;
+
+  constructor(source: Source, offset: number, littleEndian: boolean) {
+    this.source = source;
+    this.offset = offset;
+    this.littleEndian = littleEndian;
+  }
 
   left(): number {
     return this.source.size - this.offset;

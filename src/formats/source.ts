@@ -1,5 +1,5 @@
-import { checkLimit } from './limits.js';
-import { cutShort } from './parsing/faults.js';
+import { checkLimit } from './limits.ts';
+import { cutShort } from './parsing/faults.ts';
 
 /** Bytes that readers take piece by piece, so that a large file need not sit in memory beside its shape. */
 export interface Source {

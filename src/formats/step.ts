@@ -1,11 +1,11 @@
-import type { Shape, Unit } from '../geometry/shape.js';
-import { IDENTITY } from '../geometry/transform.js';
-import { checkLimit } from './limits.js';
-import { Assembly } from './parsing/assembly.js';
-import { decoder, optionalPackage } from './parsing/decoders.js';
-import { cutShort, malformed } from './parsing/faults.js';
-import { decodeText, readBytes, type Source } from './source.js';
-import { unitNamed } from './units.js';
+import type { Shape, Unit } from '../geometry/shape.ts';
+import { IDENTITY } from '../geometry/transform.ts';
+import { checkLimit } from './limits.ts';
+import { Assembly } from './parsing/assembly.ts';
+import { decoder, optionalPackage } from './parsing/decoders.ts';
+import { cutShort, malformed } from './parsing/faults.ts';
+import { decodeText, readBytes, type Source } from './source.ts';
+import { unitNamed } from './units.ts';
 
 /** Triangles stay within this share of the part's size from the surface, and turn by at most this many radians. */
 const TESSELLATION = { linearDeflectionType: 'bounding_box_ratio', linearDeflection: 0.0005, angularDeflection: 0.25 };

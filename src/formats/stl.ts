@@ -1,11 +1,11 @@
-import type { Shape } from '../geometry/shape.js';
-import { checkLimit } from './limits.js';
-import { readRecordStarts } from './parsing/binary.js';
-import { FaceList, separateTriangles } from './parsing/faces.js';
-import { cutShort, endsEarly, malformed } from './parsing/faults.js';
-import { PointList } from './parsing/points.js';
-import { LOWER_CASE, Scanner, stopsAt } from './parsing/scanner.js';
-import { decodeText, readStart, type Source, viewOf } from './source.js';
+import type { Shape } from '../geometry/shape.ts';
+import { checkLimit } from './limits.ts';
+import { readRecordStarts } from './parsing/binary.ts';
+import { FaceList, separateTriangles } from './parsing/faces.ts';
+import { cutShort, endsEarly, malformed } from './parsing/faults.ts';
+import { PointList } from './parsing/points.ts';
+import { LOWER_CASE, Scanner, stopsAt } from './parsing/scanner.ts';
+import { decodeText, readStart, type Source, viewOf } from './source.ts';
 
 export const HEADER_BYTES = 84;
 const [NORMAL_BYTES, CORNER_BYTES, SPARE_BYTES] = [12, 36, 2];

@@ -1,4 +1,4 @@
-import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
 
 const SPELLINGS: Record<Unit, RegExp> = {
   micron: /^([uµμ]m|microns?|micromet(er|re)s?)$/i,

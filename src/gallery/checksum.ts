@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { asBytes, type Bytes } from './schema.js';
+import { asBytes, type Bytes } from './schema.ts';
 
 /** 64 bits: damage passes for sound once in 10^19 times. */
 const DIGITS = 16;

@@ -1,10 +1,10 @@
-import { ShapeprintError } from '../errors.js';
-import { isSound } from './checksum.js';
-import { type Gallery, type Stored, withCaches } from './gallery.js';
-import { type Damage, damageOf, type InspectedScan, inspectWithMeshes, isLost, needsItsFile } from './inspect.js';
-import { keepModel, type MatcherFile } from './model.js';
-import { asBytes } from './schema.js';
-import { storedSiamese } from './siamese.js';
+import { ShapeprintError } from '../errors.ts';
+import { isSound } from './checksum.ts';
+import { type Gallery, type Stored, withCaches } from './gallery.ts';
+import { type Damage, damageOf, type InspectedScan, inspectWithMeshes, isLost, needsItsFile } from './inspect.ts';
+import { keepModel, type MatcherFile } from './model.ts';
+import { asBytes } from './schema.ts';
+import { storedSiamese } from './siamese.ts';
 
 export interface GalleryCopy {
   /** The scans that both galleries now hold. */

@@ -1,5 +1,5 @@
 import type { Expression } from 'kysely';
-import type { Bytes, Database, SketchTable } from './schema.js';
+import type { Bytes, Database, SketchTable } from './schema.ts';
 
 /** The keys of the `count` sketches that are nearest to any of those given, nearest first. */
 export type Finder = (sketches: Int8Array[], count: number) => Promise<string[]>;

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { ShapeprintError } from '../errors.js';
-import type { Shape } from '../geometry/shape.js';
-import { layoutOf } from '../retrieve/layout.js';
-import { signatureOf, sizeOf } from '../retrieve/signature.js';
-import { sketchOf } from '../retrieve/sketch.js';
-import { decodeSurface } from '../surface/codec.js';
-import type { Surface } from '../surface/surface.js';
-import { checksumOf, isSound } from './checksum.js';
-import type { Place } from './engine.js';
-import { decodeMesh } from './mesh-codec.js';
-import { hasMesh, readMesh, storeMesh } from './meshes.js';
-import { asBytes, type Database, type Tables } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { layoutOf } from '../retrieve/layout.ts';
+import { signatureOf, sizeOf } from '../retrieve/signature.ts';
+import { sketchOf } from '../retrieve/sketch.ts';
+import { decodeSurface } from '../surface/codec.ts';
+import type { Surface } from '../surface/surface.ts';
+import { checksumOf, isSound } from './checksum.ts';
+import type { Place } from './engine.ts';
+import { decodeMesh } from './mesh-codec.ts';
+import { hasMesh, readMesh, storeMesh } from './meshes.ts';
+import { asBytes, type Database, type Tables } from './schema.ts';
 
 export interface Identity {
   id: string;
@@ -43,10 +43,13 @@ export interface NewScan {
 
 /** Stored identities. The queries are plain SQL that any of Kysely's databases runs. */
 export class Gallery {
-  constructor(
-    readonly place: Place,
-    readonly db: Database,
-  ) {}
+  readonly place: Place;
+  readonly db: Database;
+
+  constructor(place: Place, db: Database) {
+    this.place = place;
+    this.db = db;
+  }
 
   /** What messages call it. */
   get name(): string {

@@ -1,9 +1,9 @@
 // Reads a gallery whole, and judges each scan by its checksums.
-import { ShapeprintError } from '../errors.js';
-import { isSound } from './checksum.js';
-import type { Gallery } from './gallery.js';
-import { readMesh } from './meshes.js';
-import { asBytes, type Bytes } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import { isSound } from './checksum.ts';
+import type { Gallery } from './gallery.ts';
+import { readMesh } from './meshes.ts';
+import { asBytes, type Bytes } from './schema.ts';
 
 /** Something wrong with a gallery. */
 export interface Damage {

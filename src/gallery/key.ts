@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Shape } from '../geometry/shape.js';
+import type { Shape } from '../geometry/shape.ts';
 
 export const KEY_LENGTH = 64;
 

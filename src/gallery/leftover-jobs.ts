@@ -1,6 +1,6 @@
 // The jobs that release 0.2.0 left in its queue. They are done where they lie, as their results are awaited there.
-import { sql } from './kysely.js';
-import type { Database } from './schema.js';
+import { sql } from './kysely.ts';
+import type { Database } from './schema.ts';
 
 const TABLE = 'shapeprint_queue.job';
 

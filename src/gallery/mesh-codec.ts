@@ -1,8 +1,8 @@
 // A stored mesh is a list of pieces: a JSON header, then its positions, then the step from each triangle's corner to
 // the next. All but the header are deflated. Nothing is rounded or reordered.
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
-import { ShapeprintError } from '../errors.js';
-import type { Shape, Unit } from '../geometry/shape.js';
+import { ShapeprintError } from '../errors.ts';
+import type { Shape, Unit } from '../geometry/shape.ts';
 
 const VERSION = 1;
 

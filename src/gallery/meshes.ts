@@ -1,6 +1,6 @@
 // The rows of the table `meshes`: one for each piece of an encoded mesh.
-import { checksumOf, isSound } from './checksum.js';
-import { asBytes, type Database } from './schema.js';
+import { checksumOf, isSound } from './checksum.ts';
+import { asBytes, type Database } from './schema.ts';
 
 export const hasMesh = async (db: Database, key: string): Promise<boolean> =>
   (await db.selectFrom('meshes').select('key').where('key', '=', key).limit(1).execute()).length > 0;

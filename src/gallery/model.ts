@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { ShapeprintError } from '../errors.js';
-import { checksumOf } from './checksum.js';
-import type { Gallery } from './gallery.js';
+import { ShapeprintError } from '../errors.ts';
+import { checksumOf } from './checksum.ts';
+import type { Gallery } from './gallery.ts';
 
 /** A trained matcher's file. The default kind takes the template's place, and a Siamese one stands beside it. */
 export interface MatcherFile {

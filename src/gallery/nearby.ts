@@ -1,14 +1,14 @@
 // The searches that the database does: by layout, and in a large gallery by sketch, to choose the signatures to rank.
-import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
-import { possibleLayouts } from '../retrieve/layout.js';
-import type { Entry, Index } from '../retrieve/shortlist.js';
-import { signatureOf } from '../retrieve/signature.js';
-import { awayFrom, sketchOf } from '../retrieve/sketch.js';
-import { perSurface } from '../surface/derived.js';
-import { scaleBetween } from '../surface/scale.js';
-import type { Finder } from './engine.js';
-import type { Gallery } from './gallery.js';
-import { asBytes } from './schema.js';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
+import { possibleLayouts } from '../retrieve/layout.ts';
+import type { Entry, Index } from '../retrieve/shortlist.ts';
+import { signatureOf } from '../retrieve/signature.ts';
+import { awayFrom, sketchOf } from '../retrieve/sketch.ts';
+import { perSurface } from '../surface/derived.ts';
+import { scaleBetween } from '../surface/scale.ts';
+import type { Finder } from './engine.ts';
+import type { Gallery } from './gallery.ts';
+import { asBytes } from './schema.ts';
 
 /** Well within the number of parameters that either database takes. */
 const KEYS_PER_READ = 1000;

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { ShapeprintError } from '../errors.js';
-import { METHOD_VERSION } from '../recognise/version.js';
-import type { Place } from './engine.js';
-import { Gallery } from './gallery.js';
-import { keepModel, type MatcherFile } from './model.js';
-import { createTables, type Database, FORMAT_VERSION } from './schema.js';
-import { connect, connectToMemory, createFile, isBlank, keepPrivate, notAGallery, sqlite } from './sqlite.js';
+import { ShapeprintError } from '../errors.ts';
+import { METHOD_VERSION } from '../recognise/version.ts';
+import type { Place } from './engine.ts';
+import { Gallery } from './gallery.ts';
+import { keepModel, type MatcherFile } from './model.ts';
+import { createTables, type Database, FORMAT_VERSION } from './schema.ts';
+import { connect, connectToMemory, createFile, isBlank, keepPrivate, notAGallery, sqlite } from './sqlite.ts';
 
 /** Opens a gallery that exists. A foreign or newer one is refused before anything is written. */
 export async function openGallery(address: string): Promise<Gallery> {
@@ -65,7 +65,7 @@ export function isOnServer(address: string): boolean {
 const inFile = (path: string): Place => ({ address: path, name: path, engine: sqlite });
 
 async function onServer(address: string) {
-  const postgres = await import('./postgres.js');
+  const postgres = await import('./postgres.ts');
   const place = postgres.placeOnServer(address);
   return { place, db: postgres.connectToServer(place), postgres };
 }
@@ -82,6 +82,6 @@ async function accept(place: Place, db: Database): Promise<Gallery> {
   }
   const gallery = new Gallery(place, db);
   if (about.format < FORMAT_VERSION || about.method < METHOD_VERSION)
-    await (await import('./upgrade.js')).upgrade(gallery);
+    await (await import('./upgrade.ts')).upgrade(gallery);
   return gallery;
 }

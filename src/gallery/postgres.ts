@@ -1,11 +1,11 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
-import { ShapeprintError } from '../errors.js';
-import { METHOD_VERSION } from '../recognise/version.js';
-import { SKETCH_LENGTH } from '../retrieve/sketch.js';
-import type { Engine, Place } from './engine.js';
-import { Kysely, PostgresDialect, sql } from './kysely.js';
-import { createTables, type Database } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import { METHOD_VERSION } from '../recognise/version.ts';
+import { SKETCH_LENGTH } from '../retrieve/sketch.ts';
+import type { Engine, Place } from './engine.ts';
+import { Kysely, PostgresDialect, sql } from './kysely.ts';
+import { createTables, type Database } from './schema.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 /** Any number that the makers of one gallery agree on. */

@@ -2,12 +2,12 @@
 
 import type { PostgresPool } from 'kysely';
 import { type Db, fromKysely, PgBoss } from 'pg-boss';
-import { ShapeprintError } from '../errors.js';
-import { checksumOf } from './checksum.js';
-import { sql } from './kysely.js';
-import { hasLeftoverJobs, takeLeftoverJob } from './leftover-jobs.js';
-import { isOnServer } from './open.js';
-import { databaseOn, newPool, placeOnServer } from './postgres.js';
+import { ShapeprintError } from '../errors.ts';
+import { checksumOf } from './checksum.ts';
+import { sql } from './kysely.ts';
+import { hasLeftoverJobs, takeLeftoverJob } from './leftover-jobs.ts';
+import { isOnServer } from './open.ts';
+import { databaseOn, newPool, placeOnServer } from './postgres.ts';
 
 /** pg-boss cannot migrate `shapeprint_queue`, in which release 0.2.0 kept its jobs. */
 const SCHEMA = 'shapeprint_jobs';

@@ -1,5 +1,5 @@
 import type { ColumnDefinitionBuilder, Kysely } from 'kysely';
-import type { Engine } from './engine.js';
+import type { Engine } from './engine.ts';
 
 /** Raise this when the tables change in a way that an older release would misread. */
 export const FORMAT_VERSION = 3;

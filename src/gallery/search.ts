@@ -1,14 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import { ShapeprintError } from '../errors.js';
-import type { SiameseModel } from '../learn/siamese.js';
-import type { Entry, Index } from '../retrieve/shortlist.js';
-import { SEEDS, type Template } from '../retrieve/template.js';
-import type { Surface } from '../surface/surface.js';
-import type { Gallery } from './gallery.js';
-import { keysByLayout, nearbyEntries } from './nearby.js';
-import { asBytes, type Database } from './schema.js';
-import { type Coded, storedCodes, storedSiamese } from './siamese.js';
-import { measureField, storedTemplate, templateFor, templateIn } from './template.js';
+import { ShapeprintError } from '../errors.ts';
+import type { SiameseModel } from '../learn/siamese.ts';
+import type { Entry, Index } from '../retrieve/shortlist.ts';
+import { SEEDS, type Template } from '../retrieve/template.ts';
+import type { Surface } from '../surface/surface.ts';
+import type { Gallery } from './gallery.ts';
+import { keysByLayout, nearbyEntries } from './nearby.ts';
+import { asBytes, type Database } from './schema.ts';
+import { type Coded, storedCodes, storedSiamese } from './siamese.ts';
+import { measureField, storedTemplate, templateFor, templateIn } from './template.ts';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
 const SURFACES_KEPT = 256;
@@ -24,12 +24,16 @@ export class Search {
   private learned?: Promise<SiameseModel | undefined>;
   private coded?: Promise<Coded[]>;
 
-  constructor(
-    readonly gallery: Gallery,
-    readonly revision: string,
-    /** The calibrated threshold, if there is one. */
-    readonly threshold: number | undefined,
-  ) {}
+  readonly gallery: Gallery;
+  readonly revision: string;
+  /** The calibrated threshold, if there is one. */
+  readonly threshold: number | undefined;
+
+  constructor(gallery: Gallery, revision: string, threshold: number | undefined) {
+    this.gallery = gallery;
+    this.revision = revision;
+    this.threshold = threshold;
+  }
 
   async load(keys: string[]): Promise<Surface[]> {
     const loaded: Surface[] = [];

@@ -1,8 +1,8 @@
 // A gallery's Siamese matcher, and the code that it gave each scan. Codes come from the files, so they are no cache.
-import { ShapeprintError } from '../errors.js';
-import type { SiameseModel } from '../learn/siamese.js';
-import type { Gallery } from './gallery.js';
-import { asBytes } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import type { SiameseModel } from '../learn/siamese.ts';
+import type { Gallery } from './gallery.ts';
+import { asBytes } from './schema.ts';
 
 export interface Coded {
   key: string;
@@ -12,7 +12,7 @@ export interface Coded {
 
 export async function storedSiamese({ db, name }: Gallery): Promise<SiameseModel | undefined> {
   const row = await db.selectFrom('attachments').select('content').where('name', '=', 'siamese').executeTakeFirst();
-  return row && (await import('../learn/model-file.js')).decodeModel<SiameseModel>(asBytes(row.content), name, 'match');
+  return row && (await import('../learn/model-file.ts')).decodeModel<SiameseModel>(asBytes(row.content), name, 'match');
 }
 
 export async function storedCodes({ db, name }: Gallery): Promise<Coded[]> {

@@ -2,13 +2,13 @@ import { chmodSync, closeSync, openSync, realpathSync, statSync } from 'node:fs'
 import type { SqliteDatabase } from 'kysely';
 import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
-import { ShapeprintError } from '../errors.js';
-import { nearestRows } from '../kernels/sketches.js';
-import { SKETCH_LENGTH } from '../retrieve/sketch.js';
-import type { Engine } from './engine.js';
-import { KEY_LENGTH } from './key.js';
-import { Kysely, SqliteDialect, sql } from './kysely.js';
-import { asBytes, type Bytes, type Database } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import { nearestRows } from '../kernels/sketches.ts';
+import { SKETCH_LENGTH } from '../retrieve/sketch.ts';
+import type { Engine } from './engine.ts';
+import { KEY_LENGTH } from './key.ts';
+import { Kysely, SqliteDialect, sql } from './kysely.ts';
+import { asBytes, type Bytes, type Database } from './schema.ts';
 
 /** How long a command waits for another's write. Writes take milliseconds, so this means that one has hung. */
 const BUSY_TIMEOUT_MS = 60_000;

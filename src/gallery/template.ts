@@ -1,9 +1,9 @@
-import { storedField } from '../retrieve/field.js';
-import { buildTemplate, SEEDS, type Template, templateSeeds } from '../retrieve/template.js';
-import { decodeSurface, encodeSurface } from '../surface/codec.js';
-import { checksumOf } from './checksum.js';
-import type { Gallery } from './gallery.js';
-import { asBytes } from './schema.js';
+import { storedField } from '../retrieve/field.ts';
+import { buildTemplate, SEEDS, type Template, templateSeeds } from '../retrieve/template.ts';
+import { decodeSurface, encodeSurface } from '../surface/codec.ts';
+import { checksumOf } from './checksum.ts';
+import type { Gallery } from './gallery.ts';
+import { asBytes } from './schema.ts';
 
 /** A trained matcher's file, or the mean of the gallery's own scans, which is empty if they are not alike. */
 export interface StoredTemplate {
@@ -16,7 +16,7 @@ export interface StoredTemplate {
 const NONE: StoredTemplate = { name: 'template', source: '', content: new Uint8Array() };
 
 export async function templateIn({ name, content }: StoredTemplate, gallery: Gallery): Promise<Template | undefined> {
-  if (name === 'model') return (await import('../published/matcher-model.js')).decodeMatcher(content, gallery.name);
+  if (name === 'model') return (await import('../published/matcher-model.ts')).decodeMatcher(content, gallery.name);
   return content.length > 0 ? { surface: decodeSurface(content) } : undefined;
 }
 

@@ -1,7 +1,7 @@
-import { METHOD_VERSION } from '../recognise/version.js';
-import { type Gallery, withCaches } from './gallery.js';
-import { inspectScans } from './inspect.js';
-import { createLayouts, createMeshes, FORMAT_VERSION } from './schema.js';
+import { METHOD_VERSION } from '../recognise/version.ts';
+import { type Gallery, withCaches } from './gallery.ts';
+import { inspectScans } from './inspect.ts';
+import { createLayouts, createMeshes, FORMAT_VERSION } from './schema.ts';
 
 /** Brings an older gallery up to date in one transaction. */
 export async function upgrade(gallery: Gallery): Promise<void> {

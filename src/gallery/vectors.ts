@@ -1,8 +1,8 @@
-import { ShapeprintError } from '../errors.js';
-import { VECTOR_RECIPE } from '../retrieve/likeness.js';
-import { checksumOf } from './checksum.js';
-import type { Gallery } from './gallery.js';
-import { asBytes } from './schema.js';
+import { ShapeprintError } from '../errors.ts';
+import { VECTOR_RECIPE } from '../retrieve/likeness.ts';
+import { checksumOf } from './checksum.ts';
+import type { Gallery } from './gallery.ts';
+import { asBytes } from './schema.ts';
 
 export interface StoredVector {
   key: string;

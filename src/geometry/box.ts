@@ -1,4 +1,4 @@
-import { compose, scaling, type Transform, translation, type Vector } from './transform.js';
+import { compose, scaling, type Transform, translation, type Vector } from './transform.ts';
 
 /** Added to each side, in root mean square radii, so that the noise of a flat shape is not stretched to fill the box. */
 const PADDING = 0.05;

@@ -1,11 +1,11 @@
-import { withResident } from '../kernels/runtime.js';
-import { isStray, MIN_PATCH_POINTS, measureGrain } from './grain.js';
-import { middleOf, quantile } from './measure.js';
-import { nearest, spatialOrder, type Tree, treeInOrder } from './neighbours.js';
-import { fitPatches } from './normals.js';
-import { gatherPoints, gatherValues, indicesWhere } from './sample.js';
-import type { Shape } from './shape.js';
-import { invert, movePoints, translation } from './transform.js';
+import { withResident } from '../kernels/runtime.ts';
+import { isStray, MIN_PATCH_POINTS, measureGrain } from './grain.ts';
+import { middleOf, quantile } from './measure.ts';
+import { nearest, spatialOrder, type Tree, treeInOrder } from './neighbours.ts';
+import { fitPatches } from './normals.ts';
+import { gatherPoints, gatherValues, indicesWhere } from './sample.ts';
+import type { Shape } from './shape.ts';
+import { invert, movePoints, translation } from './transform.ts';
 
 /** Points are judged this many at a time, to bound memory. */
 const BATCH_POINTS = 1 << 18;

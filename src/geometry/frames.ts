@@ -1,5 +1,5 @@
-import { centroid } from './measure.js';
-import { cross, dot, ontoAxes, type Transform, type Vector } from './transform.js';
+import { centroid } from './measure.ts';
+import { cross, dot, ontoAxes, type Transform, type Vector } from './transform.ts';
 
 /** Three orthonormal, right-handed axes. */
 export type Frame = [Vector, Vector, Vector];

@@ -1,8 +1,8 @@
-import { dotAt, lengthAt, quantile } from './measure.js';
-import { nearest, type Tree } from './neighbours.js';
-import { fitPatches, type Patches } from './normals.js';
-import { quadricScatter } from './quadric.js';
-import { evenIndices, gatherPoints } from './sample.js';
+import { dotAt, lengthAt, quantile } from './measure.ts';
+import { nearest, type Tree } from './neighbours.ts';
+import { fitPatches, type Patches } from './normals.ts';
+import { quadricScatter } from './quadric.ts';
+import { evenIndices, gatherPoints } from './sample.ts';
 
 /** How finely and how cleanly a cloud samples its surface, in the cloud's own units. */
 export interface Grain {

@@ -1,5 +1,5 @@
-import type { Positions } from './shape.js';
-import type { Vector } from './transform.js';
+import type { Positions } from './shape.ts';
+import type { Vector } from './transform.ts';
 
 export interface Bounds {
   min: Vector;

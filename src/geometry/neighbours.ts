@@ -1,5 +1,5 @@
-import { output, runKernel, scratch } from '../kernels/runtime.js';
-import { gatherPoints } from './sample.js';
+import { kernels, output, scratch } from '../kernels/runtime.ts';
+import { gatherPoints } from './sample.ts';
 
 /** A search tree, as laid out in kernels/tree.ts. Searches answer with indices into its own `points`. */
 export interface Tree {
@@ -16,7 +16,7 @@ export interface Neighbours {
 /** An order of the points that keeps neighbours together. */
 export function spatialOrder(points: Float32Array): Uint32Array {
   const order = new Uint32Array(points.length / 3);
-  runKernel('spatialOrder', points, order.length, scratch(16 * order.length), output(order));
+  kernels.spatialOrder(points, order.length, scratch(16 * order.length), output(order));
   return order;
 }
 
@@ -27,7 +27,7 @@ export function treeInOrder(points: Float32Array): Tree {
   let innerNodes = 1;
   while (3 * innerNodes + 1 < leaves) innerNodes = 4 * innerNodes + 1;
   const nodes = new Float32Array(4 + 24 * innerNodes + 48 * leaves);
-  runKernel('buildTree', points, count, innerNodes, output(nodes));
+  kernels.buildTree(points, count, innerNodes, output(nodes));
   return { points, nodes };
 }
 
@@ -38,7 +38,7 @@ export function nearest(tree: Tree, queries: Float32Array, k = 1, reach = Infini
   const count = queries.length / 3;
   const indices = new Int32Array(count * k);
   const distances = new Float32Array(count * k);
-  runKernel('nearestNeighbours', tree.nodes, queries, count, k, reach, output(indices), output(distances));
+  kernels.nearestNeighbours(tree.nodes, queries, count, k, reach, output(indices), output(distances));
   return { indices, distances };
 }
 
@@ -46,6 +46,6 @@ export function nearest(tree: Tree, queries: Float32Array, k = 1, reach = Infini
 export function thin(tree: Tree, spacing: number, normals?: Float32Array): Uint32Array {
   const count = tree.points.length / 3;
   const kept = new Uint32Array(count);
-  const keptCount = runKernel('thinPoints', tree.nodes, count, spacing, normals ?? 0, scratch(count), output(kept));
+  const keptCount = kernels.thinPoints(tree.nodes, count, spacing, normals ?? 0, scratch(count), output(kept));
   return kept.slice(0, keptCount);
 }

@@ -1,5 +1,5 @@
-import { output, runKernel } from '../kernels/runtime.js';
-import type { Tree } from './neighbours.js';
+import { kernels, output } from '../kernels/runtime.ts';
+import type { Tree } from './neighbours.ts';
 
 /** The plane through the points round each query. */
 export interface Patches {
@@ -27,7 +27,7 @@ export function fitPatches(
 ): Patches {
   const count = queries.length / 3;
   const [normals, offsets, roughness, radii, sizes] = [3, 3, 1, 1, 1].map((width) => new Float32Array(width * count));
-  const outputs = [normals, offsets, roughness, radii, sizes].map(output);
-  runKernel('fitPatches', tree.nodes, queries, count, radius, minPoints, ...outputs);
+  const outputs = [output(normals), output(offsets), output(roughness), output(radii), output(sizes)] as const;
+  kernels.fitPatches(tree.nodes, queries, count, radius, minPoints, ...outputs);
   return { normals, offsets, roughness, radii, sizes };
 }

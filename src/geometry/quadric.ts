@@ -1,9 +1,9 @@
-import { solvePositive } from '../kernels/matrix.js';
-import { dotAt, quantile } from './measure.js';
-import { nearest, type Tree } from './neighbours.js';
-import { fitPatches } from './normals.js';
-import { evenIndices, gatherPoints, indicesWhere } from './sample.js';
-import { across, compose, cross, movePoints, ontoAxes, scaling, translation } from './transform.js';
+import { solvePositive } from '../kernels/matrix.ts';
+import { dotAt, quantile } from './measure.ts';
+import { nearest, type Tree } from './neighbours.ts';
+import { fitPatches } from './normals.ts';
+import { evenIndices, gatherPoints, indicesWhere } from './sample.ts';
+import { across, compose, cross, movePoints, ontoAxes, scaling, translation } from './transform.ts';
 
 const PATCHES = 64;
 /** Edges and fine detail add to most patches. The smoothest fifth show the scanner alone. */

@@ -1,4 +1,4 @@
-import { gatherPoints, indicesWhere } from './sample.js';
+import { gatherPoints, indicesWhere } from './sample.ts';
 
 /** For each triple of words, the index of the first that equals it. */
 export function firstEquals(words: Uint32Array): Uint32Array {

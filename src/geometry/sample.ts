@@ -1,7 +1,7 @@
-import { ShapeprintError } from '../errors.js';
-import { lengthAt, sumOf, triangleAreas, writeAreaVector } from './measure.js';
-import type { Random } from './random.js';
-import type { Positions, Shape } from './shape.js';
+import { ShapeprintError } from '../errors.ts';
+import { lengthAt, sumOf, triangleAreas, writeAreaVector } from './measure.ts';
+import type { Random } from './random.ts';
+import type { Positions, Shape } from './shape.ts';
 
 /** Fewer points than this outline no surface. */
 export const MIN_POINTS = 32;

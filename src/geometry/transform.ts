@@ -1,5 +1,5 @@
-import { gaussian, type Random } from './random.js';
-import type { Positions, Shape } from './shape.js';
+import { gaussian, type Random } from './random.ts';
+import type { Positions, Shape } from './shape.ts';
 
 export type Vector = [number, number, number];
 

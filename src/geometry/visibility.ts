@@ -1,6 +1,6 @@
-import { inPlace, runKernel, scratch, withResident } from '../kernels/runtime.js';
-import { lengthAt } from './measure.js';
-import { across, cross, type Vector } from './transform.js';
+import { inPlace, kernels, scratch, withResident } from '../kernels/runtime.ts';
+import { lengthAt } from './measure.ts';
+import { across, cross, type Vector } from './transform.ts';
 
 /** Points about the origin that cover a surface evenly, with unit normals of either sign. */
 export interface Discs {
@@ -34,7 +34,7 @@ export function visibility({ points, normals, spacing }: Discs, lines: Vector[] 
       const axes = Float32Array.of(...[...right, ...cross(line, right)].map((part) => part / pixel), ...line);
       const image = scratch(16 * width * width);
       const clearance = CLEARANCE * pixel;
-      runKernel('markVisible', points, normals, masks.length, axes, width, clearance, 2 * k, image, inPlace(masks));
+      kernels.markVisible(points, normals, masks.length, axes, width, clearance, 2 * k, image, inPlace(masks));
     }),
   );
   return masks;

@@ -1,4 +1,4 @@
-import { output, runKernel, scratch, withResident } from './runtime.js';
+import { kernels, output, scratch, withResident } from './runtime.ts';
 
 /** All the x, then all the y, then all the z, each padded to a multiple of four with copies of the first point. */
 export function coordinateRuns(points: Float32Array): Float32Array {
@@ -15,7 +15,7 @@ export function coordinateRuns(points: Float32Array): Float32Array {
 export function farthestPoints(points: Float32Array, count: number): Uint32Array {
   const runs = coordinateRuns(points);
   const chosen = new Uint32Array(Math.min(count, points.length / 3));
-  runKernel('farthestPoints', runs, runs.length / 3, chosen.length, scratch(runs.byteLength / 3), output(chosen));
+  kernels.farthestPoints(runs, runs.length / 3, chosen.length, scratch(runs.byteLength / 3), output(chosen));
   // Padding repeats the first point, and can win only among exact copies.
   return chosen.map((index) => (3 * index < points.length ? index : 0));
 }
@@ -27,8 +27,7 @@ export type Layering = (axis: ArrayLike<number>, layersPerUnit: number) => numbe
 export function withLayering<T>(points: Float32Array, work: (layering: Layering) => T): T {
   const runs = coordinateRuns(points);
   const layering: Layering = (axis, fineness) =>
-    runKernel(
-      'layering',
+    kernels.layering(
       runs,
       runs.length / 3,
       points.length / 3,
@@ -42,7 +41,7 @@ export function withLayering<T>(points: Float32Array, work: (layering: Layering)
 /** Spreads four weights a point over `size`³ nodes that span the unit cube. Returns four sums a node, z fastest. */
 export function splat(points: Float32Array, weights: Float32Array, size: number): Float32Array {
   const grid = new Float32Array(4 * size ** 3);
-  runKernel('splat', points, weights, points.length / 3, size, output(grid));
+  kernels.splat(points, weights, points.length / 3, size, output(grid));
   return grid;
 }
 
@@ -53,13 +52,13 @@ export const PAIR_BINS = 480;
 export function countPairs(points: Float32Array, normals: Float32Array, paired: number): Uint32Array {
   const runs = coordinateRuns(points);
   const counts = new Uint32Array(PAIR_BINS);
-  runKernel('countPairs', runs, coordinateRuns(normals), runs.length / 3, points.length / 3, paired, output(counts));
+  kernels.countPairs(runs, coordinateRuns(normals), runs.length / 3, points.length / 3, paired, output(counts));
   return counts;
 }
 
 /** For each centre, the mean offset of the points within `radius`, then their mean xx, yy, zz, yz, zx and xy. */
 export function ballMoments(treeNodes: Float32Array, centres: Float32Array, radius: number): Float32Array {
   const moments = new Float32Array(3 * centres.length);
-  runKernel('ballMoments', treeNodes, centres, centres.length / 3, radius, output(moments));
+  kernels.ballMoments(treeNodes, centres, centres.length / 3, radius, output(moments));
   return moments;
 }

@@ -1,5 +1,5 @@
-import { coordinateRuns } from './cloud.js';
-import { output, runKernel, scratch } from './runtime.js';
+import { coordinateRuns } from './cloud.ts';
+import { kernels, output, scratch } from './runtime.ts';
 
 /** The kernel rounds activations to whole numbers up to this. */
 const LEVELS = 2047;
@@ -26,8 +26,8 @@ export function fitOutputWeights({ probes, targets, nodes, slope, ridge }: ElmPr
   const gain = LEVELS / largest;
   const scaled = new Float32Array(nodes.map((weight) => gain * weight));
   const weights = new Float64Array(count);
-  const work = [scratch(HIDDEN_BYTES_PER_NODE * count), scratch(8 * count * count)];
-  const data = [coordinateRuns(probes), targets, targets.length];
-  runKernel('fitElm', ...data, scaled, count, slope, ridge * gain ** 2, ...work, output(weights));
+  const work = [scratch(HIDDEN_BYTES_PER_NODE * count), scratch(8 * count * count)] as const;
+  const data = [coordinateRuns(probes), targets, targets.length] as const;
+  kernels.fitElm(...data, scaled, count, slope, ridge * gain ** 2, ...work, output(weights));
   return new Float32Array(weights.map((weight) => gain * weight));
 }

@@ -1,4 +1,4 @@
-import { inPlace, output, runKernel, scratch } from './runtime.js';
+import { inPlace, kernels, output, scratch } from './runtime.ts';
 
 /** Row-major float32 values. */
 export interface Matrix {
@@ -39,13 +39,13 @@ export function multiply(a: Matrix, b: Matrix, { transposeA = false, transposeB 
   const [bDepth, columns, ...bSteps] = layout(b, transposeB);
   if (depth !== bDepth) throw new RangeError(`Cannot multiply ${rows} × ${depth} by ${bDepth} × ${columns}.`);
   const product = zeros(rows, columns);
-  const operands = [a.values, ...aSteps, b.values, ...bSteps];
-  runKernel('multiplyMatrices', ...operands, rows, depth, columns, output(product.values), scratch(WORK_BYTES));
+  const operands = [a.values, ...aSteps, b.values, ...bSteps] as const;
+  kernels.multiplyMatrices(...operands, rows, depth, columns, output(product.values), scratch(WORK_BYTES));
   return product;
 }
 
 /** Rows, columns, and the step to the next of each. */
-const layout = ({ rows, columns }: Matrix, transposed: boolean): number[] =>
+const layout = ({ rows, columns }: Matrix, transposed: boolean): [number, number, number, number] =>
   transposed ? [columns, rows, 1, columns] : [rows, columns, columns, 1];
 
 /**
@@ -55,5 +55,5 @@ const layout = ({ rows, columns }: Matrix, transposed: boolean): number[] =>
 export function solvePositive(matrix: Float64Array, sides: ArrayLike<number>): Float64Array | undefined {
   const size = Math.sqrt(matrix.length);
   const solutions = Float64Array.from(sides);
-  return runKernel('solveCholesky', matrix, size, inPlace(solutions), solutions.length / size) ? solutions : undefined;
+  return kernels.solveCholesky(matrix, size, inPlace(solutions), solutions.length / size) ? solutions : undefined;
 }

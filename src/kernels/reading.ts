@@ -1,4 +1,4 @@
-import { output, runKernel } from './runtime.js';
+import { kernels, output } from './runtime.ts';
 
 /** Long arrays go to the kernel in pieces that stay in the processor's cache. */
 const PIECE_WORDS = 2 ** 15;
@@ -9,7 +9,7 @@ const EXPONENT_BITS = 0x7f800000;
 
 /** Fills `packed` with the first `bytes` bytes, at most 48, of each record. */
 export function packRecords(records: Uint8Array, stride: number, bytes: number, packed: ArrayBufferView): void {
-  runKernel('packRecords', records, stride, packed.byteLength / bytes, bytes, output(packed));
+  kernels.packRecords(records, stride, packed.byteLength / bytes, bytes, output(packed));
 }
 
 /** Little-endian faces of one size: where the length of their list of corners is, and that of one other list. */
@@ -25,24 +25,14 @@ export interface FaceRecord {
 export function packTriangles(records: Uint8Array, layout: FaceRecord, triangles: Uint32Array): number {
   const { stride, cornersAt, indexBytes, otherAt, otherLength } = layout;
   const count = triangles.length / 3;
-  return runKernel(
-    'packTriangles',
-    records,
-    stride,
-    count,
-    cornersAt,
-    indexBytes,
-    otherAt,
-    otherLength,
-    output(triangles),
-  );
+  return kernels.packTriangles(records, stride, count, cornersAt, indexBytes, otherAt, otherLength, output(triangles));
 }
 
 function largestWord(words: Uint32Array | Float32Array, mask: number): number {
   let largest = 0;
   for (let start = 0; start < words.length; start += PIECE_WORDS) {
     const piece = words.subarray(start, start + PIECE_WORDS);
-    largest = Math.max(largest, runKernel('largestWord', piece, piece.length, mask));
+    largest = Math.max(largest, kernels.largestWord(piece, piece.length, mask));
   }
   return largest;
 }
@@ -54,6 +44,6 @@ export const allFinite32 = (values: Float32Array): boolean => largestWord(values
 /** The first `length` bytes that LZF data holds; undefined if it is damaged or holds fewer. */
 export function unpackLzf(packed: Uint8Array, length: number): Uint8Array | undefined {
   const unpacked = new Uint8Array(length + LZF_OVERRUN_BYTES);
-  const whole = runKernel('unpackLzf', packed, packed.length, output(unpacked), length);
+  const whole = kernels.unpackLzf(packed, packed.length, output(unpacked), length);
   return whole ? unpacked.subarray(0, length) : undefined;
 }

@@ -1,4 +1,4 @@
-import { WASM_BASE64 } from './binary.js';
+import { type Kernels, WASM_BASE64 } from './binary.ts';
 
 /** Arrays sit on cache-line boundaries, with a spare line after each so that a vector load may overrun its end. */
 const LINE_BYTES = 64;
@@ -17,6 +17,8 @@ interface Scratch {
 
 export type KernelArgument = number | ArrayBufferView | Written | Scratch;
 
+type Compiled = (...args: number[]) => number;
+
 /** Marks an array that the kernel fills completely. */
 export const output = (array: ArrayBufferView): Written => ({ array, read: false });
 
@@ -26,13 +28,12 @@ export const inPlace = (array: ArrayBufferView): Written => ({ array, read: true
 /** Asks for working memory, with no promise about its contents. */
 export const scratch = (bytes: number): Scratch => ({ bytes });
 
-const wasm = Uint8Array.from(atob(WASM_BASE64), (character) => character.charCodeAt(0));
+const wasm = Uint8Array.fromBase64(WASM_BASE64);
 const { exports } = new WebAssembly.Instance(new WebAssembly.Module(wasm));
 const memory = exports.memory as WebAssembly.Memory;
-const kernels = exports as Record<string, (...args: number[]) => number>;
 const residents = new Map<ArrayBufferView, number>();
 let heap = new Uint8Array(memory.buffer);
-let top = kernels.heapStart();
+let top = (exports.heapStart as Compiled)();
 
 const bytesOf = (array: ArrayBufferView): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
@@ -60,12 +61,11 @@ function place(argument: KernelArgument): number {
   return argument.read ? upload(argument.array) : reserve(argument.array.byteLength);
 }
 
-/** Calls a function of `kernels/`. Arrays reach it as pointers, and those marked as written are copied back. */
-export function runKernel(name: string, ...args: KernelArgument[]): number {
+function run(kernel: Compiled, args: KernelArgument[]): number {
   const mark = top;
   try {
     const pointers = args.map(place);
-    const result = kernels[name](...pointers);
+    const result = kernel(...pointers);
     args.forEach((argument, i) => {
       if (typeof argument === 'number' || !('array' in argument)) return;
       bytesOf(argument.array).set(heap.subarray(pointers[i], pointers[i] + argument.array.byteLength));
@@ -75,6 +75,11 @@ export function runKernel(name: string, ...args: KernelArgument[]): number {
     top = mark;
   }
 }
+
+/** The functions of `kernels/`. Arrays reach them as pointers, and those marked as written are copied back. */
+export const kernels = Object.fromEntries(
+  Object.entries(exports).map(([name, kernel]) => [name, (...args: KernelArgument[]) => run(kernel as Compiled, args)]),
+) as Kernels<KernelArgument>;
 
 /** Copies `arrays` in once for all the kernel calls of `work`, which must be synchronous and leave them unchanged. */
 export function withResident<T>(arrays: ArrayBufferView[], work: () => T): T {

@@ -1,4 +1,4 @@
-import { output, runKernel } from './runtime.js';
+import { kernels, output } from './runtime.ts';
 
 /**
  * The rows, counted through `blocks`, with the `count` largest dot products with any of `sketches`, and all that tie
@@ -12,7 +12,7 @@ export function nearestRows(sketches: Int8Array[], blocks: Int8Array[], count: n
   for (const block of blocks) {
     const rows = block.length / length;
     const into = output(products.subarray(first, first + rows));
-    runKernel('sketchProducts', sought, sketches.length, block, rows, length, into);
+    kernels.sketchProducts(sought, sketches.length, block, rows, length, into);
     first += rows;
   }
   // Any sample's cut is below the true one, so most rows need no sorting.

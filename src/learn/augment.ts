@@ -1,10 +1,10 @@
-import { ShapeprintError } from '../errors.js';
-import { keepPoints } from '../geometry/clean.js';
-import { quantile } from '../geometry/measure.js';
-import { gaussian, type Random, randomIndices } from '../geometry/random.js';
-import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.js';
-import type { Positions, Shape } from '../geometry/shape.js';
-import { compose, invert, movePoints, randomRotation, translation, type Vector } from '../geometry/transform.js';
+import { ShapeprintError } from '../errors.ts';
+import { keepPoints } from '../geometry/clean.ts';
+import { quantile } from '../geometry/measure.ts';
+import { gaussian, type Random, randomIndices } from '../geometry/random.ts';
+import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.ts';
+import type { Positions, Shape } from '../geometry/shape.ts';
+import { compose, invert, movePoints, randomRotation, translation, type Vector } from '../geometry/transform.ts';
 
 /** A mesh has no points to halve. This is the size of the report's subsets. */
 const MESH_POINTS = 25_000;

@@ -1,10 +1,10 @@
 // The paper leaves its random basis untuned. This one is learned: the main directions of each block of the training
 // features. Blocks are kept apart so that mirroring a shape still only negates some of its numbers.
-import { mirrorSign } from '../describe/cube-symmetry.js';
-import type { Layout } from '../describe/method.js';
-import { innerProduct, orthonormalise } from '../describe/orthogonal.js';
-import { gaussian, type Random } from '../geometry/random.js';
-import { asMatrix, type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.js';
+import { mirrorSign } from '../describe/cube-symmetry.ts';
+import type { Layout } from '../describe/method.ts';
+import { innerProduct, orthonormalise } from '../describe/orthogonal.ts';
+import { gaussian, type Random } from '../geometry/random.ts';
+import { asMatrix, type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.ts';
 
 /** Rounds of orthogonal iteration. Directions of like strength may stay mixed, which does no harm. */
 const ROUNDS = 8;

@@ -1,13 +1,13 @@
 // Trains one network of a classifier. It scores a shape in one pose at a time, and one softmax spans poses and classes.
-import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.js';
-import { type Matrix, rowOf, zeros } from '../kernels/matrix.js';
-import { writeMirrored } from './basis.js';
-import { allPoses } from './classifier.js';
-import type { NetworkPlan, TrainedNetwork } from './classifier-plan.js';
-import { type Examples, variantOf } from './examples.js';
-import { type Network, randomNetwork, runNetwork } from './network.js';
-import { accuracyOf, classScores, type HeldOut, lossOf } from './scores.js';
-import { type Epoch, nn, np, type Run, trainNetworks } from './trainer.js';
+import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.ts';
+import { type Matrix, rowOf, zeros } from '../kernels/matrix.ts';
+import { writeMirrored } from './basis.ts';
+import { allPoses } from './classifier.ts';
+import type { NetworkPlan, TrainedNetwork } from './classifier-plan.ts';
+import { type Examples, variantOf } from './examples.ts';
+import { type Network, randomNetwork, runNetwork } from './network.ts';
+import { accuracyOf, classScores, type HeldOut, lossOf } from './scores.ts';
+import { type Epoch, nn, np, type Run, trainNetworks } from './trainer.ts';
 
 const BATCH = 64;
 const LEARNING_RATE = 5e-3;

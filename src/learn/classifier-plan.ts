@@ -1,15 +1,15 @@
 // The steps of training a classifier that come before and after its networks, which may train in other threads.
-import { ALL_MIRRORS } from '../describe/cube-symmetry.js';
-import type { Settings } from '../describe/method.js';
-import { ShapeprintError } from '../errors.js';
-import type { Random } from '../geometry/random.js';
-import { type Basis, mirrorSigns } from './basis.js';
-import type { ClassifierModel } from './classifier.js';
-import { byClass, type Examples, evenCoordinates, harmlessMirrors, standsUpright } from './examples.js';
-import type { Network } from './network.js';
-import { fitNovelty } from './novelty.js';
-import { accuracyOf, fitTemperature, type HeldOut, lossOf, softmax } from './scores.js';
-import type { Epoch } from './trainer.js';
+import { ALL_MIRRORS } from '../describe/cube-symmetry.ts';
+import type { Settings } from '../describe/method.ts';
+import { ShapeprintError } from '../errors.ts';
+import type { Random } from '../geometry/random.ts';
+import { type Basis, mirrorSigns } from './basis.ts';
+import type { ClassifierModel } from './classifier.ts';
+import { byClass, type Examples, evenCoordinates, harmlessMirrors, standsUpright } from './examples.ts';
+import type { Network } from './network.ts';
+import { fitNovelty } from './novelty.ts';
+import { accuracyOf, fitTemperature, type HeldOut, lossOf, softmax } from './scores.ts';
+import type { Epoch } from './trainer.ts';
 
 /** Two networks train side by side on two cores. Each is validated on shapes that the other learns from. */
 const NETWORKS = 2;

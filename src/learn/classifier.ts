@@ -1,14 +1,14 @@
-import type { Settings } from '../describe/method.js';
-import { createDescriber } from '../describe/methods.js';
-import type { Shape } from '../geometry/shape.js';
-import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.js';
-import { type Basis, mirrorSigns, project, writeMirrored } from './basis.js';
-import type { Model } from './model-file.js';
-import { type Network, runNetwork } from './network.js';
-import { type Novelty, noveltyOf, tempered } from './novelty.js';
-import { applyPointNet, type PointNet } from './pointnet/model.js';
-import { classScores, logSumExp, softmax } from './scores.js';
-import type { Epoch } from './trainer.js';
+import type { Settings } from '../describe/method.ts';
+import { createDescriber } from '../describe/methods.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
+import { type Basis, mirrorSigns, project, writeMirrored } from './basis.ts';
+import type { Model } from './model-file.ts';
+import { type Network, runNetwork } from './network.ts';
+import { type Novelty, noveltyOf, tempered } from './novelty.ts';
+import { applyPointNet, type PointNet } from './pointnet/model.ts';
+import { classScores, logSumExp, softmax } from './scores.ts';
+import type { Epoch } from './trainer.ts';
 
 /** The first network tries every pose, and the others only this many that it liked best. */
 const SHORTLISTED_POSES = 16;

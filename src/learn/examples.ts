@@ -1,7 +1,7 @@
-import { ALL_MIRRORS } from '../describe/cube-symmetry.js';
-import { type Random, randomIndices } from '../geometry/random.js';
-import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.js';
-import { type Basis, mirrorSigns } from './basis.js';
+import { ALL_MIRRORS } from '../describe/cube-symmetry.ts';
+import { type Random, randomIndices } from '../geometry/random.ts';
+import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.ts';
+import { type Basis, mirrorSigns } from './basis.ts';
 
 /** Training shapes in the learned basis. */
 export interface Examples {

@@ -1,5 +1,5 @@
-import { gaussian, type Random } from '../geometry/random.js';
-import { asMatrix, type Matrix, multiply } from '../kernels/matrix.js';
+import { gaussian, type Random } from '../geometry/random.ts';
+import { asMatrix, type Matrix, multiply } from '../kernels/matrix.ts';
 
 export interface Layer {
   /** A row for each input. */

@@ -1,9 +1,9 @@
 // A network can be sure of itself far from its training data, so strangers are told mainly by distance.
-import { innerProduct } from '../describe/orthogonal.js';
-import { quantile } from '../geometry/measure.js';
-import type { Random } from '../geometry/random.js';
-import { type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.js';
-import { byClass, type Examples, variantOf } from './examples.js';
+import { innerProduct } from '../describe/orthogonal.ts';
+import { quantile } from '../geometry/measure.ts';
+import type { Random } from '../geometry/random.ts';
+import { type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.ts';
+import { byClass, type Examples, variantOf } from './examples.ts';
 
 /** Of each class, this many shapes are remembered, each as it is and in its first variants. */
 export const REMEMBERED_SHAPES = 128;

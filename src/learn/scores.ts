@@ -1,4 +1,4 @@
-import type { Matrix } from '../kernels/matrix.js';
+import type { Matrix } from '../kernels/matrix.ts';
 
 export function logSumExp(values: ArrayLike<number>, start = 0, end = values.length, step = 1): number {
   let [largest, sum] = [-Infinity, 0];

@@ -1,12 +1,12 @@
 // The Siamese head of the IIT Indore report, over any method's vectors. Running it needs neither Node nor jax-js.
-import type { Settings } from '../describe/method.js';
-import { createDescriber } from '../describe/methods.js';
-import type { Shape } from '../geometry/shape.js';
-import { stackRows } from '../kernels/matrix.js';
-import type { Model } from './model-file.js';
-import { type Layer, type Network, runNetwork } from './network.js';
-import { applyPointNet, type PointNet } from './pointnet/model.js';
-import { type Standard, standardise } from './standardise.js';
+import type { Settings } from '../describe/method.ts';
+import { createDescriber } from '../describe/methods.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { stackRows } from '../kernels/matrix.ts';
+import type { Model } from './model-file.ts';
+import { type Layer, type Network, runNetwork } from './network.ts';
+import { applyPointNet, type PointNet } from './pointnet/model.ts';
+import { type Standard, standardise } from './standardise.ts';
 
 export interface SiameseHead {
   standard: Standard;

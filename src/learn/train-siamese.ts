@@ -1,11 +1,11 @@
-import { quantile } from '../geometry/measure.js';
-import { gaussian, type Random } from '../geometry/random.js';
-import { asMatrix, type Matrix, stackRows } from '../kernels/matrix.js';
-import type { Validation } from './classifier-plan.js';
-import { type Network, randomNetwork } from './network.js';
-import { codeOf, pairScore, type SiameseHead } from './siamese.js';
-import { fitStandard, standardise } from './standardise.js';
-import { nn, np, trainNetworks } from './trainer.js';
+import { quantile } from '../geometry/measure.ts';
+import { gaussian, type Random } from '../geometry/random.ts';
+import { asMatrix, type Matrix, stackRows } from '../kernels/matrix.ts';
+import type { Validation } from './classifier-plan.ts';
+import { type Network, randomNetwork } from './network.ts';
+import { codeOf, pairScore, type SiameseHead } from './siamese.ts';
+import { fitStandard, standardise } from './standardise.ts';
+import { nn, np, trainNetworks } from './trainer.ts';
 
 /** The vector of one subset of one scan. */
 export interface Example {

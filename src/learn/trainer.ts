@@ -1,9 +1,9 @@
 // The functions of jax-js consume their arguments; `.ref` keeps an array for another use.
 import { defaultDevice, init, jit, nn, numpy as np, tree, valueAndGrad } from '@jax-js/jax';
-import type { Random } from '../geometry/random.js';
-import { asMatrix, type Matrix } from '../kernels/matrix.js';
-import { ADAM, adamRates } from './adam.js';
-import type { Network } from './network.js';
+import type { Random } from '../geometry/random.ts';
+import { asMatrix, type Matrix } from '../kernels/matrix.ts';
+import { ADAM, adamRates } from './adam.ts';
+import type { Network } from './network.ts';
 
 export { nn, np };
 

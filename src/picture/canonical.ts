@@ -1,14 +1,14 @@
-import { evenPoints } from '../describe/cloud.js';
-import type { Pose } from '../describe/method.js';
-import { methodSettings } from '../describe/methods.js';
-import { measureSurface } from '../describe/surface.js';
-import type { Frame } from '../geometry/frames.js';
-import { bounds } from '../geometry/measure.js';
-import { buildTree, nearest } from '../geometry/neighbours.js';
-import type { Shape } from '../geometry/shape.js';
-import { ontoAxes, type Vector } from '../geometry/transform.js';
-import { prepareSurface } from '../surface/surface.js';
-import { byExtent, type Picture, pictureOf } from './discs.js';
+import { evenPoints } from '../describe/cloud.ts';
+import type { Pose } from '../describe/method.ts';
+import { methodSettings } from '../describe/methods.ts';
+import { measureSurface } from '../describe/surface.ts';
+import type { Frame } from '../geometry/frames.ts';
+import { bounds } from '../geometry/measure.ts';
+import { buildTree, nearest } from '../geometry/neighbours.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { ontoAxes, type Vector } from '../geometry/transform.ts';
+import { prepareSurface } from '../surface/surface.ts';
+import { byExtent, type Picture, pictureOf } from './discs.ts';
 
 /** Samples along each axis of the field. */
 const SIDE = 48;

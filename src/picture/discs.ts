@@ -1,5 +1,5 @@
-import { type Frame, normalFrame, principalFrame } from '../geometry/frames.js';
-import { quantile } from '../geometry/measure.js';
+import { type Frame, normalFrame, principalFrame } from '../geometry/frames.ts';
+import { quantile } from '../geometry/measure.ts';
 import {
   compose,
   cross,
@@ -8,9 +8,9 @@ import {
   rotationAbout,
   type Transform,
   type Vector,
-} from '../geometry/transform.js';
-import { moveDiscs } from '../surface/deviation.js';
-import type { Surface } from '../surface/surface.js';
+} from '../geometry/transform.ts';
+import { moveDiscs } from '../surface/deviation.ts';
+import type { Surface } from '../surface/surface.ts';
 
 /** A surface to draw: a centre, a unit normal of either sign and a radius for each disc. */
 export interface Picture {

@@ -1,13 +1,13 @@
-import { best } from '../compare/decide.js';
-import { deviationMapOf } from '../compare/fit.js';
-import { FITS, type Measurement, measure } from '../compare/measure.js';
-import { centroid, quantile } from '../geometry/measure.js';
-import type { Unit } from '../geometry/shape.js';
-import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.js';
-import { placement } from '../register/align.js';
-import type { Probe } from '../surface/readings.js';
-import { type Surface, toUnitSize } from '../surface/surface.js';
-import { type Picture, pictureOf, presentation } from './discs.js';
+import { best } from '../compare/decide.ts';
+import { deviationMapOf } from '../compare/fit.ts';
+import { FITS, type Measurement, measure } from '../compare/measure.ts';
+import { centroid, quantile } from '../geometry/measure.ts';
+import type { Unit } from '../geometry/shape.ts';
+import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.ts';
+import { placement } from '../register/align.ts';
+import type { Probe } from '../surface/readings.ts';
+import { type Surface, toUnitSize } from '../surface/surface.ts';
+import { type Picture, pictureOf, presentation } from './discs.ts';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */
 export interface Overlay {

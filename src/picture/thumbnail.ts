@@ -1,9 +1,9 @@
 import { encode } from 'fast-png';
-import { bounds } from '../geometry/measure.js';
-import type { Shape } from '../geometry/shape.js';
-import { normalised } from '../geometry/transform.js';
-import { prepareSurface, type Surface } from '../surface/surface.js';
-import { type Picture, pictureOf, presentation } from './discs.js';
+import { bounds } from '../geometry/measure.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { normalised } from '../geometry/transform.ts';
+import { prepareSurface, type Surface } from '../surface/surface.ts';
+import { type Picture, pictureOf, presentation } from './discs.ts';
 
 /** Samples along each side of a pixel. */
 const SAMPLES = 2;

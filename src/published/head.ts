@@ -1,10 +1,10 @@
-import { compose, type Transform } from '../geometry/transform.js';
-import { asMatrix } from '../kernels/matrix.js';
-import { type Network, runNetwork } from '../learn/network.js';
-import { type Pair, placement, posesNear } from '../register/align.js';
-import { compareFields, type Variation } from '../retrieve/compare-fields.js';
-import { type Field, sampleField } from '../retrieve/field.js';
-import type { Surface } from '../surface/surface.js';
+import { compose, type Transform } from '../geometry/transform.ts';
+import { asMatrix } from '../kernels/matrix.ts';
+import { type Network, runNetwork } from '../learn/network.ts';
+import { type Pair, placement, posesNear } from '../register/align.ts';
+import { compareFields, type Variation } from '../retrieve/compare-fields.ts';
+import { type Field, sampleField } from '../retrieve/field.ts';
+import type { Surface } from '../surface/surface.ts';
 
 /**
  * A Siamese head over fields. Both sides pass through one linear layer, which takes out the ways in which scans of

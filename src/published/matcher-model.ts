@@ -1,10 +1,10 @@
-import type { Judge } from '../compare/decide.js';
-import { decodeModel, type Model } from '../learn/model-file.js';
-import { decodeField } from '../retrieve/field.js';
-import type { Template } from '../retrieve/template.js';
-import { decodeSurface, encodeSurface } from '../surface/codec.js';
-import type { Surface } from '../surface/surface.js';
-import { type Head, headOdds, measurePair } from './head.js';
+import type { Judge } from '../compare/decide.ts';
+import { decodeModel, type Model } from '../learn/model-file.ts';
+import { decodeField } from '../retrieve/field.ts';
+import type { Template } from '../retrieve/template.ts';
+import { decodeSurface, encodeSurface } from '../surface/codec.ts';
+import type { Surface } from '../surface/surface.ts';
+import { type Head, headOdds, measurePair } from './head.ts';
 
 /** What `train --task match` writes by default. */
 export interface MatcherModel extends Model {

@@ -1,12 +1,12 @@
-import { quantile } from '../geometry/measure.js';
-import type { Random } from '../geometry/random.js';
-import { asMatrix, stackRows } from '../kernels/matrix.js';
-import type { Validation } from '../learn/classifier-plan.js';
-import { type Network, runNetwork } from '../learn/network.js';
-import { nn, trainNetworks } from '../learn/trainer.js';
-import type { Surface } from '../surface/surface.js';
-import { FEATURE_COUNT, type Head, type PairMeasures, pairFeatures } from './head.js';
-import { learnVariation } from './learn-variation.js';
+import { quantile } from '../geometry/measure.ts';
+import type { Random } from '../geometry/random.ts';
+import { asMatrix, stackRows } from '../kernels/matrix.ts';
+import type { Validation } from '../learn/classifier-plan.ts';
+import { type Network, runNetwork } from '../learn/network.ts';
+import { nn, trainNetworks } from '../learn/trainer.ts';
+import type { Surface } from '../surface/surface.ts';
+import { FEATURE_COUNT, type Head, type PairMeasures, pairFeatures } from './head.ts';
+import { learnVariation } from './learn-variation.ts';
 
 export interface TrainingPair extends PairMeasures {
   /** Numbers the identity of the pair's probe. */

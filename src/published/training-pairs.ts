@@ -1,9 +1,9 @@
-import { compose, invert, scaling } from '../geometry/transform.js';
-import { compareFields, rigidVariation } from '../retrieve/compare-fields.js';
-import { type Field, fieldsOn, pairWith } from '../retrieve/field.js';
-import type { Surface } from '../surface/surface.js';
-import { measurePair } from './head.js';
-import type { TrainingPair } from './train-head.js';
+import { compose, invert, scaling } from '../geometry/transform.ts';
+import { compareFields, rigidVariation } from '../retrieve/compare-fields.ts';
+import { type Field, fieldsOn, pairWith } from '../retrieve/field.ts';
+import type { Surface } from '../surface/surface.ts';
+import { measurePair } from './head.ts';
+import type { TrainingPair } from './train-head.ts';
 
 /** A training scan that probes are paired with. */
 export interface Reference {

@@ -1,13 +1,13 @@
-import { type Judge, scoreOf } from '../compare/decide.js';
-import type { Comparison } from '../compare/fit.js';
-import { atBestSize } from '../compare/size.js';
-import { inBestPose, verdictOn } from '../compare/verdict.js';
-import { EFFORT, searchPoses } from '../register/align.js';
-import type { Entry } from '../retrieve/shortlist.js';
-import type { Template } from '../retrieve/template.js';
-import { perSurface } from '../surface/derived.js';
-import { mirrorSurface } from '../surface/surface.js';
-import type { Lead } from './leads.js';
+import { type Judge, scoreOf } from '../compare/decide.ts';
+import type { Comparison } from '../compare/fit.ts';
+import { atBestSize } from '../compare/size.ts';
+import { inBestPose, verdictOn } from '../compare/verdict.ts';
+import { EFFORT, searchPoses } from '../register/align.ts';
+import type { Entry } from '../retrieve/shortlist.ts';
+import type { Template } from '../retrieve/template.ts';
+import { perSurface } from '../surface/derived.ts';
+import { mirrorSurface } from '../surface/surface.ts';
+import type { Lead } from './leads.ts';
 
 /** A verdict on one enrolled id. */
 export interface Finding extends Comparison {

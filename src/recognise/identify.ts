@@ -1,6 +1,6 @@
-import { type Fit, fitOf } from '../compare/fit.js';
-import type { Index } from '../retrieve/shortlist.js';
-import type { Probe } from '../surface/readings.js';
+import { type Fit, fitOf } from '../compare/fit.ts';
+import type { Index } from '../retrieve/shortlist.ts';
+import type { Probe } from '../surface/readings.ts';
 import {
   DEFAULT_TOP,
   type MatchOptions,
@@ -9,7 +9,7 @@ import {
   type Recognition,
   reasonFor,
   recognise,
-} from './recognise.js';
+} from './recognise.ts';
 
 /** A Siamese matcher that is judged on its own score aligns nothing, and gives only `score` and `mirrored`. */
 export interface Candidate extends Pick<Fit, 'score' | 'mirrored'>, Partial<Omit<Fit, 'score' | 'mirrored'>> {

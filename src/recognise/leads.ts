@@ -1,8 +1,8 @@
-import { compose, scaling } from '../geometry/transform.js';
-import { EFFORT, exactScore, type Pair, type Pose, posesByRegion, posesNear, searchPoses } from '../register/align.js';
-import type { Index, Prospect } from '../retrieve/shortlist.js';
-import { perSurface } from '../surface/derived.js';
-import type { Surface } from '../surface/surface.js';
+import { compose, scaling } from '../geometry/transform.ts';
+import { EFFORT, exactScore, type Pair, type Pose, posesByRegion, posesNear, searchPoses } from '../register/align.ts';
+import type { Index, Prospect } from '../retrieve/shortlist.ts';
+import { perSurface } from '../surface/derived.ts';
+import type { Surface } from '../surface/surface.ts';
 
 /** An entry with its rough poses, best first. */
 export interface Lead extends Prospect {

@@ -1,11 +1,11 @@
-import { best, DEFAULT_THRESHOLD, scoreOf } from '../compare/decide.js';
-import { CONVINCING_ODDS } from '../compare/verdict.js';
-import { type Index, shortlist } from '../retrieve/shortlist.js';
-import type { Probe } from '../surface/readings.js';
-import { UNIT_GUESSES, UNIT_HINTS } from '../surface/scale.js';
-import type { Surface } from '../surface/surface.js';
-import { type Finding, findingsOn, mirrorIfBetter, onePerId, scaleToPass } from './findings.js';
-import { finalists, type Lead, PROMISE_MARGINS, realigned, register } from './leads.js';
+import { best, DEFAULT_THRESHOLD, scoreOf } from '../compare/decide.ts';
+import { CONVINCING_ODDS } from '../compare/verdict.ts';
+import { type Index, shortlist } from '../retrieve/shortlist.ts';
+import type { Probe } from '../surface/readings.ts';
+import { UNIT_GUESSES, UNIT_HINTS } from '../surface/scale.ts';
+import type { Surface } from '../surface/surface.ts';
+import { type Finding, findingsOn, mirrorIfBetter, onePerId, scaleToPass } from './findings.ts';
+import { finalists, type Lead, PROMISE_MARGINS, realigned, register } from './leads.ts';
 
 export interface MatchOptions {
   /** How many ids to list. */

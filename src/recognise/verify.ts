@@ -1,12 +1,12 @@
-import { type DeviationMap, deviationMapOf, type Fit, fitOf } from '../compare/fit.js';
-import { inFull } from '../compare/verdict.js';
-import { storedField } from '../retrieve/field.js';
-import type { Entry, Index } from '../retrieve/shortlist.js';
-import { sizeSignature } from '../retrieve/signature.js';
-import type { Template } from '../retrieve/template.js';
-import type { Probe } from '../surface/readings.js';
-import type { Surface } from '../surface/surface.js';
-import { passes, type Reason, type Recognition, reasonFor, recognise } from './recognise.js';
+import { type DeviationMap, deviationMapOf, type Fit, fitOf } from '../compare/fit.ts';
+import { inFull } from '../compare/verdict.ts';
+import { storedField } from '../retrieve/field.ts';
+import type { Entry, Index } from '../retrieve/shortlist.ts';
+import { sizeSignature } from '../retrieve/signature.ts';
+import type { Template } from '../retrieve/template.ts';
+import type { Probe } from '../surface/readings.ts';
+import type { Surface } from '../surface/surface.ts';
+import { passes, type Reason, type Recognition, reasonFor, recognise } from './recognise.ts';
 
 export interface Verification extends Fit, Pick<Recognition, 'threshold' | 'guessedScale'> {
   match: boolean;

@@ -1,13 +1,13 @@
-import { dotAt, quantile } from '../geometry/measure.js';
-import { randomIndices, seededRandom } from '../geometry/random.js';
-import { evenIndices, gatherPoints } from '../geometry/sample.js';
-import { compose, IDENTITY, invert, scaling, type Transform } from '../geometry/transform.js';
-import { farthestPoints } from '../kernels/cloud.js';
-import { inPlace, output, runKernel, withResident } from '../kernels/runtime.js';
-import { perSurface, treeOf } from '../surface/derived.js';
-import type { Surface } from '../surface/surface.js';
-import { boxStarts, quarterTurns, slides, spins } from './starts.js';
-import { anchorsOf, lookupOf, reliableDiscs } from './target.js';
+import { dotAt, quantile } from '../geometry/measure.ts';
+import { randomIndices, seededRandom } from '../geometry/random.ts';
+import { evenIndices, gatherPoints } from '../geometry/sample.ts';
+import { compose, IDENTITY, invert, scaling, type Transform } from '../geometry/transform.ts';
+import { farthestPoints } from '../kernels/cloud.ts';
+import { inPlace, kernels, output, withResident } from '../kernels/runtime.ts';
+import { perSurface, treeOf } from '../surface/derived.ts';
+import type { Surface } from '../surface/surface.ts';
+import { boxStarts, quarterTurns, slides, spins } from './starts.ts';
+import { anchorsOf, lookupOf, reliableDiscs } from './target.ts';
 
 /** Two surfaces to lay on each other. */
 export interface Pair {
@@ -105,7 +105,7 @@ const sketchOf = perSurface((surface) => {
   return { discs, pairs: Uint32Array.from(Array.from({ length: PAIRS_DRAWN }, bestOfThree).flat()) };
 });
 
-function scaledDiscs({ probe, ratio }: Pair, discs: Uint32Array): Float32Array[] {
+function scaledDiscs({ probe, ratio }: Pair, discs: Uint32Array): [points: Float32Array, normals: Float32Array] {
   const points = gatherPoints(probe.points, discs);
   for (let i = 0; i < points.length; i++) points[i] *= ratio;
   return [points, gatherPoints(probe.normals, discs)];
@@ -113,10 +113,10 @@ function scaledDiscs({ probe, ratio }: Pair, discs: Uint32Array): Float32Array[]
 
 /** Runs `work` with the reference in the kernels' memory, as the target of alignment. */
 function aimed<T>(reference: Surface, { exact, tilt = USUAL_TILT }: Round, work: () => T): T {
-  const arrays = [reference.points, reference.normals, lookupOf(reference)];
+  const arrays = [reference.points, reference.normals, lookupOf(reference)] as const;
   const tree = exact ? [treeOf(reference).nodes] : [];
   return withResident([...arrays, ...tree], () => {
-    runKernel('aimAt', ...arrays, tree[0] ?? 0, 1.3 * reference.spacing, tilt);
+    kernels.aimAt(...arrays, tree[0] ?? 0, 1.3 * reference.spacing, tilt);
     return work();
   });
 }
@@ -148,9 +148,9 @@ function runRound(
   for (const [i, start] of starts.entries()) motions.set(start, 12 * i);
   const scores = new Float32Array(starts.length);
   const [wide, narrow] = tolerances(pair, round);
-  const source = [...scaledDiscs(pair, discs), discs.length];
+  const source = [...scaledDiscs(pair, discs), discs.length] as const;
   aimed(pair.reference, round, () =>
-    runKernel('refinePoses', ...source, inPlace(motions), starts.length, round.steps, wide, narrow, output(scores)),
+    kernels.refinePoses(...source, inPlace(motions), starts.length, round.steps, wide, narrow, output(scores)),
   );
   const ranked = splitMotions(motions)
     .map((motion, i) => ({ motion, score: scores[i] }))
@@ -176,10 +176,10 @@ function pairStarts(pair: Pair, first: number, count: number): Transform[] {
     Math.min(48, discs.length),
     pairs.subarray(2 * first),
     count,
-  ];
-  const target = [anchors.points, anchors.normals, anchors.points.length / 3, anchors.pairs];
+  ] as const;
+  const target = [anchors.points, anchors.normals, anchors.points.length / 3, anchors.pairs] as const;
   const tolerance = SCREEN.narrow * Math.min(1, pair.ratio);
-  runKernel('proposePoses', ...source, ...target, margins, TRIALS_PER_PAIR, tolerance, inPlace(motions));
+  kernels.proposePoses(...source, ...target, margins, TRIALS_PER_PAIR, tolerance, inPlace(motions));
   return splitMotions(motions);
 }
 

@@ -1,6 +1,6 @@
-import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../geometry/frames.js';
-import { type Bounds, bounds, centroid } from '../geometry/measure.js';
-import { evenIndices, gatherPoints } from '../geometry/sample.js';
+import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../geometry/frames.ts';
+import { type Bounds, bounds, centroid } from '../geometry/measure.ts';
+import { evenIndices, gatherPoints } from '../geometry/sample.ts';
 import {
   compose,
   invert,
@@ -10,10 +10,10 @@ import {
   type Transform,
   translation,
   type Vector,
-} from '../geometry/transform.js';
-import { perSurface } from '../surface/derived.js';
-import type { Surface } from '../surface/surface.js';
-import { reliableDiscs } from './target.js';
+} from '../geometry/transform.ts';
+import { perSurface } from '../surface/derived.ts';
+import type { Surface } from '../surface/surface.ts';
+import { reliableDiscs } from './target.ts';
 
 // Starting poses that follow from the shapes' own axes.
 

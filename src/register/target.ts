@@ -1,8 +1,8 @@
-import { bounds } from '../geometry/measure.js';
-import { thin, treeInOrder } from '../geometry/neighbours.js';
-import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
-import { perSurface } from '../surface/derived.js';
+import { bounds } from '../geometry/measure.ts';
+import { thin, treeInOrder } from '../geometry/neighbours.ts';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
+import { inPlace, kernels, output, scratch } from '../kernels/runtime.ts';
+import { perSurface } from '../surface/derived.ts';
 
 // What alignment looks up in a surface.
 
@@ -20,8 +20,7 @@ export const lookupOf = perSurface(({ points, exposure }): Uint8Array => {
   const cells = sizes[0] * sizes[1] * sizes[2];
   const grid = new Uint8Array(32 + 2 * cells);
   new Float32Array(grid.buffer, 0, 7).set([...min.map((low) => low - LOOKUP_MARGIN), perLength, ...sizes]);
-  runKernel(
-    'buildLookup',
+  kernels.buildLookup(
     points,
     exposure.some(Boolean) ? exposure : 0,
     exposure.length,
@@ -59,6 +58,6 @@ export const anchorsOf = perSurface((surface): Anchors => {
   }
   const [points, normals] = [tree.points, poolNormals].map((triples) => gatherPoints(triples, kept));
   const pairs = new Uint32Array(kept.length ** 2);
-  runKernel('tabulatePairs', points, normals, kept.length, output(pairs));
+  kernels.tabulatePairs(points, normals, kept.length, output(pairs));
   return { points, normals, spacing, pairs };
 });

@@ -1,8 +1,8 @@
-import { cross } from '../geometry/transform.js';
-import { asMatrix, type Matrix, multiply, solvePositive, stackRows, zeros } from '../kernels/matrix.js';
-import { inPlace, output, runKernel, scratch } from '../kernels/runtime.js';
-import { perSurface } from '../surface/derived.js';
-import type { Surface } from '../surface/surface.js';
+import { cross } from '../geometry/transform.ts';
+import { asMatrix, type Matrix, multiply, solvePositive, stackRows, zeros } from '../kernels/matrix.ts';
+import { inPlace, kernels, output, scratch } from '../kernels/runtime.ts';
+import { perSurface } from '../surface/derived.ts';
+import type { Surface } from '../surface/surface.ts';
 
 /** How two fields of one object may differ. Heights are first divided by `spreads`. */
 export interface Variation {
@@ -52,19 +52,10 @@ export function compareFields(probe: Float32Array, others: Float32Array[], { spr
   const [rows, columns] = [others.length, probe.length];
   const amounts = zeros(rows, modes.rows);
   const totals = new Float32Array(2 * rows);
-  const fields = [probe, stackRows(others).values, rows, columns, spreads];
-  const schedule = [stepMatrix(probe, modes).values, WIDTHS, WIDTHS.length, DISCS_PER_MEASUREMENT];
+  const fields = [probe, stackRows(others).values, rows, columns, spreads] as const;
+  const schedule = [stepMatrix(probe, modes).values, WIDTHS, WIDTHS.length, DISCS_PER_MEASUREMENT] as const;
   const work = scratch(4 * (2 * columns + modes.rows));
-  runKernel(
-    'fitModes',
-    ...fields,
-    modes.values,
-    modes.rows,
-    ...schedule,
-    work,
-    inPlace(amounts.values),
-    output(totals),
-  );
+  kernels.fitModes(...fields, modes.values, modes.rows, ...schedule, work, inPlace(amounts.values), output(totals));
   const gapOf = (row: number): number => Math.sqrt((totals[2 * row + 1] + 1) / (totals[2 * row] + 0.01) - 1);
   return { gaps: new Float32Array(rows).map((_, row) => WIDTHS[WIDTHS.length - 1] * gapOf(row)), amounts };
 }

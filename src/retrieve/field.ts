@@ -1,9 +1,9 @@
-import { dotAt } from '../geometry/measure.js';
-import { invert, scaleOf, type Transform } from '../geometry/transform.js';
-import { EFFORT, loosePoses, type Pair, placement } from '../register/align.js';
-import { deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.js';
-import { isPlausible, scaleBetween } from '../surface/scale.js';
-import type { Surface } from '../surface/surface.js';
+import { dotAt } from '../geometry/measure.ts';
+import { invert, scaleOf, type Transform } from '../geometry/transform.ts';
+import { EFFORT, loosePoses, type Pair, placement } from '../register/align.ts';
+import { deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.ts';
+import { isPlausible, scaleBetween } from '../surface/scale.ts';
+import type { Surface } from '../surface/surface.ts';
 
 /** A scan laid on a template. Lengths are in the template's radii. */
 export interface Field {

@@ -1,11 +1,11 @@
-import { trimmedBox } from '../geometry/box.js';
-import { CUBE_ROTATIONS } from '../geometry/frames.js';
-import { evenIndices, gatherPoints } from '../geometry/sample.js';
-import { compose, movePoints, type Transform, translation, type Vector } from '../geometry/transform.js';
-import { splat } from '../kernels/cloud.js';
-import { boxesOf } from '../register/starts.js';
-import type { Surface } from '../surface/surface.js';
-import { asSketch } from './sketch.js';
+import { trimmedBox } from '../geometry/box.ts';
+import { CUBE_ROTATIONS } from '../geometry/frames.ts';
+import { evenIndices, gatherPoints } from '../geometry/sample.ts';
+import { compose, movePoints, type Transform, translation, type Vector } from '../geometry/transform.ts';
+import { splat } from '../kernels/cloud.ts';
+import { boxesOf } from '../register/starts.ts';
+import type { Surface } from '../surface/surface.ts';
+import { asSketch } from './sketch.ts';
 
 // A layout says where in its own box a surface lies. A signature cannot tell apart the members of a family that have
 // the same features in other places, and a layout can. It is stored and searched as a sketch is.

@@ -1,5 +1,5 @@
-import { createDescriber, methodSettings } from '../describe/methods.js';
-import type { Surface } from '../surface/surface.js';
+import { createDescriber, methodSettings } from '../describe/methods.ts';
+import type { Surface } from '../surface/surface.ts';
 
 // Likeness of shape, whatever the pose and size. It compares descriptors, since two chairs share no surface to align.
 

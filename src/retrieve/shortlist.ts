@@ -1,10 +1,10 @@
-import { compose, invert, type Transform } from '../geometry/transform.js';
-import { isPlausible, scaleBetween } from '../surface/scale.js';
-import type { Surface } from '../surface/surface.js';
-import { compareFields, rigidVariation } from './compare-fields.js';
-import { decodeField, fieldsOn } from './field.js';
-import { likelihoodFor, sizeOf } from './signature.js';
-import type { Template } from './template.js';
+import { compose, invert, type Transform } from '../geometry/transform.ts';
+import { isPlausible, scaleBetween } from '../surface/scale.ts';
+import type { Surface } from '../surface/surface.ts';
+import { compareFields, rigidVariation } from './compare-fields.ts';
+import { decodeField, fieldsOn } from './field.ts';
+import { likelihoodFor, sizeOf } from './signature.ts';
+import type { Template } from './template.ts';
 
 /** What a gallery keeps in memory of a scan. */
 export interface Entry {

@@ -1,11 +1,11 @@
-import { treeInOrder } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
-import { inPlace, runKernel } from '../kernels/runtime.js';
-import { perSurface, sightMasksOf } from '../surface/derived.js';
-import type { Size } from '../surface/scale.js';
-import type { Surface } from '../surface/surface.js';
+import { treeInOrder } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
+import { inPlace, kernels } from '../kernels/runtime.ts';
+import { perSurface, sightMasksOf } from '../surface/derived.ts';
+import type { Size } from '../surface/scale.ts';
+import type { Surface } from '../surface/surface.ts';
 
 // A signature is the distribution of the pairs of points that one view could show together, by distance and angles.
 // Any view of an object draws its pairs from that distribution, so one likelihood ranks whole and partial scans.
@@ -39,8 +39,8 @@ export const pairHistogram = perSurface((surface): Float32Array => {
   const histogram = new Float32Array(ROWS * COLUMNS);
   const points = gatherPoints(surface.points, chosen);
   const { normals } = fitPatches(treeInOrder(gatherPoints(surface.points, seen)), points, { radius: NORMAL_RADIUS });
-  const samples = [points, normals, chosen.map((i) => masks[i]), chosen.length];
-  runKernel('countVisiblePairs', ...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
+  const samples = [points, normals, chosen.map((i) => masks[i]), chosen.length] as const;
+  kernels.countVisiblePairs(...samples, LONGEST, ROWS_PER_OCTAVE, ROWS, inPlace(histogram));
   const total = histogram.reduce((sum, count) => sum + count) || 1;
   return histogram.map((count) => count / total);
 });

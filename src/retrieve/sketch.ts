@@ -1,4 +1,4 @@
-import { COLUMNS, ROWS, ROWS_PER_OCTAVE, sharesOf, sizeOf } from './signature.js';
+import { COLUMNS, ROWS, ROWS_PER_OCTAVE, sharesOf, sizeOf } from './signature.ts';
 
 // A sketch is a signature made short, and measured in lengths instead of radii, so that a plain dot product compares
 // two. Its bands of distance wrap round. Each turn has signs of its own, so shapes of other sizes do not correlate.

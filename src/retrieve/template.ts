@@ -1,14 +1,14 @@
-import type { Judge } from '../compare/decide.js';
-import { quantile } from '../geometry/measure.js';
-import { spatialOrder, thin, treeInOrder } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { gatherPoints, indicesWhere } from '../geometry/sample.js';
-import { movePoints, type Transform } from '../geometry/transform.js';
-import { EFFORT, loosePoses, placement } from '../register/align.js';
-import { findBoundary, type Surface } from '../surface/surface.js';
-import type { Variation } from './compare-fields.js';
-import { pairWith, sampleField } from './field.js';
-import type { Entry } from './shortlist.js';
+import type { Judge } from '../compare/decide.ts';
+import { quantile } from '../geometry/measure.ts';
+import { spatialOrder, thin, treeInOrder } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { gatherPoints, indicesWhere } from '../geometry/sample.ts';
+import { movePoints, type Transform } from '../geometry/transform.ts';
+import { EFFORT, loosePoses, placement } from '../register/align.ts';
+import { findBoundary, type Surface } from '../surface/surface.ts';
+import type { Variation } from './compare-fields.ts';
+import { pairWith, sampleField } from './field.ts';
+import type { Entry } from './shortlist.ts';
 
 // When a gallery's entries all resemble each other, their signatures say little, but one alignment to their mean
 // shape, the template, lays a probe on every one of them at once.

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import multipart from '@fastify/multipart';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyInstance } from 'fastify';
-import { guard } from './guard.js';
-import { openApiOptions } from './openapi.js';
-import { errorHandler, Refusal } from './refusal.js';
-import { type Api, routes } from './routes.js';
+import { guard } from './guard.ts';
+import { openApiOptions } from './openapi.ts';
+import { errorHandler, Refusal } from './refusal.ts';
+import { type Api, routes } from './routes.ts';
 
 /** The page's files, which are all that the server reads from disk for a browser. */
 const PAGE = [
@@ -46,7 +46,7 @@ export async function createApp({ hostNames, token, onWarning, ...api }: AppOpti
   const open = { config: { isPublic: true }, schema: { hide: true } };
   app.get('/api/openapi.json', open, async () => app.swagger());
   for (const { url, file, type } of PAGE) {
-    const content = readFileSync(new URL(`../web/${file}`, import.meta.url));
+    const content = readFileSync(new URL(import.meta.resolve(`#web/${file}`)));
     app.get(url, open, (_request, reply) => reply.type(`${type}; charset=utf-8`).send(content));
   }
   return app;

@@ -1,35 +1,31 @@
-import { ShapeprintError } from '../errors.js';
-import { parseShapes } from '../formats/index.js';
-import { withUnit } from '../formats/memory.js';
-import type { Unit } from '../geometry/shape.js';
-import { scaleOf } from '../geometry/transform.js';
-import {
-  classify,
-  type Duplicate,
-  describe,
-  duplicates,
-  type Enrolled,
-  enroll,
-  gallery,
-  identify,
-  info,
-  similar,
-  verify,
-} from '../index.js';
-import type { ClassifierModel } from '../learn/classifier.js';
-import { demoFiles } from '../node/demo.js';
-import { galleries, openGallery, openSearch } from '../node/gallery.js';
-import { labelOf } from '../node/labels.js';
-import { readModel } from '../node/model.js';
-import type { Work } from '../node/task.js';
-import { canonicalOf } from '../picture/canonical.js';
-import { pictureOf, presentation } from '../picture/discs.js';
-import { overlayOf } from '../picture/overlay.js';
-import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.js';
-import { type Failure, isFailure, orThrow } from '../results.js';
-import { prepareProbe, prepareReference } from '../surface/readings.js';
-import type { Surface } from '../surface/surface.js';
-import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.js';
+import { classify } from '../commands/classify.ts';
+import { demoFiles } from '../commands/demo.ts';
+import { describe } from '../commands/describe.ts';
+import { type Duplicate, duplicates } from '../commands/duplicates.ts';
+import { type Enrolled, enroll } from '../commands/enroll.ts';
+import { gallery } from '../commands/gallery.ts';
+import { identify } from '../commands/identify.ts';
+import { info } from '../commands/info.ts';
+import { similar } from '../commands/similar.ts';
+import { verify } from '../commands/verify.ts';
+import { ShapeprintError } from '../errors.ts';
+import { parseShapes } from '../formats/index.ts';
+import { withUnit } from '../formats/memory.ts';
+import type { Unit } from '../geometry/shape.ts';
+import { scaleOf } from '../geometry/transform.ts';
+import type { ClassifierModel } from '../learn/classifier.ts';
+import { labelOf } from '../node/files/labels.ts';
+import { readModel } from '../node/files/model.ts';
+import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
+import { defineTask, type Work } from '../node/threads/task.ts';
+import { canonicalOf } from '../picture/canonical.ts';
+import { pictureOf, presentation } from '../picture/discs.ts';
+import { overlayOf } from '../picture/overlay.ts';
+import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
+import { type Failure, isFailure, orThrow } from '../results.ts';
+import { prepareProbe, prepareReference } from '../surface/readings.ts';
+import type { Surface } from '../surface/surface.ts';
+import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.ts';
 
 export interface JobConfig {
   gallery: string;
@@ -210,7 +206,10 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
 
 export type Jobs = ReturnType<typeof jobsFor>;
 
-export function jobTask(config: JobConfig): Work<{ job: keyof Jobs; input: never }, unknown> {
-  const jobs = jobsFor(config);
-  return ({ job, input }) => jobs[job](input);
-}
+export const jobTask = defineTask(
+  import.meta.url,
+  (config: JobConfig): Work<{ job: keyof Jobs; input: unknown }, unknown> => {
+    const jobs = jobsFor(config);
+    return ({ job, input }) => jobs[job](input as never);
+  },
+);

@@ -1,7 +1,7 @@
-import { startPool } from '../node/pool.js';
-import { orRethrow } from '../node/task.js';
-import type { JobConfig, Jobs } from './jobs.js';
-import { Refusal } from './refusal.js';
+import { startPool } from '../node/threads/pool.ts';
+import { orRethrow } from '../node/threads/task.ts';
+import { type JobConfig, type Jobs, jobTask } from './jobs.ts';
+import { Refusal } from './refusal.ts';
 
 type Input<Job extends keyof Jobs> = Parameters<Jobs[Job]>[0];
 type Output<Job extends keyof Jobs> = Awaited<ReturnType<Jobs[Job]>>;
@@ -18,8 +18,7 @@ const RETRY_AFTER_SECONDS = '1';
 
 /** Standing threads behind a bounded queue. */
 export async function openLane(config: JobConfig, capacity: Capacity) {
-  const task = { module: new URL('./jobs.js', import.meta.url).href, name: 'jobTask', config, stage: 'serving' };
-  const pool = await startPool<unknown>(task, capacity.threads);
+  const pool = await startPool(jobTask(config, 'serving'), capacity.threads);
   const held = { requests: 0, bytes: 0 };
 
   /** Takes a place in the queue first, and only then asks for the input, so that a refused upload is never held. */

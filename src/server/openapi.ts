@@ -1,5 +1,5 @@
 import type { SwaggerOptions } from '@fastify/swagger';
-import { FORMS, type Form } from './receive.js';
+import { FORMS, type Form } from './receive.ts';
 
 declare module 'fastify' {
   interface FastifySchema {

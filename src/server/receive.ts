@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
-import { Refusal } from './refusal.js';
-import type { Upload } from './uploads.js';
+import { Refusal } from './refusal.ts';
+import type { Upload } from './uploads.ts';
 
 export const MEGABYTE = 2 ** 20;
 

@@ -1,14 +1,15 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { type ErrorCode, ShapeprintError } from '../errors.js';
+import { type ErrorCode, ShapeprintError } from '../errors.ts';
 
 /** A request that is turned away before any work is done on it. */
 export class Refusal extends Error {
-  constructor(
-    readonly statusCode: number,
-    message: string,
-    readonly headers: Record<string, string> = {},
-  ) {
+  readonly statusCode: number;
+  readonly headers: Record<string, string>;
+
+  constructor(statusCode: number, message: string, headers: Record<string, string> = {}) {
     super(message);
+    this.statusCode = statusCode;
+    this.headers = headers;
   }
 }
 

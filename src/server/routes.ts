@@ -1,10 +1,10 @@
 import type { FastifyPluginAsyncTypebox } from '@fastify/type-provider-typebox';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Static, type TProperties, type TSchema, Type } from 'typebox';
-import type { Jobs } from './jobs.js';
-import type { Lane } from './lane.js';
-import { type Form, receive, sizeOf } from './receive.js';
-import * as schemas from './schemas.js';
+import type { Jobs } from './jobs.ts';
+import type { Lane } from './lane.ts';
+import { type Form, receive, sizeOf } from './receive.ts';
+import * as schemas from './schemas.ts';
 
 export interface Api {
   /** For matching, which may take seconds. */

@@ -1,5 +1,5 @@
 import { type TSchema, Type } from 'typebox';
-import { METRES_PER_UNIT, type Unit } from '../geometry/shape.js';
+import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
 
 const number = (description: string) => Type.Number({ description });
 const numbers = (description: string) => Type.Array(Type.Number(), { description });

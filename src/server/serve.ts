@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { availableParallelism } from 'node:os';
-import { checkCounts } from '../counts.js';
-import { ShapeprintError } from '../errors.js';
-import { EXTENSIONS } from '../formats/index.js';
-import { DEFAULT_GALLERY, type GalleryOptions } from '../node/gallery.js';
-import type { ShapeOptions } from '../node/map-shapes.js';
-import { LOOPBACK_NAMES } from './guard.js';
-import { openLane } from './lane.js';
-import { MEGABYTE } from './receive.js';
+import { checkCounts } from '../counts.ts';
+import { ShapeprintError } from '../errors.ts';
+import { EXTENSIONS } from '../formats/index.ts';
+import { DEFAULT_GALLERY, type GalleryOptions } from '../node/galleries/open.ts';
+import type { ShapeOptions } from '../node/threads/map-shapes.ts';
+import { LOOPBACK_NAMES } from './guard.ts';
+import { openLane } from './lane.ts';
+import { MEGABYTE } from './receive.ts';
 
 export interface ServeOptions extends GalleryOptions, Pick<ShapeOptions, 'seed' | 'threads' | 'onWarning'> {
   /** A classifier from `train`. */
@@ -75,7 +75,7 @@ export async function serve(options: ServeOptions = {}): Promise<Serving> {
   const browse = await openLane(config, { threads: 1, queue: BROWSE_QUEUE, bytes: 0 });
   const closeLanes = async () => void (await Promise.all([work.close(), browse.close()]));
   try {
-    const [found, { createApp }] = await Promise.all([browse.run('status'), import('./app.js')]);
+    const [found, { createApp }] = await Promise.all([browse.run('status'), import('./app.ts')]);
     const { version } = createRequire(import.meta.url)('../../package.json');
     const status = { version, ...found, maxUploadBytes, extensions: EXTENSIONS };
     const hostNames = [...LOOPBACK_NAMES, ...[host, ...allowHost].map(asHostName)];

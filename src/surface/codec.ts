@@ -1,6 +1,6 @@
-import { estimateError } from './scanner-error.js';
-import type { Surface } from './surface.js';
-import type { Viewpoint } from './viewpoint.js';
+import { estimateError } from './scanner-error.ts';
+import type { Surface } from './surface.ts';
+import type { Viewpoint } from './viewpoint.ts';
 
 // A stored surface: the length of a JSON header, the header, then twelve bytes a disc in planes:
 // positions (3 × int16), normals (3 × int8), roughness, cover, and exposure with the boundary flag in its top bit.

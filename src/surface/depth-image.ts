@@ -1,7 +1,7 @@
-import { keepPoints } from '../geometry/clean.js';
-import { facingShare, quantile } from '../geometry/measure.js';
-import { evenIndices, gatherTriangles, indicesWhere, longestSide } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
+import { keepPoints } from '../geometry/clean.ts';
+import { facingShare, quantile } from '../geometry/measure.ts';
+import { evenIndices, gatherTriangles, indicesWhere, longestSide } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
 
 // What depth cameras leave in the files that they write.
 

@@ -1,6 +1,6 @@
-import { type Tree, treeInOrder } from '../geometry/neighbours.js';
-import { visibility } from '../geometry/visibility.js';
-import type { Surface } from './surface.js';
+import { type Tree, treeInOrder } from '../geometry/neighbours.ts';
+import { visibility } from '../geometry/visibility.ts';
+import type { Surface } from './surface.ts';
 
 /** Something that follows from a surface. It is built on first use and lives as long as the surface does. */
 export function perSurface<T, Key extends object = Surface>(build: (surface: Key) => T): (surface: Key) => T {

@@ -1,8 +1,8 @@
-import { gatherPoints } from '../geometry/sample.js';
-import { compose, linearPart, movePoints, scaleOf, scaling, type Transform } from '../geometry/transform.js';
-import { output, runKernel } from '../kernels/runtime.js';
-import { treeOf } from './derived.js';
-import type { Surface } from './surface.js';
+import { gatherPoints } from '../geometry/sample.ts';
+import { compose, linearPart, movePoints, scaleOf, scaling, type Transform } from '../geometry/transform.ts';
+import { kernels, output } from '../kernels/runtime.ts';
+import { treeOf } from './derived.ts';
+import type { Surface } from './surface.ts';
 
 export type Oriented = Pick<Surface, 'points' | 'normals'>;
 
@@ -30,16 +30,17 @@ export const moveDiscs = ({ points, normals }: Oriented, transform: Transform): 
 export function deviationsFrom(surface: Surface, { points, normals }: Oriented, goodEnough: number): Deviations {
   const count = points.length / 3;
   const found = { discs: new Uint32Array(count), heights: new Float32Array(count), gaps: new Float32Array(count) };
-  const target = [treeOf(surface).nodes, surface.points, surface.normals, surface.cover];
-  runKernel(
-    'measureDeviations',
+  const target = [treeOf(surface).nodes, surface.points, surface.normals, surface.cover] as const;
+  kernels.measureDeviations(
     ...target,
     points,
     normals,
     count,
     goodEnough,
     Number(surface.open),
-    ...Object.values(found).map(output),
+    output(found.discs),
+    output(found.heights),
+    output(found.gaps),
   );
   return found;
 }

@@ -1,7 +1,7 @@
-import type { Shape } from '../geometry/shape.js';
-import { pixelsOf } from './depth-image.js';
-import { prepareSurface, type Surface, type SurfaceOptions } from './surface.js';
-import { findTable, liftOff, removeTable } from './table.js';
+import type { Shape } from '../geometry/shape.ts';
+import { pixelsOf } from './depth-image.ts';
+import { prepareSurface, type Surface, type SurfaceOptions } from './surface.ts';
+import { findTable, liftOff, removeTable } from './table.ts';
 
 /** A scan to be recognised, as each surface that it might be, the likelier first: with and without what seems a table. */
 export type Probe = Surface[];

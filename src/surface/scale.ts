@@ -1,5 +1,5 @@
-import { METRES_PER_UNIT } from '../geometry/shape.js';
-import type { Surface } from './surface.js';
+import { METRES_PER_UNIT } from '../geometry/shape.ts';
+import type { Surface } from './surface.ts';
 
 export type Size = Pick<Surface, 'radius' | 'unit'>;
 

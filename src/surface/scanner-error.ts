@@ -1,7 +1,7 @@
-import { treeInOrder } from '../geometry/neighbours.js';
-import { quadricScatter } from '../geometry/quadric.js';
-import { evenIndices, gatherPoints } from '../geometry/sample.js';
-import type { Discs } from '../geometry/visibility.js';
+import { treeInOrder } from '../geometry/neighbours.ts';
+import { quadricScatter } from '../geometry/quadric.ts';
+import { evenIndices, gatherPoints } from '../geometry/sample.ts';
+import type { Discs } from '../geometry/visibility.ts';
 
 /** A real scanner's errors are shared between neighbours, so they show only over about this many discs. */
 const PATCH_DISCS = 200;

@@ -1,17 +1,17 @@
-import { ShapeprintError } from '../errors.js';
-import { isStray, MIN_PATCH_POINTS, measureGrain } from '../geometry/grain.js';
-import { cloudMoments, dotAt, facingShare, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.js';
-import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { type Random, seededRandom } from '../geometry/random.js';
-import { distinctPoints } from '../geometry/repeats.js';
-import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.js';
-import type { Shape, Unit } from '../geometry/shape.js';
-import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.js';
-import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.js';
-import { CLOSED, withoutBlankPixels } from './depth-image.js';
-import { estimateError } from './scanner-error.js';
-import { findViewpoint, type Viewpoint } from './viewpoint.js';
+import { ShapeprintError } from '../errors.ts';
+import { isStray, MIN_PATCH_POINTS, measureGrain } from '../geometry/grain.ts';
+import { cloudMoments, dotAt, facingShare, lengthAt, meshMoments, middleOf, surfaceArea } from '../geometry/measure.ts';
+import { buildTree, spatialOrder, type Tree, thin, treeInOrder } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { type Random, seededRandom } from '../geometry/random.ts';
+import { distinctPoints } from '../geometry/repeats.ts';
+import { evenIndices, gatherPoints, gatherValues, indicesWhere, MIN_POINTS, sampleShape } from '../geometry/sample.ts';
+import type { Shape, Unit } from '../geometry/shape.ts';
+import { compose, movePoints, scaling, type Transform, translation, type Vector } from '../geometry/transform.ts';
+import { countBits, type Discs, seenFromBothSides, visibility } from '../geometry/visibility.ts';
+import { CLOSED, withoutBlankPixels } from './depth-image.ts';
+import { estimateError } from './scanner-error.ts';
+import { findViewpoint, type Viewpoint } from './viewpoint.ts';
 
 /**
  * A shape as the matcher sees it: small discs, in spatial order, that cover it evenly.

@@ -1,13 +1,13 @@
-import { keepPoints } from '../geometry/clean.js';
-import { principalFrame } from '../geometry/frames.js';
-import { centroid, dotAt, lengthAt, quantile } from '../geometry/measure.js';
-import { buildTree } from '../geometry/neighbours.js';
-import { fitPatches } from '../geometry/normals.js';
-import { evenIndices, gatherPoints, indicesWhere, MIN_POINTS } from '../geometry/sample.js';
-import type { Shape } from '../geometry/shape.js';
-import { compose, invert, movePoints, ontoAxes, scaling, type Transform, translation } from '../geometry/transform.js';
-import { gatherDiscs } from './deviation.js';
-import { prepareSurface, type Surface, toUnitSize } from './surface.js';
+import { keepPoints } from '../geometry/clean.ts';
+import { principalFrame } from '../geometry/frames.ts';
+import { centroid, dotAt, lengthAt, quantile } from '../geometry/measure.ts';
+import { buildTree } from '../geometry/neighbours.ts';
+import { fitPatches } from '../geometry/normals.ts';
+import { evenIndices, gatherPoints, indicesWhere, MIN_POINTS } from '../geometry/sample.ts';
+import type { Shape } from '../geometry/shape.ts';
+import { compose, invert, movePoints, ontoAxes, scaling, type Transform, translation } from '../geometry/transform.ts';
+import { gatherDiscs } from './deviation.ts';
+import { prepareSurface, type Surface, toUnitSize } from './surface.ts';
 
 const SAMPLES = 1500;
 const PLANES_TRIED = 40;

@@ -1,8 +1,8 @@
-import { bounds, dotAt } from '../geometry/measure.js';
-import { evenIndices, indicesWhere } from '../geometry/sample.js';
-import { across, cross, dot, movePoints, normalised, ontoAxes, type Vector } from '../geometry/transform.js';
-import { type Discs, SIGHT_LINES, seenFromBothSides } from '../geometry/visibility.js';
-import { solvePositive } from '../kernels/matrix.js';
+import { bounds, dotAt } from '../geometry/measure.ts';
+import { evenIndices, indicesWhere } from '../geometry/sample.ts';
+import { across, cross, dot, movePoints, normalised, ontoAxes, type Vector } from '../geometry/transform.ts';
+import { type Discs, SIGHT_LINES, seenFromBothSides } from '../geometry/visibility.ts';
+import { solvePositive } from '../kernels/matrix.ts';
 
 /** Where a single view was taken from, in its surface's coordinates. */
 export interface Viewpoint {

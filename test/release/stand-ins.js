@@ -1,6 +1,6 @@
 // Small made-up files under the names that the docs give to a user's own.
-import { encodePly, encodeStl } from '../../dist/formats/encode.js';
-import { gaussian, seededRandom } from '../../dist/geometry/random.js';
+import { encodePly, encodeStl } from '../../src/formats/encode.ts';
+import { gaussian, seededRandom } from '../../src/geometry/random.ts';
 import { part } from '../parts.js';
 import { bytesOf, WRITERS } from '../sample-files.js';
 

@@ -1,9 +1,9 @@
 import { useRef, useState } from 'preact/hooks';
-import { ApiError, demoFile, demoNames, type Enrolment, getJson } from '../api.js';
-import { shapeFiles } from '../files.js';
-import { counted } from '../format.js';
-import { useServer } from '../server.js';
-import { Empty } from './states.js';
+import { ApiError, demoFile, demoNames, type Enrolment, getJson } from '../api.ts';
+import { shapeFiles } from '../files.ts';
+import { counted } from '../format.ts';
+import { useServer } from '../server.ts';
+import { Empty } from './states.tsx';
 
 interface Progress {
   done: number;

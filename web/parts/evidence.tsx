@@ -1,14 +1,14 @@
 import { useMemo, useState } from 'preact/hooks';
-import { type Fit, getJson, type Overlay } from '../api.js';
-import { brief, percent, score, symbolOf, times } from '../format.js';
-import { useRequest } from '../request.js';
-import { HEAT, PLAIN } from '../view/colours.js';
-import { discMesh } from '../view/discs.js';
-import { Facts } from './facts.js';
-import { Choice } from './inputs.js';
-import { Legend } from './legend.js';
-import { Busy, Empty, Problem } from './states.js';
-import { Viewer } from './viewer.js';
+import { type Fit, getJson, type Overlay } from '../api.ts';
+import { brief, percent, score, symbolOf, times } from '../format.ts';
+import { useRequest } from '../request.ts';
+import { HEAT, PLAIN } from '../view/colours.ts';
+import { discMesh } from '../view/discs.ts';
+import { Facts } from './facts.tsx';
+import { Choice } from './inputs.tsx';
+import { Legend } from './legend.tsx';
+import { Busy, Empty, Problem } from './states.tsx';
+import { Viewer } from './viewer.tsx';
 
 interface EvidenceProps<Found = Fit> {
   file: File;

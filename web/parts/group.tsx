@@ -1,6 +1,6 @@
 import type { ComponentChild } from 'preact';
-import type { Duplicate } from '../api.js';
-import { counted, times } from '../format.js';
+import type { Duplicate } from '../api.ts';
+import { counted, times } from '../format.ts';
 
 const RELATIONS: Record<Duplicate['relation'], { tone: string; meaning: string }> = {
   identical: { tone: 'good', meaning: 'same geometry and place' },

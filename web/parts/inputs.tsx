@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { droppedFiles, pickedFiles } from '../files.js';
-import { symbolOf, UNITS } from '../format.js';
+import { droppedFiles, pickedFiles } from '../files.ts';
+import { symbolOf, UNITS } from '../format.ts';
 
 interface TakesFiles {
   onFiles(files: File[]): void;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { brief } from '../format.js';
+import { brief } from '../format.ts';
 
 interface LegendProps {
   title: string;

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
-import { baseName, demoFile, demoNames } from '../api.js';
-import { useRequest } from '../request.js';
-import { useServer } from '../server.js';
-import { Problem } from './states.js';
+import { baseName, demoFile, demoNames } from '../api.ts';
+import { useRequest } from '../request.ts';
+import { useServer } from '../server.ts';
+import { Problem } from './states.tsx';
 
 const stemOf = (name: string): string => baseName(name).replace(/\.\w+$/, '');
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { useEffect } from 'preact/hooks';
-import { getBlob } from '../api.js';
-import { type Request, useRequest } from '../request.js';
+import { getBlob } from '../api.ts';
+import { type Request, useRequest } from '../request.ts';
 
 /** Many screens' worth, at about 20 kB each. */
 const pictures = new LRUCache<string, string>({ max: 2000, dispose: (url) => URL.revokeObjectURL(url) });

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import type { Fit, Identified, Verified } from '../api.js';
-import { brief, percent, score, times } from '../format.js';
+import type { Fit, Identified, Verified } from '../api.ts';
+import { brief, percent, score, times } from '../format.ts';
 
 interface VerdictProps {
   tone: 'good' | 'doubt' | 'bad';

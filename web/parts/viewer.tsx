@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Object3D } from 'three';
-import { Stage } from '../view/stage.js';
-import { Problem } from './states.js';
+import { Stage } from '../view/stage.ts';
+import { Problem } from './states.tsx';
 
 interface ViewerProps {
   label: string;

@@ -1,10 +1,10 @@
 import { barX, cell, line, text } from '@observablehq/plot';
-import type { ClassifierReport } from '../../src/evaluate/report.js';
-import { counted, percent } from '../format.js';
-import { Facts } from '../parts/facts.js';
-import { Heading } from '../parts/states.js';
-import { BLUE, Chart, ORANGE } from './chart.js';
-import { Table } from './table.js';
+import type { ClassifierReport } from '../../src/evaluate/report.ts';
+import { counted, percent } from '../format.ts';
+import { Facts } from '../parts/facts.tsx';
+import { Heading } from '../parts/states.tsx';
+import { BLUE, Chart, ORANGE } from './chart.tsx';
+import { Table } from './table.tsx';
 
 const LABEL_LETTERS = 20;
 const LETTER_WIDTH = 7;

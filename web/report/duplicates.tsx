@@ -1,6 +1,6 @@
-import type { DuplicatesReport } from '../../src/evaluate/report.js';
-import { Group, summaryOf } from '../parts/group.js';
-import { Heading } from '../parts/states.js';
+import type { DuplicatesReport } from '../../src/evaluate/report.ts';
+import { Group, summaryOf } from '../parts/group.tsx';
+import { Heading } from '../parts/states.tsx';
 
 const picture = ({ png }: DuplicatesReport['groups'][number][number]) => (
   <span class="thumbnail">

@@ -1,10 +1,10 @@
 import { render } from 'preact-render-to-string';
-import type { Report } from '../../src/evaluate/report.js';
-import { counted } from '../format.js';
+import type { Report } from '../../src/evaluate/report.ts';
+import { counted } from '../format.ts';
 import theme from '../theme.css';
-import { Classifier } from './classifier.js';
-import { Duplicates } from './duplicates.js';
-import { Matcher } from './matcher.js';
+import { Classifier } from './classifier.tsx';
+import { Duplicates } from './duplicates.tsx';
+import { Matcher } from './matcher.tsx';
 import layout from './report.css';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";

@@ -1,11 +1,11 @@
 import { areaY, dot, line, rectY, ruleX } from '@observablehq/plot';
-import type { Measure } from '../../src/evaluate/matcher.js';
-import type { MatcherReport, ScoredPair } from '../../src/evaluate/report.js';
-import { brief, counted, percent, score } from '../format.js';
-import { Facts } from '../parts/facts.js';
-import { Heading } from '../parts/states.js';
-import { BLUE, Chart, ORANGE } from './chart.js';
-import { Table } from './table.js';
+import type { Measure } from '../../src/evaluate/matcher.ts';
+import type { MatcherReport, ScoredPair } from '../../src/evaluate/report.ts';
+import { brief, counted, percent, score } from '../format.ts';
+import { Facts } from '../parts/facts.tsx';
+import { Heading } from '../parts/states.tsx';
+import { BLUE, Chart, ORANGE } from './chart.tsx';
+import { Table } from './table.tsx';
 
 const MEANINGS: Record<Measure, [name: string, meaning: string]> = {
   rank1: ['Rank-1', 'Probes whose own id is the best candidate'],

@@ -1,13 +1,13 @@
 import { useMemo, useState } from 'preact/hooks';
-import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.js';
-import { shapeFiles } from '../files.js';
-import { counted } from '../format.js';
-import { Group, summaryOf } from '../parts/group.js';
-import { DropZone, Picker } from '../parts/inputs.js';
-import { Busy, Empty, Heading, Problem } from '../parts/states.js';
-import { FileThumbnail } from '../parts/thumbnail.js';
-import { useRequest } from '../request.js';
-import { useServer } from '../server.js';
+import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.ts';
+import { shapeFiles } from '../files.ts';
+import { counted } from '../format.ts';
+import { Group, summaryOf } from '../parts/group.tsx';
+import { DropZone, Picker } from '../parts/inputs.tsx';
+import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
+import { FileThumbnail } from '../parts/thumbnail.tsx';
+import { useRequest } from '../request.ts';
+import { useServer } from '../server.ts';
 
 /** Each file shown is sent again to be drawn, so groups come a screenful at a time. */
 const GROUPS_AT_ONCE = 12;

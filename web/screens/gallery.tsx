@@ -1,13 +1,13 @@
 import { useMemo, useState } from 'preact/hooks';
-import type { Identity } from '../api.js';
-import { counted } from '../format.js';
-import { EmptyGallery, useEnrolment } from '../parts/enrolment.js';
-import { Grid } from '../parts/grid.js';
-import { DropZone, Picker, UnitSelect } from '../parts/inputs.js';
-import { Empty, Heading } from '../parts/states.js';
-import { Thumbnail } from '../parts/thumbnail.js';
-import { useServer } from '../server.js';
-import { IdentityDialog } from './identity.js';
+import type { Identity } from '../api.ts';
+import { counted } from '../format.ts';
+import { EmptyGallery, useEnrolment } from '../parts/enrolment.tsx';
+import { Grid } from '../parts/grid.tsx';
+import { DropZone, Picker, UnitSelect } from '../parts/inputs.tsx';
+import { Empty, Heading } from '../parts/states.tsx';
+import { Thumbnail } from '../parts/thumbnail.tsx';
+import { useServer } from '../server.ts';
+import { IdentityDialog } from './identity.tsx';
 
 export function Gallery() {
   const { identities } = useServer();

@@ -1,15 +1,15 @@
 import { useState } from 'preact/hooks';
-import { getJson, type Identified } from '../api.js';
-import { percent, score } from '../format.js';
-import { EmptyGallery, useEnrolment } from '../parts/enrolment.js';
-import { Evidence } from '../parts/evidence.js';
-import { DropZone, Picker, UnitSelect } from '../parts/inputs.js';
-import { Samples } from '../parts/samples.js';
-import { Busy, Empty, Heading, Problem } from '../parts/states.js';
-import { Thumbnail } from '../parts/thumbnail.js';
-import { IdentifyVerdict } from '../parts/verdict.js';
-import { useRequest } from '../request.js';
-import { useServer } from '../server.js';
+import { getJson, type Identified } from '../api.ts';
+import { percent, score } from '../format.ts';
+import { EmptyGallery, useEnrolment } from '../parts/enrolment.tsx';
+import { Evidence } from '../parts/evidence.tsx';
+import { DropZone, Picker, UnitSelect } from '../parts/inputs.tsx';
+import { Samples } from '../parts/samples.tsx';
+import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
+import { Thumbnail } from '../parts/thumbnail.tsx';
+import { IdentifyVerdict } from '../parts/verdict.tsx';
+import { useRequest } from '../request.ts';
+import { useServer } from '../server.ts';
 
 export const FORMATS = 'PLY, STL, OBJ, GLB, 3MF, LAS, XYZ and more.';
 

@@ -1,13 +1,13 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { type Call, getJson, type Identity, type Picture } from '../api.js';
-import { counted } from '../format.js';
-import { Busy, Problem } from '../parts/states.js';
-import { forgetThumbnail } from '../parts/thumbnail.js';
-import { Viewer } from '../parts/viewer.js';
-import { useRequest } from '../request.js';
-import { useServer } from '../server.js';
-import { PLAIN } from '../view/colours.js';
-import { discMesh } from '../view/discs.js';
+import { type Call, getJson, type Identity, type Picture } from '../api.ts';
+import { counted } from '../format.ts';
+import { Busy, Problem } from '../parts/states.tsx';
+import { forgetThumbnail } from '../parts/thumbnail.tsx';
+import { Viewer } from '../parts/viewer.tsx';
+import { useRequest } from '../request.ts';
+import { useServer } from '../server.ts';
+import { PLAIN } from '../view/colours.ts';
+import { discMesh } from '../view/discs.ts';
 
 /** One identity, to look at, rename or remove. */
 export function IdentityDialog({ identity: { id, scans }, onClose }: { identity: Identity; onClose(): void }) {

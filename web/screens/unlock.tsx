@@ -1,4 +1,4 @@
-import { Empty, Problem } from '../parts/states.js';
+import { Empty, Problem } from '../parts/states.tsx';
 
 export const Unlock = ({ wasRefused }: { wasRefused: boolean }) => (
   <div class="card">

@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks';
-import { getJson, type Verified } from '../api.js';
-import { Evidence } from '../parts/evidence.js';
-import { DropZone, Picker, UnitSelect } from '../parts/inputs.js';
-import { Samples } from '../parts/samples.js';
-import { Busy, Empty, Heading, Problem } from '../parts/states.js';
-import { VerifyVerdict } from '../parts/verdict.js';
-import { useRequest } from '../request.js';
-import { useServer } from '../server.js';
+import { getJson, type Verified } from '../api.ts';
+import { Evidence } from '../parts/evidence.tsx';
+import { DropZone, Picker, UnitSelect } from '../parts/inputs.tsx';
+import { Samples } from '../parts/samples.tsx';
+import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
+import { VerifyVerdict } from '../parts/verdict.tsx';
+import { useRequest } from '../request.ts';
+import { useServer } from '../server.ts';
 
 const SUGGESTIONS = 50;
 

@@ -1,7 +1,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Mesh, ShaderMaterial } from 'three';
-import type { Picture } from '../api.js';
-import { RAMP_GLSL, rampUniform } from './colours.js';
-import { rimsOf, SPOKES } from './rims.js';
+import type { Picture } from '../api.ts';
+import { RAMP_GLSL, rampUniform } from './colours.ts';
+import { rimsOf, SPOKES } from './rims.ts';
 
 const CORNERS = SPOKES + 1;
 /** In disc radii: how far a centre is raised toward the viewer, so that where discs overlap the nearest centre shows. */

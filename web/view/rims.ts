@@ -1,5 +1,5 @@
 import { Vector3 } from 'three';
-import type { Picture } from '../api.js';
+import type { Picture } from '../api.ts';
 
 export const SPOKES = 8;
 /** Discs whose normals are further apart than about 30° meet at an edge. */

@@ -11,8 +11,8 @@ import {
   ShaderMaterial,
   Vector3,
 } from 'three';
-import type { Canonical } from '../api.js';
-import { DISTANCE, RAMP_GLSL, rampUniform } from './colours.js';
+import type { Canonical } from '../api.ts';
+import { DISTANCE, RAMP_GLSL, rampUniform } from './colours.ts';
 
 /** In root mean square radii: the distance at the end of the ramp. */
 export const SLICE_SPAN = 0.6;

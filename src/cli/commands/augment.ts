@@ -1,4 +1,4 @@
-import { count, labelledCommand, numberThat } from '../options.js';
+import { count, labelledCommand, numberThat } from '../options.ts';
 
 export default labelledCommand(
   'augment',
@@ -15,8 +15,8 @@ export default labelledCommand(
   .option('--subsamples <n>', 'that number (default: 21)', count)
   .option('--points <n>', 'points in each subset (default: half of a cloud, 25000 on a mesh)', count)
   .action(async (paths: string[], options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { augment } = await import('../../node/augment.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { augment } = await import('../../commands/augment.ts');
     await printResults(augment(paths, reporting(options)), options, {
       file: ({ file }) => file,
       id: ({ id }) => id,

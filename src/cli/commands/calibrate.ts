@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { galleryOption, labelledCommand, positive } from '../options.js';
+import { galleryOption, labelledCommand, positive } from '../options.ts';
 
 export default labelledCommand(
   'calibrate',
@@ -12,8 +12,8 @@ export default labelledCommand(
   .addOption(new Option('--reset', 'go back to the default threshold').conflicts('far'))
   .action(async (paths: string[], options, self: Command) => {
     if (!options.reset && (paths.length === 0 || !options.far)) self.error('error: give scans and --far, or --reset');
-    const { printResult, reporting } = await import('../output.js');
-    const { calibrate, resetCalibration } = await import('../../node/calibrate.js');
+    const { printResult, reporting } = await import('../output.ts');
+    const { calibrate, resetCalibration } = await import('../../commands/calibrate.ts');
     if (options.reset) {
       const result = await resetCalibration(options);
       return printResult(result, options, result);

@@ -1,13 +1,13 @@
-import { count, shapeCommand } from '../options.js';
+import { count, shapeCommand } from '../options.ts';
 
 export default shapeCommand('classify', 'name the class of each shape', 'classify scans/ --model furniture.model')
   .argument('<path...>', 'files or folders')
   .requiredOption('--model <file>', 'a model from "shapeprint train"')
   .option('--top <n>', 'how many classes to list (default: 3)', count)
   .action(async (paths, options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { percent } = await import('../table.js');
-    const { classify } = await import('../../node/classify.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { percent } = await import('../table.ts');
+    const { classify } = await import('../../commands/classify.ts');
     await printResults(classify(paths, reporting(options)), options, {
       file: ({ file }) => file,
       label: ({ label }) => label ?? '(unknown)',

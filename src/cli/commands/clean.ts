@@ -1,4 +1,4 @@
-import { numberThat, positive, shapeCommand } from '../options.js';
+import { numberThat, positive, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'clean',
@@ -16,8 +16,8 @@ export default shapeCommand(
   .option('--spike <height>', "with --window: the lowest spike, in the file's units (default: from the scan)", positive)
   .option('--keep-table', 'leave the table that the object stands on')
   .action(async (paths: string[], options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { clean } = await import('../../node/clean.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { clean } = await import('../../commands/clean.ts');
     await printResults(clean(paths, reporting(options)), options, {
       file: ({ file }) => file,
       points: ({ points }) => points,

@@ -1,11 +1,11 @@
-import { command } from '../options.js';
+import { command } from '../options.ts';
 
 export default command('demo', 'enroll generated look-alike parts and identify simulated scans of them', 'demo')
   .argument('[folder]', 'where to leave the files', 'demo')
   .action(async (folder: string, options) => {
-    const { printResults, reporting, warn } = await import('../output.js');
-    const { identifyColumns } = await import('../fits.js');
-    const { demo, ENROLLED_PARTS, SCANNED_PARTS } = await import('../../node/demo.js');
+    const { printResults, reporting, warn } = await import('../output.ts');
+    const { identifyColumns } = await import('../fits.ts');
+    const { demo, ENROLLED_PARTS, SCANNED_PARTS } = await import('../../commands/demo.ts');
     warn(`Enrolling ${ENROLLED_PARTS} look-alike parts, generated in ${folder}/parts, in ${folder}/gallery.db.`);
     warn(`Identifying noisy simulated scans, in arbitrary poses, of ${SCANNED_PARTS} of them and of one stranger.`);
     await printResults(await demo(folder, reporting(options)), options, identifyColumns());

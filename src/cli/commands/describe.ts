@@ -1,5 +1,5 @@
-import { withMethodOptions } from '../method-options.js';
-import { shapeCommand } from '../options.js';
+import { withMethodOptions } from '../method-options.ts';
+import { shapeCommand } from '../options.ts';
 
 const SHOWN_VALUES = 4;
 
@@ -10,8 +10,8 @@ export default withMethodOptions(
   .option('--model <file>', "use this model's learned vector")
   .option('--out <file>', 'also write the vectors to a .csv file, or to a .npy file with the names in .files.csv')
   .action(async (paths, options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { describe } = await import('../../node/describe.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { describe } = await import('../../commands/describe.ts');
     await printResults(describe(paths, reporting(options)), options, {
       file: ({ file }) => file,
       method: ({ method }) => method,

@@ -1,13 +1,13 @@
-import type { Duplicate, DuplicateGroup } from '../../node/duplicates.js';
-import { shapeCommand } from '../options.js';
+import type { Duplicate, DuplicateGroup } from '../../commands/duplicates.ts';
+import { shapeCommand } from '../options.ts';
 
 export default shapeCommand('duplicates', 'group the files that hold the same object', 'duplicates models/')
   .argument('<path...>', 'files or folders')
   .option('--report <file.html>', 'write the groups as one page, with thumbnails')
   .action(async (paths: string[], options) => {
-    const { printResults, reporting, warn } = await import('../output.js');
-    const { duplicates } = await import('../../node/duplicates.js');
-    const { isFailure } = await import('../../results.js');
+    const { printResults, reporting, warn } = await import('../output.ts');
+    const { duplicates } = await import('../../commands/duplicates.ts');
+    const { isFailure } = await import('../../results.ts');
     const found = await duplicates(paths, reporting(options));
     if (options.json) return printResults(found, options, {});
     const groups = found.filter((result): result is DuplicateGroup => !isFailure(result));

@@ -1,8 +1,8 @@
-import type { ClassifierEvaluation } from '../../node/evaluate-classifier.js';
-import type { MatcherEvaluation } from '../../node/evaluate-matcher.js';
-import type { PublishedEvaluation } from '../../node/protocol-published.js';
-import { withMethodOptions } from '../method-options.js';
-import { count, labelledCommand, ownScoreOption } from '../options.js';
+import type { ClassifierEvaluation } from '../../node/evaluation/classifier.ts';
+import type { MatcherEvaluation } from '../../node/evaluation/matcher.ts';
+import type { PublishedEvaluation } from '../../node/evaluation/protocol-published.ts';
+import { withMethodOptions } from '../method-options.ts';
+import { count, labelledCommand, ownScoreOption } from '../options.ts';
 
 /** The report writes a split as 70-30. */
 const split = (text: string): number =>
@@ -38,10 +38,10 @@ export default withMethodOptions(
   .option('--checkpoint <file>', 'pointnet: save its training here, and resume from it')
   .option('--out <file>', 'published: keep the matcher that was trained')
   .action(async (paths: string[], options) => {
-    const { printFailures, printResult, printText, reporting } = await import('../output.js');
-    const { classifierFacts, classifierTables } = await import('../classifier-report.js');
-    const { matcherFacts, publishedFacts } = await import('../matcher-facts.js');
-    const { evaluate } = await import('../../node/evaluate.js');
+    const { printFailures, printResult, printText, reporting } = await import('../output.ts');
+    const { classifierFacts, classifierTables } = await import('../classifier-report.ts');
+    const { matcherFacts, publishedFacts } = await import('../matcher-facts.ts');
+    const { evaluate } = await import('../../commands/evaluate.ts');
     const result = (await evaluate(paths, reporting(options))) as
       | ClassifierEvaluation
       | MatcherEvaluation

@@ -1,14 +1,14 @@
 import { Command } from 'commander';
-import type { Damage } from '../../gallery/inspect.js';
-import { EXIT_ERROR } from '../exit.js';
-import { command, galleryOption } from '../options.js';
-import type { PrintOptions } from '../output.js';
+import type { Damage } from '../../gallery/inspect.ts';
+import { EXIT_ERROR } from '../exit.ts';
+import { command, galleryOption } from '../options.ts';
+import type { PrintOptions } from '../output.ts';
 
 const list = command('list', 'list the enrolled identities', 'gallery list --gallery parts.db')
   .addOption(galleryOption())
   .action(async (options) => {
-    const { printResults } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { printResults } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     await printResults(await gallery.list(options), options, { id: ({ id }) => id, scans: ({ scans }) => scans });
   });
 
@@ -17,8 +17,8 @@ const rename = command('rename', "change an identity's id", 'gallery rename 3001
   .argument('<to>', 'its new id, which must not be enrolled')
   .addOption(galleryOption())
   .action(async (id: string, to: string, options) => {
-    const { printResult } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { printResult } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     const renamed = await gallery.rename(id, to, options);
     await printResult(renamed, options, { ...renamed });
   });
@@ -30,8 +30,8 @@ const remove = command('remove', 'erase identities and all their scans', 'galler
   .action(async (given: string[], options, self: Command) => {
     const ids = [...given, ...(options.id === undefined ? [] : [options.id])];
     if (ids.length === 0) self.error("error: missing required argument 'id'");
-    const { printResults, reporting } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     await printResults(await gallery.remove(ids, reporting(options)), options, {
       removed: ({ id }) => id,
       scans: ({ scans }) => scans,
@@ -41,8 +41,8 @@ const remove = command('remove', 'erase identities and all their scans', 'galler
 const check = command('check', 'read all of a gallery, and list what is damaged', 'gallery check --gallery parts.db')
   .addOption(galleryOption())
   .action(async (options) => {
-    const { reporting } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { reporting } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     await printWithDamage(await gallery.check(reporting(options)), options);
   });
 
@@ -52,8 +52,8 @@ const exporting = command('export', 'copy a gallery into a new file', 'gallery e
   .addOption(galleryOption())
   .action(async (given: string | undefined, options, self: Command) => {
     const file = given ?? options.out ?? self.error("error: missing required argument 'file'");
-    const { reporting } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { reporting } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     await printWithDamage(await gallery.export(file, reporting(options)), options);
   });
 
@@ -61,13 +61,13 @@ const importing = command('import', 'add all that another gallery holds', 'galle
   .argument('<source>', 'an export, any gallery file, or a postgres:// URL')
   .addOption(galleryOption())
   .action(async (source: string, options) => {
-    const { reporting } = await import('../output.js');
-    const { gallery } = await import('../../node/gallery.js');
+    const { reporting } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
     await printWithDamage(await gallery.import(source, reporting(options)), options);
   });
 
 async function printWithDamage(result: { scans: number; added?: number; damage: Damage[] }, options: PrintOptions) {
-  const { printResult, warn } = await import('../output.js');
+  const { printResult, warn } = await import('../output.ts');
   const { scans, added, damage } = result;
   for (const { message } of damage) warn(message);
   if (damage.length > 0) process.exitCode = EXIT_ERROR;

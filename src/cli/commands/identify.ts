@@ -1,4 +1,4 @@
-import { count, galleryOption, ownScoreOption, queueOption, shapeCommand } from '../options.js';
+import { count, galleryOption, ownScoreOption, queueOption, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'identify',
@@ -11,8 +11,8 @@ export default shapeCommand(
   .option('--top <n>', 'candidates to list (default: 5)', count)
   .addOption(queueOption())
   .action(async (paths: string[], options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { identifyColumns } = await import('../fits.js');
-    const { identify } = await import('../../node/identify.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { identifyColumns } = await import('../fits.ts');
+    const { identify } = await import('../../commands/identify.ts');
     await printResults(identify(paths, reporting(options)), options, identifyColumns(options.top));
   });

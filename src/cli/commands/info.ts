@@ -1,4 +1,4 @@
-import { shapeCommand } from '../options.js';
+import { shapeCommand } from '../options.ts';
 
 /** Enough to tell sizes apart at a glance; --json has them in full. */
 const SHOWN_DIGITS = 4;
@@ -6,8 +6,8 @@ const SHOWN_DIGITS = 4;
 export default shapeCommand('info', 'count and measure what 3D files hold', 'info scans/')
   .argument('<path...>', 'files or folders')
   .action(async (paths, options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { info } = await import('../../node/info.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { info } = await import('../../commands/info.ts');
     await printResults(info(paths, reporting(options)), options, {
       file: ({ file }) => file,
       format: ({ format }) => format,

@@ -1,4 +1,4 @@
-import { command, count, galleryOption, numberThat } from '../options.js';
+import { command, count, galleryOption, numberThat } from '../options.ts';
 
 const port = numberThat((value) => value === (value & 0xffff), 'a whole number from 0 to 65535');
 
@@ -17,8 +17,8 @@ export default command(
   .option('--max-upload <mb>', 'the most megabytes in one request (default: 256)', count)
   .option('--queue <n>', 'requests that may wait for a thread (default: 32)', count)
   .action(async (options) => {
-    const { printResult, reporting, warn } = await import('../output.js');
-    const { serve } = await import('../../server/serve.js');
+    const { printResult, reporting, warn } = await import('../output.ts');
+    const { serve } = await import('../../server/serve.ts');
     const { url, token } = await serve({ ...reporting(options), token: options.token && process.env.SHAPEPRINT_TOKEN });
     await printResult({ url, token }, options, { open: url, token: token ?? undefined });
     if (!options.json) warn('Press Ctrl+C to stop.');

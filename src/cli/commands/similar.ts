@@ -1,5 +1,5 @@
-import type { Similar } from '../../node/similar.js';
-import { count, galleryOption, shapeCommand } from '../options.js';
+import type { Similar } from '../../commands/similar.ts';
+import { count, galleryOption, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'similar',
@@ -10,8 +10,8 @@ export default shapeCommand(
   .addOption(galleryOption())
   .option('--top <n>', 'ids to list (default: 5)', count)
   .action(async (paths: string[], options) => {
-    const { printResults, reporting } = await import('../output.js');
-    const { similar } = await import('../../node/similar.js');
+    const { printResults, reporting } = await import('../output.ts');
+    const { similar } = await import('../../commands/similar.ts');
     await printResults<Similar>(similar(paths, reporting(options)), options, {
       file: ({ file }) => file,
       'most alike': ({ candidates }) => candidates.map(({ id, score }) => `${id} ${score.toFixed(2)}`).join(', '),

@@ -1,5 +1,5 @@
-import { withMethodOptions } from '../method-options.js';
-import { count, labelledCommand, numberThat } from '../options.js';
+import { withMethodOptions } from '../method-options.ts';
+import { count, labelledCommand, numberThat } from '../options.ts';
 
 const anyNumber = numberThat(() => true, 'a number');
 
@@ -18,9 +18,9 @@ export default withMethodOptions(
   .option('--cache <folder>', "where to keep descriptors (default: the user's cache folder)")
   .option('--no-cache', 'keep no descriptors')
   .action(async (dir, options) => {
-    const { printFailures, printResult, reporting } = await import('../output.js');
-    const { percent } = await import('../table.js');
-    const { train } = await import('../../node/train.js');
+    const { printFailures, printResult, reporting } = await import('../output.ts');
+    const { percent } = await import('../table.ts');
+    const { train } = await import('../../commands/train.ts');
     const trained = await train(dir, reporting(options));
     printFailures(trained.failures);
     const { model, labels, samples, validation, seconds } = trained;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { EXIT_NO_MATCH } from '../exit.js';
-import { galleryOption, ownScoreOption, positive, shapeCommand } from '../options.js';
+import { EXIT_NO_MATCH } from '../exit.ts';
+import { galleryOption, ownScoreOption, positive, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'verify',
@@ -19,10 +19,10 @@ export default shapeCommand(
     if ((reference === undefined) === (options.id === undefined)) {
       self.error('error: give either a reference file or --id');
     }
-    const { printResult, printResults } = await import('../output.js');
-    const { percent } = await import('../table.js');
-    const { remarks } = await import('../fits.js');
-    const { verify } = await import('../../node/verify.js');
+    const { printResult, printResults } = await import('../output.ts');
+    const { percent } = await import('../table.ts');
+    const { remarks } = await import('../fits.ts');
+    const { verify } = await import('../../commands/verify.ts');
     const result = await verify(probe, reference ?? { id: options.id }, options);
     if ('error' in result) return printResults([result], options, {});
     if (!result.match) process.exitCode = EXIT_NO_MATCH;

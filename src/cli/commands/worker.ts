@@ -1,4 +1,4 @@
-import { command, galleryOption } from '../options.js';
+import { command, galleryOption } from '../options.ts';
 
 export default command(
   'worker',
@@ -7,8 +7,8 @@ export default command(
 )
   .addOption(galleryOption())
   .action(async (options) => {
-    const { printResult, reporting } = await import('../output.js');
-    const { worker } = await import('../../node/worker.js');
+    const { printResult, reporting } = await import('../output.ts');
+    const { worker } = await import('../../commands/worker.ts');
     const { close, ...started } = await worker(reporting(options));
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, close);
     await printResult(started, options, started);

@@ -1,8 +1,8 @@
-import { checkLimit, checkUnpacked } from '../limits.js';
-import { NUMBER_TYPES, type NumberType } from '../parsing/binary.js';
-import { malformed } from '../parsing/faults.js';
-import { viewOf } from '../source.js';
-import type { Accessor, Document, Values } from './document.js';
+import { checkLimit, checkUnpacked } from '../limits.ts';
+import { NUMBER_TYPES, type NumberType } from '../parsing/binary.ts';
+import { malformed } from '../parsing/faults.ts';
+import { viewOf } from '../source.ts';
+import type { Accessor, Document, Values } from './document.ts';
 
 const { i1, u1, i2, u2, i4, u4, f2, f4, f8 } = NUMBER_TYPES;
 /** By OpenGL's numbers, each with the value that stands for 1 in a normalised accessor. */
@@ -31,7 +31,11 @@ export class Accessors {
   private readonly views = new Map<number, Uint8Array>();
   private valuesRead = 0;
 
-  constructor(private readonly document: Document) {}
+  private readonly document: Document;
+
+  constructor(document: Document) {
+    this.document = document;
+  }
 
   async view(index: number): Promise<Uint8Array> {
     const bytes = this.views.get(index) ?? (await this.unpack(index));

@@ -1,7 +1,7 @@
-import { ShapeprintError } from '../../errors.js';
-import { checkLimit } from '../limits.js';
-import { cutShort, malformed, quote, unsupported } from '../parsing/faults.js';
-import { decodeText, type ReadBeside, readBytes, readStart, type Source, viewOf } from '../source.js';
+import { ShapeprintError } from '../../errors.ts';
+import { checkLimit } from '../limits.ts';
+import { cutShort, malformed, quote, unsupported } from '../parsing/faults.ts';
+import { decodeText, type ReadBeside, readBytes, readStart, type Source, viewOf } from '../source.ts';
 
 /** The parts of glTF 2.0 that hold geometry. */
 export interface Gltf {

@@ -1,7 +1,7 @@
 import { createDecoderModule, type Draco } from 'draco3dgltf';
-import { checkLimit } from '../limits.js';
-import { decoder } from '../parsing/decoders.js';
-import { malformed } from '../parsing/faults.js';
+import { checkLimit } from '../limits.ts';
+import { decoder } from '../parsing/decoders.ts';
+import { malformed } from '../parsing/faults.ts';
 
 const withDraco = decoder('Draco data', () => createDecoderModule({ print() {}, printErr() {} }));
 

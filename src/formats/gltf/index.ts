@@ -1,4 +1,4 @@
-import type { Shape } from '../../geometry/shape.js';
+import type { Shape } from '../../geometry/shape.ts';
 import {
   compose,
   IDENTITY,
@@ -6,14 +6,14 @@ import {
   scaling,
   type Transform,
   translation,
-} from '../../geometry/transform.js';
-import { Assembly } from '../parsing/assembly.js';
-import { trusting } from '../parsing/decoders.js';
-import { checkIndices, FaceList, separateTriangles } from '../parsing/faces.js';
-import { malformed, quote, unsupported } from '../parsing/faults.js';
-import type { ReadBeside, Source } from '../source.js';
-import { Accessors, normalise } from './accessors.js';
-import { type Gltf, openDocument, type Primitive, type SceneNode } from './document.js';
+} from '../../geometry/transform.ts';
+import { Assembly } from '../parsing/assembly.ts';
+import { trusting } from '../parsing/decoders.ts';
+import { checkIndices, FaceList, separateTriangles } from '../parsing/faces.ts';
+import { malformed, quote, unsupported } from '../parsing/faults.ts';
+import type { ReadBeside, Source } from '../source.ts';
+import { Accessors, normalise } from './accessors.ts';
+import { type Gltf, openDocument, type Primitive, type SceneNode } from './document.ts';
 
 const [POINTS, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN] = [0, 4, 5, 6];
 
@@ -39,7 +39,7 @@ async function readPrimitive(json: Gltf, accessors: Accessors, primitive: Primit
   if (attributes.POSITION === undefined || ![POINTS, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].includes(mode)) return [];
   const draco = extensions?.KHR_draco_mesh_compression;
   if (draco) {
-    const { decodeDraco } = await import('./draco.js');
+    const { decodeDraco } = await import('./draco.ts');
     const mesh = await decodeDraco(await accessors.view(draco.bufferView), draco.attributes.POSITION);
     checkIndices(mesh.triangles, mesh.positions.length / 3);
     normalise(mesh.positions, json.accessors[attributes.POSITION]);

@@ -1,9 +1,9 @@
-import type { Positions, Shape } from '../../geometry/shape.js';
-import { checkLimit, POSE_ROWS } from '../limits.js';
-import { decodeText, type ReadBeside, readBytes, type Source, viewOf } from '../source.js';
-import { NUMBER_TYPES, type NumberType, readColumns } from './binary.js';
-import { FaceList } from './faces.js';
-import { malformed, quote, unsupported } from './faults.js';
+import type { Positions, Shape } from '../../geometry/shape.ts';
+import { checkLimit, POSE_ROWS } from '../limits.ts';
+import { decodeText, type ReadBeside, readBytes, type Source, viewOf } from '../source.ts';
+import { NUMBER_TYPES, type NumberType, readColumns } from './binary.ts';
+import { FaceList } from './faces.ts';
+import { malformed, quote, unsupported } from './faults.ts';
 
 /** Position, normal, colour and a few more. Wider rows are features, not points. */
 const MOST_COLUMNS = 12;

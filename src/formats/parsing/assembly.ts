@@ -1,6 +1,6 @@
-import type { Shape } from '../../geometry/shape.js';
-import { cross, dot, movePoints, type Transform } from '../../geometry/transform.js';
-import { checkLimit } from '../limits.js';
+import type { Shape } from '../../geometry/shape.ts';
+import { cross, dot, movePoints, type Transform } from '../../geometry/transform.ts';
+import { checkLimit } from '../limits.ts';
 
 const reflects = (t: Transform): boolean => dot(cross([t[0], t[1], t[2]], [t[4], t[5], t[6]]), [t[8], t[9], t[10]]) < 0;
 

@@ -1,8 +1,8 @@
-import type { Positions } from '../../geometry/shape.js';
-import { packRecords } from '../../kernels/reading.js';
-import { checkLimit } from '../limits.js';
-import { type Source, viewOf } from '../source.js';
-import { cutShort, endsEarly } from './faults.js';
+import type { Positions } from '../../geometry/shape.ts';
+import { packRecords } from '../../kernels/reading.ts';
+import { checkLimit } from '../limits.ts';
+import { type Source, viewOf } from '../source.ts';
+import { cutShort, endsEarly } from './faults.ts';
 
 /** Small enough to stay in the processor's cache between being read and being parsed. */
 export const WINDOW_BYTES = 2 ** 18;
@@ -42,7 +42,10 @@ export class ByteWindow {
   private start = 0;
   private end = 0;
 
-  constructor(private readonly source: Source) {
+  private readonly source: Source;
+
+  constructor(source: Source) {
+    this.source = source;
     this.bytes = source.bytes ?? new Uint8Array(Math.min(source.size, WINDOW_BYTES));
     this.view = viewOf(this.bytes);
     if (source.bytes) this.end = source.size;

@@ -1,5 +1,5 @@
-import { ShapeprintError } from '../../errors.js';
-import { malformed } from './faults.js';
+import { ShapeprintError } from '../../errors.ts';
+import { malformed } from './faults.ts';
 
 /** Runs code that trusts a file's structure, such as a library's, and reports whatever it throws as damage. */
 export async function trusting<T>(what: string, work: () => T | Promise<T>): Promise<T> {

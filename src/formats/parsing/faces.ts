@@ -1,10 +1,10 @@
 import earcut from 'earcut';
-import { areaVectors } from '../../geometry/measure.js';
-import type { Positions, Shape } from '../../geometry/shape.js';
-import { largestIndex } from '../../kernels/reading.js';
-import { checkLimit, formatCount, LIMITS } from '../limits.js';
-import { malformed } from './faults.js';
-import { trimmed } from './points.js';
+import { areaVectors } from '../../geometry/measure.ts';
+import type { Positions, Shape } from '../../geometry/shape.ts';
+import { largestIndex } from '../../kernels/reading.ts';
+import { checkLimit, formatCount, LIMITS } from '../limits.ts';
+import { malformed } from './faults.ts';
+import { trimmed } from './points.ts';
 
 /** Collects faces corner by corner. A face of n corners becomes n - 2 triangles that cover its true area. */
 export class FaceList {

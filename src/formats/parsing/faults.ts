@@ -1,5 +1,5 @@
-import { ShapeprintError } from '../../errors.js';
-import { formatCount } from '../limits.js';
+import { ShapeprintError } from '../../errors.ts';
+import { formatCount } from '../limits.ts';
 
 const QUOTED_CHARACTERS = 40;
 

@@ -1,5 +1,5 @@
-import type { Positions, Shape } from '../../geometry/shape.js';
-import { allFinite32 } from '../../kernels/reading.js';
+import type { Positions, Shape } from '../../geometry/shape.ts';
+import { allFinite32 } from '../../kernels/reading.ts';
 
 const DROPPED = 0xffffffff;
 

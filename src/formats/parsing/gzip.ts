@@ -1,10 +1,10 @@
 // biome-ignore-all lint/correctness/noNodejsModules: DecompressionStream stops after a file's first member.
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { ShapeprintError } from '../../errors.js';
-import { checkUnpacked, LIMITS } from '../limits.js';
-import { memorySource, readBytes, type Source, viewOf } from '../source.js';
-import { cutShort, malformed } from './faults.js';
+import { ShapeprintError } from '../../errors.ts';
+import { checkUnpacked, LIMITS } from '../limits.ts';
+import { memorySource, readBytes, type Source, viewOf } from '../source.ts';
+import { cutShort, malformed } from './faults.ts';
 
 /** No deflate stream does better. */
 const BEST_RATIO = 1032;

@@ -1,6 +1,6 @@
-import { checkLimit } from '../limits.js';
-import { decodeText, readStart, type Source } from '../source.js';
-import { cutShort } from './faults.js';
+import { checkLimit } from '../limits.ts';
+import { decodeText, readStart, type Source } from '../source.ts';
+import { cutShort } from './faults.ts';
 
 const USUAL_HEADER_BYTES = 256;
 

@@ -1,5 +1,5 @@
-import { checkLimit, LIMITS } from '../limits.js';
-import type { Scanner } from './scanner.js';
+import { checkLimit, LIMITS } from '../limits.ts';
+import type { Scanner } from './scanner.ts';
 
 const FIRST_CAPACITY = 3 * 4096;
 /** A point takes at least this much text: three digits, each with a separator. */
@@ -14,7 +14,10 @@ export class PointList {
   private values: Float64Array;
   private length = 0;
 
-  constructor(private readonly scanner: Scanner) {
+  private readonly scanner: Scanner;
+
+  constructor(scanner: Scanner) {
+    this.scanner = scanner;
     this.values = new Float64Array(Math.min(FIRST_CAPACITY, 3 * Math.ceil(scanner.source.size / LEAST_POINT_BYTES)));
   }
 

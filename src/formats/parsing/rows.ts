@@ -1,8 +1,8 @@
-import { checkLimit } from '../limits.js';
-import type { FaceList } from './faces.js';
-import { endsEarly } from './faults.js';
-import { LEAST_POINT_BYTES } from './points.js';
-import type { Scanner } from './scanner.js';
+import { checkLimit } from '../limits.ts';
+import type { FaceList } from './faces.ts';
+import { endsEarly } from './faults.ts';
+import { LEAST_POINT_BYTES } from './points.ts';
+import type { Scanner } from './scanner.ts';
 
 /** Room for the points that a header promises in text, once the file is seen to be large enough for them. */
 export function allocatePoints(scanner: Scanner, count: number): Float64Array {

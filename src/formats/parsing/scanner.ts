@@ -1,8 +1,8 @@
-import type { ShapeprintError } from '../../errors.js';
-import { checkLimit, formatCount } from '../limits.js';
-import { decodeText, type Source } from '../source.js';
-import { WINDOW_BYTES } from './binary.js';
-import { cutShort, malformed, quote } from './faults.js';
+import type { ShapeprintError } from '../../errors.ts';
+import { checkLimit, formatCount } from '../limits.ts';
+import { decodeText, type Source } from '../source.ts';
+import { WINDOW_BYTES } from './binary.ts';
+import { cutShort, malformed, quote } from './faults.ts';
 
 const TAB = 9;
 const LF = 10;
@@ -65,10 +65,10 @@ export class Scanner {
   /** What `tryNumber` last read. */
   value = 0.5;
 
-  constructor(
-    readonly source: Source,
-    start = 0,
-  ) {
+  readonly source: Source;
+
+  constructor(source: Source, start = 0) {
+    this.source = source;
     this.start = start;
     this.bytes = new Uint8Array(Math.min(source.size - start, WINDOW_BYTES) + 1);
     this.slide();

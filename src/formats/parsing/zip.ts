@@ -1,7 +1,7 @@
 import { unzipSync } from 'fflate';
-import { checkLimit, checkUnpacked } from '../limits.js';
-import { readBytes, type Source } from '../source.js';
-import { trusting } from './decoders.js';
+import { checkLimit, checkUnpacked } from '../limits.ts';
+import { readBytes, type Source } from '../source.ts';
+import { trusting } from './decoders.ts';
 
 /** The members of a ZIP archive whose names are `wanted`. */
 export function unzip(source: Source, wanted: RegExp): Promise<Record<string, Uint8Array>> {

@@ -1,4 +1,4 @@
-import { parseNumber } from '../parsing/scanner.js';
+import { parseNumber } from '../parsing/scanner.ts';
 
 /** A space stands for any run of spaces and tabs. */
 export type Separator = ';' | '\t' | '|' | ',' | ' ';

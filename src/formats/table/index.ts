@@ -1,11 +1,11 @@
-import type { Shape } from '../../geometry/shape.js';
-import { POSE_ROWS } from '../limits.js';
-import { malformed, unsupported } from '../parsing/faults.js';
-import { decodeText, readStart, type Source } from '../source.js';
-import { cellValue, isComment, splitCells } from './cells.js';
-import { findTable, isCount, parseRow, sampleLines, type Table } from './layout.js';
-import { isMadeUp, parseColumnNames } from './names.js';
-import { readTableRows } from './rows.js';
+import type { Shape } from '../../geometry/shape.ts';
+import { POSE_ROWS } from '../limits.ts';
+import { malformed, unsupported } from '../parsing/faults.ts';
+import { decodeText, readStart, type Source } from '../source.ts';
+import { cellValue, isComment, splitCells } from './cells.ts';
+import { findTable, isCount, parseRow, sampleLines, type Table } from './layout.ts';
+import { isMadeUp, parseColumnNames } from './names.ts';
+import { readTableRows } from './rows.ts';
 
 /** How many lines from the first row on decide whether a file is a table or prose with numbers in it. */
 const JUDGED_LINES = 12;

@@ -1,9 +1,9 @@
-import type { Unit } from '../../geometry/shape.js';
-import { malformed, unsupported } from '../parsing/faults.js';
-import { Scanner } from '../parsing/scanner.js';
-import { memorySource, readStart, type Source } from '../source.js';
-import { cellValue, isComment, SEPARATORS, type Separator, splitCells } from './cells.js';
-import { type ColumnNames, commonUnit, parseColumnNames } from './names.js';
+import type { Unit } from '../../geometry/shape.ts';
+import { malformed, unsupported } from '../parsing/faults.ts';
+import { Scanner } from '../parsing/scanner.ts';
+import { memorySource, readStart, type Source } from '../source.ts';
+import { cellValue, isComment, SEPARATORS, type Separator, splitCells } from './cells.ts';
+import { type ColumnNames, commonUnit, parseColumnNames } from './names.ts';
 
 /** The table must start within this much of the file. */
 const SAMPLE_BYTES = 2 ** 16;

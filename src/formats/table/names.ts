@@ -1,6 +1,6 @@
-import type { Unit } from '../../geometry/shape.js';
-import { unitNamed } from '../units.js';
-import { SEPARATORS, type Separator, splitCells } from './cells.js';
+import type { Unit } from '../../geometry/shape.ts';
+import { unitNamed } from '../units.ts';
+import { SEPARATORS, type Separator, splitCells } from './cells.ts';
 
 /** For x, y and z, in order of preference: the letter, ParaView's name, and what surveyors call it. */
 const AXIS_NAMES = [

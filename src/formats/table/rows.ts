@@ -1,9 +1,9 @@
-import { endsEarly, quote } from '../parsing/faults.js';
-import { PointList } from '../parsing/points.js';
-import { isLineEnd, Scanner } from '../parsing/scanner.js';
-import type { Source } from '../source.js';
-import { cellValue, isComment, plainNumber, splitCells } from './cells.js';
-import { isCount, type Layout } from './layout.js';
+import { endsEarly, quote } from '../parsing/faults.ts';
+import { PointList } from '../parsing/points.ts';
+import { isLineEnd, Scanner } from '../parsing/scanner.ts';
+import type { Source } from '../source.ts';
+import { cellValue, isComment, plainNumber, splitCells } from './cells.ts';
+import { isCount, type Layout } from './layout.ts';
 
 const TAB = 9;
 const SPACE = 32;
@@ -26,11 +26,12 @@ class RowReader {
   private readonly separator: number;
   private promised: number;
 
-  constructor(
-    source: Source,
-    private readonly layout: Layout,
-    private readonly numbered: boolean,
-  ) {
+  private readonly layout: Layout;
+  private readonly numbered: boolean;
+
+  constructor(source: Source, layout: Layout, numbered: boolean) {
+    this.layout = layout;
+    this.numbered = numbered;
     this.scanner = new Scanner(source, layout.start);
     this.scanner.decimalMark = UNKNOWN_MARK;
     const columns = numbered ? [1, 2, 3, 0] : layout.columns;

@@ -1,5 +1,5 @@
 // PointNet as published (Qi et al., 2017), written once for any way of computing its layers.
-import { gaussian, type Random } from '../../geometry/random.js';
+import { gaussian, type Random } from '../../geometry/random.ts';
 
 export const DESCRIPTOR_LENGTH = 256;
 /** Added to a variance before its root is taken. */

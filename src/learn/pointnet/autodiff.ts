@@ -7,8 +7,8 @@ import {
   ORTHOGONALITY,
   runPointNet,
   VARIANCE_FLOOR,
-} from './architecture.js';
-import type { Differentiate } from './network.js';
+} from './architecture.ts';
+import type { Differentiate } from './network.ts';
 
 /** For each layer: its weights, its shifts and, with a norm, its gains. */
 type Parameters = np.Array[][];

@@ -1,7 +1,7 @@
 // Ordinary layers with their gradients written by hand.
-import { activate, gate, layerBackward, layerForward } from '../../kernels/layers.js';
-import { asMatrix } from '../../kernels/matrix.js';
-import type { Layer } from './architecture.js';
+import { activate, gate, layerBackward, layerForward } from '../../kernels/layers.ts';
+import { asMatrix } from '../../kernels/matrix.ts';
+import type { Layer } from './architecture.ts';
 import {
   addParts,
   blockOf,
@@ -13,7 +13,7 @@ import {
   type Tensor,
   undoNorm,
   weightsOf,
-} from './pass.js';
+} from './pass.ts';
 
 function weightTensor({ weights, training }: Pass, layer: Layer): Tensor {
   const back = training && { slopes: weightsOf(training.gradient, layer), totals: new Float32Array(), written: false };

@@ -1,14 +1,14 @@
 // A trained PointNet, and how a shape reaches it. This needs neither Node nor jax-js.
-import { surfacePoints } from '../../describe/cloud.js';
-import type { Settings } from '../../describe/method.js';
-import { removeStrays } from '../../geometry/clean.js';
-import { cloudMoments } from '../../geometry/measure.js';
-import { seededRandom } from '../../geometry/random.js';
-import { MIN_POINTS, sampleShape } from '../../geometry/sample.js';
-import { METRES_PER_UNIT, type Shape, type Unit } from '../../geometry/shape.js';
-import { asMatrix } from '../../kernels/matrix.js';
-import type { Weights } from './architecture.js';
-import { infer } from './network.js';
+import { surfacePoints } from '../../describe/cloud.ts';
+import type { Settings } from '../../describe/method.ts';
+import { removeStrays } from '../../geometry/clean.ts';
+import { cloudMoments } from '../../geometry/measure.ts';
+import { seededRandom } from '../../geometry/random.ts';
+import { MIN_POINTS, sampleShape } from '../../geometry/sample.ts';
+import { METRES_PER_UNIT, type Shape, type Unit } from '../../geometry/shape.ts';
+import { asMatrix } from '../../kernels/matrix.ts';
+import type { Weights } from './architecture.ts';
+import { infer } from './network.ts';
 
 /** The most points that are cleaned and drawn from. */
 export const MOST_POINTS = 65536;

@@ -1,8 +1,8 @@
 // A wide layer, its batch norm and the maximum over each cloud. The outputs at all points are never formed: their
 // statistics follow from the mean and covariance of the inputs, and the rest of the gradient reaches only the winners.
-import { packSearchWeights, poolBackward, poolForward } from '../../kernels/layers.js';
-import { asMatrix, type Matrix, multiply } from '../../kernels/matrix.js';
-import type { Layer } from './architecture.js';
+import { packSearchWeights, poolBackward, poolForward } from '../../kernels/layers.ts';
+import { asMatrix, type Matrix, multiply } from '../../kernels/matrix.ts';
+import type { Layer } from './architecture.ts';
 import {
   addParts,
   blockOf,
@@ -14,7 +14,7 @@ import {
   type Tensor,
   undoNorm,
   weightsOf,
-} from './pass.js';
+} from './pass.ts';
 
 /** Each job copies the weights in and a gradient out, so small clouds go together, up to this many points. */
 const JOB_POINTS = 1024;

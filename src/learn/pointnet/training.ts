@@ -1,16 +1,16 @@
 // Trains PointNet. Every thread of a team runs `trainEpoch`, on state that they all share.
-import type { Pose } from '../../describe/method.js';
-import { gaussian, type Random, randomIndices, seededRandom } from '../../geometry/random.js';
-import { gatherPoints } from '../../geometry/sample.js';
-import { compose, IDENTITY, movePoints, randomRotation, scaling } from '../../geometry/transform.js';
-import { adamUpdate } from '../../kernels/layers.js';
-import { asMatrix, type Matrix, rowOf } from '../../kernels/matrix.js';
-import { ADAM, adamRates } from '../adam.js';
-import { accuracyOf, type HeldOut, lossOf } from '../scores.js';
-import { dropoutWidths, layOut, type Weights } from './architecture.js';
-import { type Batch, type Differentiate, infer } from './network.js';
-import { part } from './pass.js';
-import type { Team } from './team.js';
+import type { Pose } from '../../describe/method.ts';
+import { gaussian, type Random, randomIndices, seededRandom } from '../../geometry/random.ts';
+import { gatherPoints } from '../../geometry/sample.ts';
+import { compose, IDENTITY, movePoints, randomRotation, scaling } from '../../geometry/transform.ts';
+import { adamUpdate } from '../../kernels/layers.ts';
+import { asMatrix, type Matrix, rowOf } from '../../kernels/matrix.ts';
+import { ADAM, adamRates } from '../adam.ts';
+import { accuracyOf, type HeldOut, lossOf } from '../scores.ts';
+import { dropoutWidths, layOut, type Weights } from './architecture.ts';
+import { type Batch, type Differentiate, infer } from './network.ts';
+import { part } from './pass.ts';
+import type { Team } from './team.ts';
 
 const BATCH = 32;
 /** Batches of large clouds shrink to this many points, which bounds a step's memory at about 1.5 GB. */
@@ -113,7 +113,7 @@ export async function trainEpoch(trainer: Trainer, epoch: number): Promise<void>
 export async function trainStep(
   { team, state, differentiate }: Pick<Trainer, 'team' | 'state' | 'differentiate'>,
   batch: Batch,
-  rates: number[],
+  rates: ReturnType<typeof adamRates>,
 ): Promise<Float32Array> {
   const { parameters, means, squares } = state;
   const [gradient, statistics] = [team.array(parameters.length), team.array(state.statistics.length)];

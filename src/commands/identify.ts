@@ -1,0 +1,73 @@
+import { checkCounts } from '../counts.ts';
+import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
+import {
+  type GalleryOptions,
+  methodOfGallery,
+  noOwnScore,
+  openGallery,
+  openSearch,
+  refreshCaches,
+} from '../node/galleries/open.ts';
+import { mapShapes, type ShapeOptions, type ShapeWork } from '../node/threads/map-shapes.ts';
+import { defineTask } from '../node/threads/task.ts';
+import { type Identification, identifyProbe } from '../recognise/identify.ts';
+import { type Failure, type Results, results } from '../results.ts';
+import { prepareProbe } from '../surface/readings.ts';
+
+export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
+  /** How many candidates to list; 5 by default. */
+  top?: number;
+  /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
+  ownScore?: boolean;
+  /** Hands the files to the gallery's workers, which must see them at the same paths. */
+  queue?: boolean;
+}
+
+export interface Identified extends Identification {
+  file: string;
+}
+
+/**
+ * Finds which enrolled object each scan shows. `id` is null when none fits well enough, or several fit equally.
+ *
+ * @example const [{ id, candidates }] = await identify('scan.ply', { gallery: 'parts.db' });
+ */
+export function identify(sources: Sources, options: IdentifyOptions = {}): Results<Identified | Failure> {
+  async function* run() {
+    checkCounts({ top: options.top });
+    await refreshCaches(await openGallery(options), options);
+    const inputs = await findInputs(sources, { ...options, method: await methodOfGallery(options) });
+    if (options.queue)
+      yield* (await import('../node/galleries/queued.ts')).runQueued<Identified>('identify', inputs, options);
+    else yield* identifyEach(inputs, options);
+  }
+  return results(run());
+}
+
+export function identifyEach(inputs: Input[], options: IdentifyOptions): AsyncGenerator<Identified | Failure> {
+  const { gallery, seed, top, ownScore } = options;
+  const config = { gallery, seed, top, ownScore };
+  const task = identifyTask(config, 'identifying');
+  return mapShapes(task, inputs, options);
+}
+
+export const identifyTask = defineTask(
+  import.meta.url,
+  async (options: IdentifyOptions): Promise<ShapeWork<Identification>> => {
+    const { gallery, seed, top } = options;
+    checkCounts({ top });
+    const search = await openSearch({ gallery });
+    const siamese = await search.siamese();
+    if (siamese) {
+      const identifyShape = await (await import('../node/training/siamese-matcher.ts')).siameseIdentifier(
+        siamese,
+        search,
+        options,
+      );
+      return ({ shape }) => identifyShape(shape);
+    }
+    if (options.ownScore) throw noOwnScore();
+    const index = await search.searchIndex();
+    return ({ shape }) => identifyProbe(prepareProbe(shape, { seed }), index, { top, threshold: search.threshold });
+  },
+);

@@ -1,0 +1,59 @@
+import { type MatcherMeasures, measureMatcher } from '../../evaluate/matcher.ts';
+import { matcherReport } from '../../evaluate/report.ts';
+import { matchScore, type Trial } from '../../evaluate/trials.ts';
+import type { Failure } from '../../results.ts';
+import { csvRow } from '../files/csv.ts';
+import type { Input, Sources } from '../files/inputs.ts';
+import { findLabelled, type LabelOptions } from '../files/labels.ts';
+import { checkOutputs } from '../files/outputs.ts';
+import { type ReportOptions, writeReport } from '../files/report.ts';
+import { writeAtomically } from '../files/write.ts';
+import { DEFAULT_GALLERY, methodOfGallery, openGallery } from '../galleries/open.ts';
+import { runTrials, type TrialOptions } from './trials.ts';
+
+/** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
+const DEFAULT_TOP = 10;
+/** A Siamese matcher's own scores cost next to nothing, so only memory limits them. */
+const OWN_SCORE_TOP = 500;
+
+export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions, ReportOptions {
+  /** A CSV file to write, with the score of every pair that was compared. */
+  scores?: string;
+}
+
+export interface MatcherEvaluation extends MatcherMeasures {
+  /** The probes that could not be used, and are in no measure. */
+  failures: Failure[];
+}
+
+/** Measures how well a gallery recognises labelled probes. One whose id is not enrolled is a stranger. */
+export async function evaluateMatcher(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
+  const method = await methodOfGallery(options);
+  return measureGallery(await findLabelled(sources, { ...options, method }, 'test'), options);
+}
+
+export async function measureGallery(inputs: Input[], options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
+  const { scores, report, labels, seed, onWarning } = options;
+  const ids = (await (await openGallery(options)).identities()).map(({ id }) => id);
+  const alignsNothing = options.ownScore || (await methodOfGallery(options)) === 'landmarks';
+  const { top = alignsNothing ? OWN_SCORE_TOP : DEFAULT_TOP } = options;
+  const read = [options.gallery ?? DEFAULT_GALLERY, labels, ...inputs.map(({ file }) => file)];
+  checkOutputs([scores, report], read);
+  const { trials, failures } = await runTrials(inputs, { ...options, top });
+  const measures = measureMatcher(trials, ids, { threshold: trials[0].threshold, top, seed });
+  if (measures.genuinePairs === 0) {
+    onWarning?.(`No probe has an enrolled id (the first is "${trials[0].truth}"), so all count as strangers.`);
+  }
+  if (scores !== undefined) await writeAtomically(scores, scoreRows(trials));
+  if (report !== undefined) await writeReport(report, matcherReport(trials, ids, measures), failures);
+  return { ...measures, failures };
+}
+
+function* scoreRows(trials: Trial[]): Generator<string> {
+  yield csvRow(['file', 'truth', 'id', 'genuine', 'rank', 'score']);
+  for (const { file, truth, candidates } of trials) {
+    yield candidates
+      .map((each, i) => csvRow([file, truth, each.id, Number(each.id === truth), i + 1, matchScore(each)]))
+      .join('');
+  }
+}

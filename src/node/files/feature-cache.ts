@@ -1,0 +1,91 @@
+// Training features on disk, a file for each shape, named by a hash of its geometry and the method's settings.
+// The cache only saves time: when it cannot be read or written, features are computed as if it were empty.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import envPaths from 'env-paths';
+import type { Describer, Settings } from '../../describe/method.ts';
+import { keyOf } from '../../gallery/key.ts';
+import type { Shape } from '../../geometry/shape.ts';
+
+/** Room for about seven data sets the size of ModelNet10. */
+const MAX_CACHE_BYTES = 2e9;
+/** Features are kept as 16-bit multiples of a step. Fresh ones are rounded alike, so the cache never changes a model. */
+const LEVELS = 32767;
+
+export const defaultCacheFolder = (): string => join(envPaths('shapeprint', { suffix: '' }).cache, 'features');
+
+const ENTRY_NAME = /^[0-9a-f]{64}\.features$/;
+
+/** Gives a shape's first `count` variants, from `folder` where it has them. */
+export function cachedFeatures(describer: Describer, settings: Settings, folder: string | false) {
+  const length = describer.layout.orders[0].length;
+  const recordBytes = 4 + 2 * length;
+  return (shape: Shape, count: number): Float32Array[] => {
+    const path = folder && join(folder, entryName(shape, settings));
+    let records = (path && readEntry(path)) || Buffer.alloc(0);
+    const held = records.length / recordBytes;
+    if (held < count) {
+      const fresh = Array.from({ length: count - held }, (_, i) => pack(describer.features(shape, held + i)));
+      records = Buffer.concat([records, ...fresh]);
+      if (path) writeEntry(folder, path, records);
+    }
+    return Array.from({ length: count }, (_, i) => unpack(records.subarray(i * recordBytes, (i + 1) * recordBytes)));
+  };
+}
+
+const entryName = (shape: Shape, settings: Settings): string =>
+  `${digest(JSON.stringify([settings, keyOf(shape)])).toString('hex')}.features`;
+
+function pack(features: Float32Array): Uint8Array {
+  const step = Math.fround(features.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / LEVELS) || 1;
+  const record = new Uint8Array(4 + 2 * features.length);
+  new Float32Array(record.buffer, 0, 1)[0] = step;
+  const levels = new Int16Array(record.buffer, 4);
+  for (let i = 0; i < features.length; i++) levels[i] = Math.round(features[i] / step);
+  return record;
+}
+
+function unpack(record: Uint8Array): Float32Array {
+  const { buffer } = new Uint8Array(record);
+  const [step] = new Float32Array(buffer, 0, 1);
+  const features = new Float32Array(new Int16Array(buffer, 4));
+  for (let i = 0; i < features.length; i++) features[i] *= step;
+  return features;
+}
+
+const digest = (data: Uint8Array | string): Buffer => createHash('sha256').update(data).digest();
+const DIGEST_BYTES = 32;
+
+function readEntry(path: string): Buffer | undefined {
+  try {
+    const bytes = readFileSync(path);
+    const records = bytes.subarray(DIGEST_BYTES);
+    return digest(records).equals(bytes.subarray(0, DIGEST_BYTES)) ? records : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A torn or half-written entry fails its digest, so this needs neither a lock nor a flush. */
+function writeEntry(folder: string, path: string, records: Buffer): void {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(path, Buffer.concat([digest(records), records]));
+  } catch {}
+}
+
+/** Removes the oldest entries past the cache's limit, and no other file. */
+export function pruneCache(folder: string, maxBytes = MAX_CACHE_BYTES): void {
+  try {
+    const paths = readdirSync(folder)
+      .filter((name) => ENTRY_NAME.test(name))
+      .map((name) => join(folder, name));
+    const entries = paths.map((path) => ({ path, stats: statSync(path) }));
+    let total = 0;
+    for (const { path, stats } of entries.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
+      total += stats.size;
+      if (total > maxBytes) rmSync(path);
+    }
+  } catch {}
+}

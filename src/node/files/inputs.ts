@@ -1,0 +1,115 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, sep } from 'node:path';
+import { ShapeprintError } from '../../errors.ts';
+import { type Geometry, shapeOf } from '../../formats/memory.ts';
+import type { Shape } from '../../geometry/shape.ts';
+import { type Failure, failure } from '../../results.ts';
+import { holdsShapes } from './read.ts';
+import { systemCause } from './system-errors.ts';
+
+/** A file, a folder to search, or a shape in memory. */
+export type Source = string | Geometry;
+export type Sources = Source | Source[];
+
+/** One file or shape to work on. */
+export interface Input {
+  /** The path as given or found. A shape in memory goes by its place in the list: `#0`, `#1`. */
+  file: string;
+  /** The folders between the one that was searched and the file. */
+  folders: string[];
+  shape?: Shape;
+  /** The label or id that the user gave; it beats one that the file states. */
+  label?: string;
+  /** The side of a data set that a list puts it on. */
+  listedIn?: 'train' | 'test';
+  /** Why this input cannot be used, when that is known before it is read. */
+  error?: Failure['error'];
+}
+
+export interface FindOptions {
+  /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
+  include?: string | string[];
+  /** The method that the files are for: `landmarks` takes `.lm3` files, and no others. */
+  method?: string;
+  /** Which files to take from a folder; 3D files by default. */
+  accepts?: (path: string) => boolean | Promise<boolean>;
+}
+
+const holdsLandmarks = (path: string): boolean => /\.lm3(\.gz)?$/i.test(path);
+
+/** Lists the files under `sources`, in an order that does not depend on the file system. */
+export const findInputs = async (sources: Sources, options?: FindOptions): Promise<Input[]> =>
+  (await findEach(sources, options)).flat();
+
+/** The same, in one list for each source. */
+export async function findEach(sources: Sources, options: FindOptions = {}) {
+  const { include, method, accepts = method === 'landmarks' ? holdsLandmarks : holdsShapes } = options;
+  const included = await globTest([include ?? []].flat());
+  const search = async (source: Source, place: number): Promise<Input[]> => {
+    if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
+    const found: Input[] = [];
+    for (const input of walk(source, [], [])) {
+      if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
+    }
+    if (found.length > 0) return found;
+    const kind = method === 'landmarks' ? '.lm3' : '3D';
+    const cause = include?.length
+      ? `no ${kind} file in this folder matches ${include}.`
+      : `this folder holds no ${kind} files.`;
+    return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
+  };
+  const found: Input[][] = [];
+  for (const [place, source] of [sources].flat().entries()) found.push(await search(source, place));
+  return found;
+}
+
+/** A file or a shape that was given directly, at `place` in a list. */
+export function asInput(source: Source, place: number): Input {
+  if (typeof source === 'string') return { file: source, folders: [] };
+  const input = { file: `#${place}`, folders: [] };
+  try {
+    return { ...input, shape: shapeOf(source) };
+  } catch (thrown) {
+    return refuse(input, thrown);
+  }
+}
+
+export const refuse = (input: Input, cause: unknown): Input => ({ ...input, ...failure(input.file, cause) });
+
+async function globTest(globs: string[]): Promise<(folders: string[], file: string) => boolean> {
+  if (globs.length === 0) return () => true;
+  if (globs.includes('')) throw new ShapeprintError('bad-option', '--include needs a glob, such as "*.stl".');
+  const { default: picomatch } = await import('picomatch');
+  const matches = picomatch(globs, { nocase: true, dot: true });
+  return (folders, file) =>
+    [basename(file), [...folders, basename(file)].join('/'), file].some((path) => matches(path));
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    // The reader reports a missing or forbidden file.
+    return false;
+  }
+}
+
+/** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
+export const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
+
+function* walk(folder: string, folders: string[], ancestors: string[]): Generator<Input> {
+  try {
+    const real = realpathSync.native(folder);
+    if (ancestors.includes(real)) return;
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !isHidden(name));
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const file = folder.endsWith(sep) ? folder + entry.name : folder + sep + entry.name;
+      const isLink = entry.isSymbolicLink();
+      if (isLink ? isFolder(file) : entry.isDirectory()) {
+        yield* walk(file, [...folders, entry.name], [...ancestors, real]);
+      } else if (isLink || entry.isFile()) yield { file, folders };
+    }
+  } catch (thrown) {
+    yield refuse({ file: folder, folders }, new ShapeprintError('unreadable', systemCause(thrown)));
+  }
+}

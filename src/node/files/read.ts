@@ -1,0 +1,96 @@
+import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { ShapeprintError } from '../../errors.ts';
+import { isMeantAsShape, parseShapes, type ShapeFile } from '../../formats/index.ts';
+import { quote } from '../../formats/parsing/faults.ts';
+import { memorySource, readBytes, type Source } from '../../formats/source.ts';
+import type { Shape } from '../../geometry/shape.ts';
+import { systemCause } from './system-errors.ts';
+
+/** The most that one system call is asked for. */
+const READ_BYTES = 2 ** 30;
+/** Up to here, reading a file whole costs less than a few calls for its pieces. */
+const SMALL_FILE_BYTES = 2 ** 16;
+
+function openFile(path: string, shownAs: string): number {
+  try {
+    // Without O_NONBLOCK, opening a named pipe would wait for ever.
+    return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') throw new ShapeprintError('not-found', `${shownAs}: there is no such file.`);
+    throw new ShapeprintError('unreadable', `${shownAs}: ${systemCause(error)}`);
+  }
+}
+
+function fileSource(descriptor: number, size: number): Source {
+  const copyTo = (target: Uint8Array, start: number): void => {
+    for (let done = 0; done < target.length; ) {
+      const length = readSync(descriptor, target, done, Math.min(target.length - done, READ_BYTES), start + done);
+      if (length === 0) throw new ShapeprintError('truncated', 'the file became shorter while it was read.');
+      done += length;
+    }
+  };
+  if (size > SMALL_FILE_BYTES) return { size, copyTo };
+  const bytes = new Uint8Array(size);
+  copyTo(bytes, 0);
+  return memorySource(bytes);
+}
+
+/** Reads are synchronous: parsing holds the thread anyway, and a trip to the I/O pool costs more than a small file. */
+function openSource(path: string, shownAs = path): { descriptor: number; source: Source } {
+  const descriptor = openFile(path, shownAs);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+    return { descriptor, source: fileSource(descriptor, stats.size) };
+  } catch (error) {
+    closeSync(descriptor);
+    throw error;
+  }
+}
+
+async function withFile<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
+  const { descriptor, source } = openSource(path);
+  try {
+    return await use(source);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function isWithin(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
+}
+
+/** Reads a file that `path` refers to. Links are followed first, so that none leads out of the folder. */
+function readBeside(path: string, name: string): Uint8Array | undefined {
+  const wanted = join(dirname(path), name);
+  if (!existsSync(wanted)) return undefined;
+  const real = realpathSync(wanted);
+  // A cache may hold both files as links into one store.
+  if (!isWithin(realpathSync(dirname(path)), real) && dirname(real) !== dirname(realpathSync(path))) {
+    throw new ShapeprintError('unsupported', `${quote(name)} links to a file outside its folder, and is not loaded.`);
+  }
+  const { descriptor, source } = openSource(real, quote(name));
+  try {
+    return readBytes(source);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Reads all shapes of a file. */
+export const readShapes = (path: string): Promise<ShapeFile> =>
+  withFile(path, (source) => parseShapes(source, path, { readBeside: (name) => readBeside(path, name) }));
+
+/** Whether a file that was found in a folder is a 3D file, sound or damaged, and not a README or a list. */
+export const holdsShapes = (path: string): Promise<boolean> => isMeantAsShape(path, (look) => withFile(path, look));
+
+/** Reads a file that holds exactly one shape. */
+export async function readShape(path: string): Promise<Shape> {
+  const { shapes } = await readShapes(path);
+  if (shapes.length === 1) return shapes[0];
+  throw new ShapeprintError('unsupported', `${path}: it holds ${shapes.length} shapes, and one is needed here.`);
+}

@@ -1,0 +1,112 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { StructuredSerializeOptions } from 'node:worker_threads';
+import { checkCounts } from '../../counts.ts';
+import type { ProgressOptions } from '../../progress.ts';
+import { type Batch, orRethrow, type Reply, startTask, type Task, THREAD_ENTRY } from './task.ts';
+
+/** Work that this thread can finish sooner than new threads could start and warm up. */
+const SMALL_JOB_MS = 800;
+
+/** A first item runs on cold code, and takes about this many times as long as the next. */
+const COLD_SLOWDOWN = 4;
+
+/** Quick items travel in batches of about this much work, so that messages cost little beside it. */
+const BATCH_MS = 20;
+const MAX_BATCH = 32;
+
+/** Batches under way for each thread: enough to keep all busy behind a slow item, few enough to bound memory. */
+const BATCHES_AHEAD = 8;
+
+export interface RunOptions extends ProgressOptions {
+  /** All cores by default. It never changes an answer. */
+  threads?: number;
+  /** Hears of things that do not stop the work. */
+  onWarning?: (message: string) => void;
+}
+
+/** Runs a task over `items` and yields its results in order: in this thread while the job looks small, else in a pool. */
+export async function* mapInOrder<Item, Result>(
+  task: Task<Item, Result>,
+  items: Item[],
+  { threads = availableParallelism(), signal, onProgress }: RunOptions = {},
+): AsyncGenerator<Result> {
+  checkCounts({ threads });
+  let done = 0;
+  const advance = (): void => {
+    done++;
+    onProgress?.({ stage: task.stage, done, total: items.length });
+  };
+  const work = await startTask(task);
+  let spentMs = 0;
+  const worthThreads = (): boolean =>
+    threads > 1 && items.length - done > 1 && (spentMs / done) * (items.length - done) > SMALL_JOB_MS;
+  while (done < items.length && !worthThreads()) {
+    if (signal) await nextTurn();
+    signal?.throwIfAborted();
+    const started = performance.now();
+    const result = await work(items[done]);
+    spentMs += (performance.now() - started) / (done === 0 ? COLD_SLOWDOWN : 1);
+    advance();
+    yield result;
+  }
+  if (done === items.length) return;
+  for await (const result of mapInThreads(task, items.slice(done), threads, signal)) {
+    advance();
+    yield result;
+  }
+}
+
+/** Threads that each hold the task's work, until the pool is destroyed. */
+export async function startPool<Item, Result>(task: Task<Item, Result>, size: number) {
+  const { Piscina } = await import('piscina');
+  const pool = new Piscina<Batch, Reply<Result>>({
+    filename: THREAD_ENTRY,
+    name: 'runBatch',
+    minThreads: size,
+    maxThreads: size,
+    workerData: task,
+    // Flags such as --input-type describe the caller's entry point, and would stop a worker from starting.
+    execArgv: [],
+    recordTiming: false,
+  });
+  return {
+    /** `handedOver` goes to the thread without a copy, and cannot be used here again. */
+    run: (batch: Batch<Item>, handedOver: ArrayBuffer[] = []) =>
+      // Piscina takes a list, but infers its type from the wrong overload of `postMessage`.
+      pool.run(batch, { transferList: handedOver as StructuredSerializeOptions }),
+    // An answer that was on its way comes as an error event, which with no listener would end the process.
+    destroy: () => pool.on('error', () => {}).destroy(),
+  };
+}
+
+export async function* mapInThreads<Item, Result>(
+  task: Task<Item, Result>,
+  items: Item[],
+  threads: number,
+  signal?: AbortSignal,
+): AsyncGenerator<Result> {
+  const size = Math.min(threads, items.length);
+  const pool = await startPool(task, size);
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> => (stopped ??= pool.destroy());
+  signal?.addEventListener('abort', stop);
+  const pending: Promise<Reply<Result>>[] = [];
+  let [sent, batchSize] = [0, 1];
+  try {
+    while (sent < items.length || pending.length > 0) {
+      signal?.throwIfAborted();
+      for (; sent < items.length && pending.length < BATCHES_AHEAD * size; sent += batchSize) {
+        pending.push(pool.run({ items: items.slice(sent, sent + batchSize) }).catch((crash: Error) => ({ crash })));
+      }
+      const reply = await (pending.shift() as Promise<Reply<Result>>);
+      signal?.throwIfAborted();
+      const { results, msEach } = orRethrow(reply);
+      batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / msEach));
+      yield* results;
+    }
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    await stop();
+  }
+}

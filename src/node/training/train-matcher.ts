@@ -1,0 +1,145 @@
+import type { Learned, TrainOptions } from '../../commands/train.ts';
+import { ShapeprintError } from '../../errors.ts';
+import { keyOf } from '../../gallery/key.ts';
+import { DEFAULT_SEED, randomIndices, seededRandom } from '../../geometry/random.ts';
+import { partialView, randomSubset, subsetsOfScan } from '../../learn/augment.ts';
+import { type MatcherModel, packTemplate, unpackTemplate } from '../../published/matcher-model.ts';
+import type { TrainingPair } from '../../published/train-head.ts';
+import { type Reference, trainingPairs } from '../../published/training-pairs.ts';
+import { isFailure, results } from '../../results.ts';
+import { decodeField, storedField } from '../../retrieve/field.ts';
+import { meanOfKind } from '../../retrieve/template.ts';
+import { decodeSurface, encodeSurface } from '../../surface/codec.ts';
+import { prepareReference } from '../../surface/readings.ts';
+import { prepareSurface } from '../../surface/surface.ts';
+import { removeTable } from '../../surface/table.ts';
+import type { Input } from '../files/inputs.ts';
+import { labelOf } from '../files/labels.ts';
+import { loadShapes, mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
+import { mapInOrder } from '../threads/pool.ts';
+import { defineTask, type Work } from '../threads/task.ts';
+
+interface Scan {
+  input: Input;
+  id: string;
+  key: string;
+  surface: Uint8Array;
+}
+
+const DEFAULT_SUBSAMPLES = { 1: 4, 2: 1 };
+const TEMPLATE_SCANS = 32;
+/** Three folds need two identities each. */
+const MIN_IDENTITIES = 6;
+/** More scans than this add time and memory, and nothing to a head with so few weights. */
+const MAX_SCANS = 1500;
+/** A view gets up to this many times its scan's own noise on top. */
+const MAX_EXTRA_NOISE = 3;
+
+/** Trains the default matcher: a template of the scans, and a Siamese head over their fields on it. */
+export async function trainMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
+  const { seed, unit, epochs, type = 2, subsamples = DEFAULT_SUBSAMPLES[type] } = options;
+  const random = seededRandom(seed);
+  const read = await results(mapShapes(scanTask({ seed }, 'reading'), inputs, options));
+  const byId = groupById(read.filter((scan) => !isFailure(scan)) as Scan[]);
+  const labels = [...byId.keys()].sort();
+  const scans = labels.flatMap((id, identity) =>
+    (byId.get(id) as Scan[]).map((scan, place, all) => ({
+      ...scan,
+      identity,
+      views: subsetsOfScan(type, subsamples, place, all.length),
+    })),
+  );
+  const refuse = (cause: string) => new ShapeprintError('bad-data-set', cause);
+  const tooFew = refuse(`a matcher needs ${MIN_IDENTITIES} identities with two or more different scans each.`);
+  if (labels.length < MIN_IDENTITIES) throw tooFew;
+
+  const sample = Array.from(randomIndices(scans.length, TEMPLATE_SCANS, random), (i) =>
+    decodeSurface(scans[i].surface),
+  );
+  const mean = meanOfKind(sample);
+  if (!mean)
+    throw refuse('these scans do not resemble each other, so there is nothing to learn. Enroll them with no model.');
+  const template = packTemplate(mean);
+  const fields = await results(
+    mapInOrder(
+      fieldTask({ template }, 'aligning'),
+      scans.map(({ surface }) => surface),
+      options,
+    ),
+  );
+  const placed = scans.map((scan, i) => ({ ...scan, field: fields[i] }));
+  const pairing = pairTask({ template, scans: placed, seed, unit }, 'pairing');
+  const pairs = (await results(mapInOrder(pairing, [...placed.keys()], options))).flat();
+
+  const paired = [...new Set(pairs.filter(({ genuine }) => genuine).map(({ identity }) => identity))];
+  if (paired.length < MIN_IDENTITIES) throw tooFew;
+  const renumbered = pairs
+    .map((pair) => ({ ...pair, identity: paired.indexOf(pair.identity) }))
+    .filter(({ identity }) => identity >= 0);
+  const { trainHead } = await import('../../published/train-head.ts');
+  const { head, validation } = await trainHead(unpackTemplate(template), renumbered, { epochs, random });
+  const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
+  return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };
+}
+
+/** The distinct scans of each identity that has more than one, up to the limit. */
+function groupById(scans: Scan[]): Map<string, Scan[]> {
+  const byId = new Map<string, Scan[]>();
+  for (const scan of new Map(scans.map((each) => [each.key, each])).values()) {
+    if (!byId.get(scan.id)?.push(scan)) byId.set(scan.id, [scan]);
+  }
+  const groups = [...byId].filter(([, own]) => own.length > 1);
+  const each = Math.max(2, Math.floor(MAX_SCANS / groups.length));
+  const random = seededRandom();
+  const fewer = (own: Scan[]): Scan[] => Array.from(randomIndices(own.length, each, random).sort(), (i) => own[i]);
+  return new Map(groups.slice(0, MAX_SCANS / 2).map(([id, own]) => [id, fewer(own)]));
+}
+
+const scanTask = defineTask(import.meta.url, ({ seed }: ShapeOptions): ShapeWork<Scan> => {
+  return ({ shape, input }) => ({
+    input,
+    id: labelOf(input, shape),
+    key: keyOf(shape),
+    surface: encodeSurface(prepareReference(shape, { seed })),
+  });
+});
+
+const fieldTask = defineTask(
+  import.meta.url,
+  ({ template }: Pick<MatcherModel, 'template'>): Work<Uint8Array, Uint8Array | undefined> => {
+    const surface = unpackTemplate(template);
+    return (scan) => storedField(surface, decodeSurface(scan));
+  },
+);
+
+interface PairConfig extends Pick<MatcherModel, 'template'>, Pick<ShapeOptions, 'seed' | 'unit'> {
+  scans: (Scan & { identity: number; views: number; field?: Uint8Array })[];
+}
+
+const pairTask = defineTask(
+  import.meta.url,
+  ({ template, scans, seed = DEFAULT_SEED, unit }: PairConfig): Work<number, TrainingPair[]> => {
+    const mean = unpackTemplate(template);
+    const references = scans.map(
+      ({ identity, field, surface }): Reference | undefined =>
+        field && { identity, field: decodeField(field), surface: () => decodeSurface(surface) },
+    );
+    return async (place) => {
+      const { input, key, identity, views, surface } = scans[place];
+      const random = seededRandom(seed + place);
+      const whole = decodeSurface(surface);
+      const { shapes } = await loadShapes(input, unit);
+      const shape = removeTable(shapes.find((each) => keyOf(each) === key) ?? shapes[0]);
+      const partial = Array.from({ length: views }, () => {
+        const subset = { positions: randomSubset(shape, undefined, random), unit: shape.unit };
+        return prepareSurface(partialView(subset, MAX_EXTRA_NOISE * random() * whole.noise * whole.radius, random), {
+          seed,
+        });
+      });
+      const others = references.filter(
+        (reference, i): reference is Reference => reference !== undefined && i !== place,
+      );
+      return [whole, ...partial].flatMap((probe) => trainingPairs(mean, probe, identity, others));
+    };
+  },
+);
