@@ -1,4 +1,4 @@
-// Robust least squares of a few modes to the difference of two fields. Lengths are multiples of four.
+// Robust least squares of a few modes to the difference of two reliefs. Lengths are multiples of four.
 import { laneTotal } from './vector';
 
 function innerProduct(a: usize, b: usize, bytes: i32): f32 {
@@ -33,7 +33,7 @@ function pull(residuals: usize, bytes: i32, width: f32, pulls: usize, totals: us
 
 /**
  * For each row of `others`, takes one Newton step at each of `widths`, by the matrix `steps`. Adds to the row's
- * `amounts`, and writes its two `totals` at the last width. `work` holds two fields and a number for each mode.
+ * `amounts`, and writes its two `totals` at the last width. `work` holds two reliefs and a number for each mode.
  */
 export function fitModes(
   probe: usize,

@@ -8,7 +8,7 @@ import { decodeModel, type ModelBytes } from './learn/model-file.ts';
 import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.ts';
 import type { ProgressOptions } from './progress.ts';
 import { type Verification, verifyProbe } from './recognise/verify.ts';
-import { type Failure, failure, isFailure, type Results, results } from './results.ts';
+import { attempt, type Failure, isFailure, type Results, results } from './results.ts';
 import { prepareProbe, prepareReference } from './surface/readings.ts';
 
 export { type ErrorCode, ShapeprintError } from './errors.ts';
@@ -53,9 +53,9 @@ export async function verify(
   { tolerance, unit, seed, signal }: VerifyOptions = {},
 ): Promise<({ file: string } & Omit<Verification, 'map'>) | Failure> {
   await nextTurn(signal);
-  const surface = attempt('#1', () => prepareReference(withUnit(shapeOf(reference), unit), { seed }));
+  const surface = await attempt('#1', () => prepareReference(withUnit(shapeOf(reference), unit), { seed }));
   if (isFailure(surface)) return surface;
-  const readings = attempt('#0', () => prepareProbe(withUnit(shapeOf(probe), unit), { seed }));
+  const readings = await attempt('#0', () => prepareProbe(withUnit(shapeOf(probe), unit), { seed }));
   if (isFailure(readings)) return readings;
   await nextTurn(signal);
   const { map: _, ...verdict } = await verifyProbe(readings, [surface], { tolerance });
@@ -73,20 +73,12 @@ function eachShape<Fields>(
     for (const [place, given] of all.entries()) {
       await nextTurn(signal);
       const file = `#${place}`;
-      const result = attempt(file, () => ({ file, ...work(shapeOf(given)) }));
+      const result = await attempt(file, () => ({ file, ...work(shapeOf(given)) }));
       onProgress?.({ stage, done: place + 1, total: all.length });
       yield result;
     }
   }
   return results(run());
-}
-
-function attempt<T>(file: string, work: () => T): T | Failure {
-  try {
-    return work();
-  } catch (thrown) {
-    return failure(file, thrown);
-  }
 }
 
 /** Lets the page draw, and its user stop the work. */

@@ -16,6 +16,10 @@ export function failure(file: string, thrown: unknown): Failure {
   return { file: name, error: { code, message: cause.startsWith(`${name}: `) ? cause : `${name}: ${cause}` } };
 }
 
+/** What `work` gives, or the failure of `file` if it throws. */
+export const attempt = <T>(file: string, work: () => T | Promise<T>): Promise<T | Failure> =>
+  Promise.try(work).catch((thrown) => failure(file, thrown));
+
 /** For work that cannot go on without this result. */
 export function orThrow<T extends object>(result: T | Failure): T {
   if (isFailure(result)) throw new ShapeprintError(result.error.code, result.error.message);

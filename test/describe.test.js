@@ -81,7 +81,7 @@ test('field ignores pose, and still tells shapes apart', async () => {
 
 test("field's layout predicts the features of a shape with its axes exchanged and mirrored", () => {
   const { features } = createDescriber(methodSettings({ pose: 'aligned' }));
-  const { blocks, orders } = createDescriber(methodSettings()).layout;
+  const { blocks, orders } = createDescriber(methodSettings()).arrangement;
   const shape = familyShape('cone', 3);
   const given = features(shape);
   // The fifth order takes y, z, x; then the new x is mirrored.

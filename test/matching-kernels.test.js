@@ -8,7 +8,7 @@ import { compose, dot, invert, moveShape, rotationAbout, translation } from '../
 import { visibility } from '../src/geometry/visibility.ts';
 import { posesNear, searchPoses } from '../src/register/align.ts';
 import { lookupOf } from '../src/register/target.ts';
-import { compareFields, rigidModes, rigidVariation } from '../src/retrieve/compare-fields.ts';
+import { compareReliefs, rigidModes, rigidVariation } from '../src/retrieve/compare-reliefs.ts';
 import { likelihoodFor, pairHistogram, signatureOf } from '../src/retrieve/signature.ts';
 import { decodeSurface, encodeSurface } from '../src/surface/codec.ts';
 import { treeOf } from '../src/surface/derived.ts';
@@ -104,7 +104,7 @@ test('a view of a flat side ranks its own block above a flatter object of anothe
   assert.ok(block > sheet, `${block} against ${sheet}`);
 });
 
-test('comparing fields takes out a rigid motion, and passes over gaps and outliers (seed 5)', () => {
+test('comparing reliefs takes out a rigid motion, and passes over gaps and outliers (seed 5)', () => {
   const random = seededRandom(5);
   const count = dome.cover.length - (dome.cover.length % 4);
   const template = { ...dome, cover: dome.cover.subarray(0, count) };
@@ -112,7 +112,7 @@ test('comparing fields takes out a rigid motion, and passes over gaps and outlie
   const probe = slide.map((_, i) => (i % 7 ? 0.3 * slide[i] + 0.4 * lift[i] - 0.2 * turn[i] : Number.NaN));
   const spoiled = probe.map((_, i) => (i % 10 ? 0 : 0.1));
   const noisy = probe.map(() => 0.02 * gaussian(random));
-  const { gaps, amounts } = compareFields(probe, [new Float32Array(count), spoiled, noisy], rigidVariation(template));
+  const { gaps, amounts } = compareReliefs(probe, [new Float32Array(count), spoiled, noisy], rigidVariation(template));
   // A tenth of the discs far off leaves 1.5 × √(1 / 0.9 - 1).
   assert.ok(gaps[0] < 0.1 && Math.abs(gaps[1] - 0.5) < 0.05 && gaps[2] > 1.2, String(gaps));
   for (const [k, amount] of [0.3, 0, 0.4, -0.2, 0, 0].entries())

@@ -201,7 +201,7 @@ test('points that outline no surface are refused', () => {
 
 test('soft look-alike sheets are told apart through a template', async () => {
   const index = indexOf(Object.fromEntries(Array.from({ length: 14 }, (_, i) => [`dome-${i}`, domeScan(i, 0)])));
-  assert.ok(index.entries.filter(({ field }) => field).length >= 12);
+  assert.ok(index.entries.filter(({ relief }) => relief).length >= 12);
   for (const i of [0, 5, 9, 13]) assert.equal((await identify(domeScan(i, 1), index)).id, `dome-${i}`);
   for (const i of [20, 21]) assert.equal((await identify(domeScan(i, 1), index)).id, null);
   const inMetres = await identify(moveShape(domeScan(2, 1), scaling(0.001)), index);

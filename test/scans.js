@@ -1,9 +1,9 @@
 import { centroid } from '../src/geometry/measure.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { compose, moveShape, randomRotation, translation } from '../src/geometry/transform.ts';
-import { storedField } from '../src/retrieve/field.ts';
+import { storedRelief } from '../src/retrieve/relief.ts';
 import { signatureOf } from '../src/retrieve/signature.ts';
-import { buildTemplate } from '../src/retrieve/template.ts';
+import { meanSurface } from '../src/retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../src/surface/codec.ts';
 import { prepareReference } from '../src/surface/readings.ts';
 
@@ -69,12 +69,12 @@ export function domeScan(identity, take, { swelling = 0 } = {}) {
 /** An index over shapes given by id, as a gallery would hold them. */
 export function indexOf(shapes) {
   const surfaces = Object.values(shapes).map((shape) => decodeSurface(encodeSurface(prepareReference(shape))));
-  const surface = surfaces.length >= 12 ? buildTemplate(surfaces) : undefined;
+  const surface = surfaces.length >= 12 ? meanSurface(surfaces) : undefined;
   const entries = Object.keys(shapes).map((id, i) => ({
     id,
     key: String(i),
     signature: signatureOf(surfaces[i]),
-    field: surface && storedField(surface, surfaces[i]),
+    relief: surface && storedRelief(surface, surfaces[i]),
   }));
   return { entries, template: surface && { surface }, load: async (keys) => keys.map((key) => surfaces[Number(key)]) };
 }

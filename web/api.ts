@@ -15,11 +15,11 @@ export type Canonical = Static<typeof schemas.Canonical>;
 export type Fit = Omit<Identified['candidates'][number], 'id'>;
 
 export class ApiError extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-  ) {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
     super(message);
+    this.code = code;
   }
 }
 

@@ -11,7 +11,7 @@ import { writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
-import { type Failure, failure, type Results, results } from '../results.ts';
+import { attempt, type Failure, type Results, results } from '../results.ts';
 
 /** As in the IIT Indore report. */
 const DEFAULT_SUBSAMPLES = 21;
@@ -79,17 +79,14 @@ function plan(inputs: Input[], { out, type = 2, subsamples = DEFAULT_SUBSAMPLES 
 const augmentTask = defineTask(
   import.meta.url,
   ({ seed, unit, points }: Omit<AugmentOptions, 'out'>): Work<Job, Augmented | Failure> => {
-    return async ({ input, id, paths }) => {
-      try {
+    return ({ input, id, paths }) =>
+      attempt(input.file, async () => {
         const shape = await loadShape(input, unit);
         const random = seededRandom(seed);
         for (const path of paths) {
           await writeAtomically(path, encodePly({ positions: randomSubset(shape, points, random), unit: shape.unit }));
         }
         return { file: input.file, id, written: paths };
-      } catch (thrown) {
-        return failure(input.file, thrown);
-      }
-    };
+      });
   },
 );

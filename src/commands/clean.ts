@@ -12,7 +12,7 @@ import { writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
-import { type Failure, failure, type Results, results } from '../results.ts';
+import { attempt, type Failure, type Results, results } from '../results.ts';
 import { removeTable } from '../surface/table.ts';
 
 export interface CleanOptions extends ShapeOptions {
@@ -70,8 +70,8 @@ const pointsIn = ({ positions }: Shape): number => positions.length / 3;
 const cleanTask = defineTask(
   import.meta.url,
   ({ unit, window, spike, keepTable }: Omit<CleanOptions, 'out'>): Work<Job, Cleaned | Failure> => {
-    return async ({ input, out }) => {
-      try {
+    return ({ input, out }) =>
+      attempt(input.file, async () => {
         const raw = await loadShape(input, unit);
         const smooth = window ? flattenSpikes(raw, { window, threshold: spike }) : removeStrays(raw);
         const object = keepTable ? smooth : removeTable(smooth);
@@ -84,9 +84,6 @@ const cleanTask = defineTask(
           spikes: window ? smooth.positions.filter((part, i) => part !== raw.positions[i]).length : 0,
           table: pointsIn(smooth) - pointsIn(object),
         };
-      } catch (thrown) {
-        return failure(input.file, thrown);
-      }
-    };
+      });
   },
 );

@@ -1,12 +1,11 @@
 import type { Search } from '../gallery/search.ts';
-import type { Shape } from '../geometry/shape.ts';
 import { writeDeviationMap } from '../node/files/deviation-map.ts';
 import { asInput, type Input, type Source } from '../node/files/inputs.ts';
 import { checkOutputs } from '../node/files/outputs.ts';
 import { DEFAULT_GALLERY, type GalleryOptions, noOwnScore, openSearch } from '../node/galleries/open.ts';
-import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
+import { prepared, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { type Verification, verifyProbe } from '../recognise/verify.ts';
-import { type Failure, failure, isFailure } from '../results.ts';
+import { type Failure, isFailure } from '../results.ts';
 import type { Template } from '../retrieve/template.ts';
 import { prepareProbe, prepareReference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
@@ -70,18 +69,6 @@ export async function verify(
   const { map, ...verdict } = await verifyProbe(readings, claim.surfaces, { ...claim, tolerance });
   if (deviation !== undefined) await writeDeviationMap(deviation, map, tolerance);
   return { file: input.file, ...verdict };
-}
-
-export async function prepared<T>(
-  input: Input,
-  { seed, unit }: VerifyOptions,
-  prepare: (shape: Shape, options: { seed?: number }) => T,
-): Promise<T | Failure> {
-  try {
-    return prepare(await loadShape(input, unit), { seed });
-  } catch (thrown) {
-    return failure(input.file, thrown);
-  }
 }
 
 async function claimOf(

@@ -5,7 +5,7 @@ import { buildTree, nearest } from '../geometry/neighbours.ts';
 import { compose, movePoints, scaling, translation, type Vector } from '../geometry/transform.ts';
 import { splat } from '../kernels/cloud.ts';
 import type { GridShape } from './cube-symmetry.ts';
-import type { Surface } from './surface.ts';
+import type { Neighbourhoods } from './neighbourhoods.ts';
 
 /** The share of points left outside each face of the box, so that a stray one does not move it. */
 const TRIMMED = 0.005;
@@ -14,7 +14,7 @@ const FADE = 0.15;
 /** A node with one part in this many of the surface is mostly occupied. */
 const OCCUPIED = 1500;
 
-interface Box extends Surface {
+interface Box extends Neighbourhoods {
   sides: Vector;
   /** The points and the centres, with the box stretched to the unit cube. */
   stretched: Float32Array;
@@ -39,8 +39,8 @@ export const BOX_FIELDS: BoxField[] = [
   { size: 4, channels: 3, weight: 2.35, sample: (box, size) => edges(box, size, 1) },
 ];
 
-export function sampleBoxFields(surface: Surface): Float32Array[] {
-  const box = boxRound(surface);
+export function sampleBoxFields(local: Neighbourhoods): Float32Array[] {
+  const box = boxRound(local);
   return BOX_FIELDS.map(({ size, weight, sample }) => {
     const grid = sample(box, size);
     for (let i = 0; i < grid.length; i++) grid[i] *= weight;
@@ -48,8 +48,8 @@ export function sampleBoxFields(surface: Surface): Float32Array[] {
   });
 }
 
-function boxRound(surface: Surface): Box {
-  const { points, normals, flatness, centres } = surface;
+function boxRound(local: Neighbourhoods): Box {
+  const { points, normals, flatness, centres } = local;
   const { sides, stretch } = trimmedBox(points, TRIMMED);
   const area = 1 / flatness.length;
   const facing = new Float32Array(4 * flatness.length).fill(area);
@@ -57,7 +57,7 @@ function boxRound(surface: Surface): Box {
     for (let k = 0; k < 3; k++) facing[4 * i + k] *= flatness[i] * normals[3 * i + k] ** 2 + (1 - flatness[i]) / 3;
   }
   return {
-    ...surface,
+    ...local,
     sides,
     stretched: movePoints(points, stretch),
     stretchedCentres: movePoints(centres, stretch),

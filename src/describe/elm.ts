@@ -162,12 +162,12 @@ export const elm: Method = {
         random,
       );
     };
-    const layout = {
+    const arrangement = {
       blocks: [{ length, kept: Math.min(length, MOST_KEPT), oddAxes: 0 }],
       orders: [new Uint32Array(length).map((_, i) => i)],
       whitening: WHITENING,
       noise: TRAINING_NOISE,
     };
-    return { vector: (shape) => features(shape), features, layout };
+    return { vector: (shape) => features(shape), features, arrangement };
   },
 };

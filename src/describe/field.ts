@@ -5,8 +5,8 @@ import { BOX_FIELDS, sampleBoxFields } from './box-fields.ts';
 import { evenPoints, randomPoints, surfacePoints, variantRandom } from './cloud.ts';
 import { ALL_MIRRORS, AXIS_ORDERS, blockLength, reordering, splitByParity } from './cube-symmetry.ts';
 import { HISTOGRAM_LENGTH, histograms } from './histograms.ts';
-import type { Layout, Method } from './method.ts';
-import { measureSurface } from './surface.ts';
+import type { Arrangement, Method } from './method.ts';
+import { measureNeighbourhoods } from './neighbourhoods.ts';
 
 const BLOCK_LENGTH = blockLength(BOX_FIELDS);
 const FIELDS_LENGTH = 8 * BLOCK_LENGTH;
@@ -45,7 +45,7 @@ function disturbed(shape: Shape, points: number, variant: number): Shape {
   return { positions: noise ? positions.map((value) => value + noise * gaussian(random)) : positions };
 }
 
-function fieldLayout(): Layout {
+function fieldArrangement(): Arrangement {
   const parts = ALL_MIRRORS.map((oddAxes) => ({
     length: BLOCK_LENGTH,
     kept: oddAxes ? KEPT.odd : KEPT.even,
@@ -61,7 +61,7 @@ function fieldLayout(): Layout {
 }
 
 /** A vector that no pose changes: the histograms, and the strength of each set of numbers that poses exchange. */
-function poseFree(features: Float32Array, { orders }: Layout): Float32Array {
+function poseFree(features: Float32Array, { orders }: Arrangement): Float32Array {
   const vector = Array.from(
     features.subarray(FIELDS_LENGTH),
     (value) => (value * HISTOGRAM_WEIGHT.vector) / HISTOGRAM_WEIGHT.features,
@@ -83,21 +83,24 @@ export const field: Method = {
   defaults: { points: 1024 },
   subsamples: (shapes) => Math.max(FEWEST_VARIANTS, Math.min(MOST_VARIANTS, Math.round(DESCRIPTOR_BUDGET / shapes))),
   create({ points, pose }) {
-    const layout = fieldLayout();
+    const arrangement = fieldArrangement();
     const features = (shape: Shape, variant = 0): Float32Array => {
-      const surface = measureSurface(evenPoints(variant ? disturbed(shape, points, variant) : shape, points), pose);
+      const local = measureNeighbourhoods(
+        evenPoints(variant ? disturbed(shape, points, variant) : shape, points),
+        pose,
+      );
       const values = new Float32Array(FIELDS_LENGTH + HISTOGRAM_LENGTH);
-      splitByParity(BOX_FIELDS, sampleBoxFields(surface), values);
+      splitByParity(BOX_FIELDS, sampleBoxFields(local), values);
       values.set(
-        histograms(surface).map((root) => root * HISTOGRAM_WEIGHT.features),
+        histograms(local).map((root) => root * HISTOGRAM_WEIGHT.features),
         FIELDS_LENGTH,
       );
       return values;
     };
     return {
-      vector: (shape) => (pose === 'any' ? poseFree(features(shape), layout) : features(shape)),
+      vector: (shape) => (pose === 'any' ? poseFree(features(shape), arrangement) : features(shape)),
       features,
-      layout: pose === 'any' ? layout : { ...layout, orders: layout.orders.slice(0, 1) },
+      arrangement: pose === 'any' ? arrangement : { ...arrangement, orders: arrangement.orders.slice(0, 1) },
     };
   },
 };

@@ -1,7 +1,7 @@
 // Statistics that need no frame. They carry bent and jointed shapes, whose parts fall in no fixed cell of a box.
 import { lengthAt } from '../geometry/measure.ts';
 import { countPairs, PAIR_BINS, splat } from '../kernels/cloud.ts';
-import type { Surface } from './surface.ts';
+import type { Neighbourhoods } from './neighbourhoods.ts';
 
 /** This many points are paired with all the others. */
 const PAIRED = 64;
@@ -13,7 +13,7 @@ const [NEAREST, FARTHEST] = [0.2, 1.8];
 export const HISTOGRAM_LENGTH = PAIR_BINS + 2 * BINS ** 3;
 
 /** The roots of three histograms, each of unit length, so that their distances are Hellinger's. */
-export function histograms({ points, normals, centres, balls }: Surface): Float32Array {
+export function histograms({ points, normals, centres, balls }: Neighbourhoods): Float32Array {
   const pairs = countPairs(points, normals, PAIRED);
   const roots = new Float32Array(HISTOGRAM_LENGTH);
   let at = 0;

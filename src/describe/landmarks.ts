@@ -54,7 +54,7 @@ export const landmarks: Method = {
   create: () => ({
     vector: (shape) => distances(shape),
     features: distances,
-    layout: {
+    arrangement: {
       blocks: [{ length: PAIRS.length, kept: PAIRS.length, oddAxes: 0 }],
       orders: [Uint32Array.from(PAIRS.keys())],
       ...FOR_CLASSIFIERS,

@@ -1,13 +1,13 @@
 import type { Shape } from '../geometry/shape.ts';
 
-export type Pose = 'any' | 'aligned';
+export type PoseMode = 'any' | 'aligned';
 
 /** Everything that decides a shape's numbers. A model file holds these. */
 export interface Settings {
   method: string;
   /** Rises whenever a method's numbers change, so that older models and cached descriptors are not mixed with new. */
   version: number;
-  pose: Pose;
+  pose: PoseMode;
   /** The most surface points used, by every method that uses a surface. */
   points: number;
   probes?: number;
@@ -25,7 +25,7 @@ export interface Block {
 }
 
 /** How features change with the choice of axes, so that a classifier can try every pose without describing again. */
-export interface Layout {
+export interface Arrangement {
   blocks: Block[];
   /** For each order of the axes, the given one first: where each feature then comes from. */
   orders: Uint32Array[];
@@ -40,7 +40,7 @@ export interface Describer {
   vector(shape: Shape): Float32Array;
   /** What a classifier learns from. Variants from 1 up describe repeatable disturbed copies, for training. */
   features(shape: Shape, variant?: number): Float32Array;
-  layout: Layout;
+  arrangement: Arrangement;
 }
 
 export interface Method {
@@ -48,6 +48,6 @@ export interface Method {
   /** The settings that it takes. */
   defaults: Partial<Omit<Settings, 'method' | 'version' | 'pose'>>;
   /** The variants of each shape to train on by default, given how many shapes there are. */
-  subsamples(shapes: number, pose: Pose): number;
+  subsamples(shapes: number, pose: PoseMode): number;
   create(settings: Settings): Describer;
 }

@@ -5,7 +5,7 @@ import { gatherPoints, gatherTriangles, gatherValues, indicesWhere } from '../ge
 import { movePoints, type Transform } from '../geometry/transform.ts';
 import { kernels, output } from '../kernels/runtime.ts';
 import { perSurface } from '../surface/derived.ts';
-import type { MeshModel } from './model.ts';
+import type { CentredMesh } from './centred.ts';
 
 // Two meshes of one object agree exactly on its flat faces. On curved ones they differ by the sag of their facets.
 
@@ -25,7 +25,7 @@ export interface Facets {
   area: number;
 }
 
-export function facetsOf({ points, triangles }: MeshModel): Facets & { areas: Float64Array; meanSag: number } {
+export function facetsOf({ points, triangles }: CentredMesh): Facets & { areas: Float64Array; meanSag: number } {
   const areas = triangleAreas(points, triangles);
   const vectors = new Float64Array(6);
   const sags = new Float32Array(areas.length);
@@ -86,19 +86,19 @@ export interface BoxedFacets extends Facets {
   meanSag: number;
 }
 
-const layoutOf = ({ points, triangles, sags }: Facets, boxes: Float32Array) =>
+const treeArguments = ({ points, triangles, sags }: Facets, boxes: Float32Array) =>
   [points, triangles, sags, sags.length, boxes.length / 16] as const;
 
-export const boxedFacetsOf = perSurface((model: MeshModel): BoxedFacets => {
-  const { points, triangles } = model;
+export const boxedFacetsOf = perSurface((centred: CentredMesh): BoxedFacets => {
+  const { points, triangles } = centred;
   const centres = new Float32Array(triangles.length);
   for (let i = 0; i < triangles.length; i++) {
     for (let k = 0; k < 3; k++) centres[i - (i % 3) + k] += points[3 * triangles[i] + k];
   }
-  const { areas: _, ...facets } = facetsOf(model);
+  const { areas: _, ...facets } = facetsOf(centred);
   const ordered = someFacets(facets, spatialOrder(centres));
   const boxes = new Float32Array(16 * 2 ** Math.max(0, Math.ceil(Math.log2(ordered.sags.length / LEAF_TRIANGLES))));
-  kernels.boxTriangles(...layoutOf(ordered, boxes), output(boxes));
+  kernels.boxTriangles(...treeArguments(ordered, boxes), output(boxes));
   return { ...ordered, boxes };
 });
 
@@ -106,7 +106,7 @@ export const boxedFacetsOf = perSurface((model: MeshModel): BoxedFacets => {
 export function uncovered(own: Facets, motion: Transform, other: BoxedFacets, slack: number): Uint32Array {
   const marks = new Uint8Array(own.sags.length);
   const source = [movePoints(own.points, motion), own.triangles, own.sags, marks.length] as const;
-  const target = [...layoutOf(other, other.boxes), other.boxes] as const;
+  const target = [...treeArguments(other, other.boxes), other.boxes] as const;
   kernels.markUncovered(...target, ...source, slack, own.area / SAMPLES, output(marks));
   return indicesWhere(marks.length, (t) => marks[t] === 1);
 }

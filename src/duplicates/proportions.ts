@@ -5,8 +5,8 @@ import type { Shape } from '../geometry/shape.ts';
 import { dot } from '../geometry/transform.ts';
 import { signatureOf } from '../retrieve/signature.ts';
 import { prepareSurface, type SurfaceOptions } from '../surface/surface.ts';
+import { type CentredMesh, centredOf, isMesh } from './centred.ts';
 import { facetsOf } from './facets.ts';
-import { isMesh, type MeshModel, modelOf } from './model.ts';
 
 // Moments that no pose, size, reflection or triangulation changes. They say which pairs are worth aligning.
 
@@ -66,9 +66,9 @@ class Sums {
   }
 }
 
-function meshProportions(model: MeshModel): Proportions {
-  const { points, triangles, rounding } = model;
-  const { areas, meanSag } = facetsOf(model);
+function meshProportions(centred: CentredMesh): Proportions {
+  const { points, triangles, rounding } = centred;
+  const { areas, meanSag } = facetsOf(centred);
   const sums = new Sums();
   const total = (t: number, k: number): number =>
     points[3 * triangles[t] + k] + points[3 * triangles[t + 1] + k] + points[3 * triangles[t + 2] + k];
@@ -89,9 +89,9 @@ function meshProportions(model: MeshModel): Proportions {
 
 export function proportionsOf(shape: Shape, options?: SurfaceOptions): Proportions {
   const hasArea = shape.triangles && surfaceArea(shape.positions, shape.triangles) > 0;
-  const model = hasArea && modelOf(shape);
-  if (model && isMesh(model)) {
-    if (model.triangles.length > 0) return meshProportions(model);
+  const centred = hasArea && centredOf(shape);
+  if (centred && isMesh(centred)) {
+    if (centred.triangles.length > 0) return meshProportions(centred);
     throw new ShapeprintError('too-few-points', 'the mesh has no area: every triangle is collapsed.');
   }
   const surface = prepareSurface(shape, options);

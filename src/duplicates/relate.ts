@@ -3,9 +3,9 @@ import { compose, invert, scaling, type Transform } from '../geometry/transform.
 import type { Pair } from '../register/align.ts';
 import { scaleBetween } from '../surface/scale.ts';
 import { toUnitSize } from '../surface/surface.ts';
+import { type CentredMesh, isMesh, matchInOrder } from './centred.ts';
 import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.ts';
 import { boxedFacetsOf } from './facets.ts';
-import { isMesh, type MeshModel, matchInOrder } from './model.ts';
 import { mirrorSpecimen, type Specimen } from './specimen.ts';
 import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.ts';
 
@@ -18,7 +18,7 @@ export interface Kinship {
   scale: number;
 }
 
-/** In radii: what exporting a model to text or to another format may move a vertex by. */
+/** In radii: what exporting a mesh to text or to another format may move a vertex by. */
 const VERTEX_GAP = 4e-4;
 /** In radii: the gap between two meshes of one surface, once the matcher has aligned them. */
 const MESH_GAP = 0.002;
@@ -65,7 +65,7 @@ const rounded = (scale: number): number => Number(scale.toPrecision(6));
 
 const vertexGap = (a: Specimen, b: Specimen): number => VERTEX_GAP + 2 * (a.rounding + b.rounding);
 
-function meshPair(copy: Specimen & MeshModel, original: Specimen & MeshModel): MeshPair {
+function meshPair(copy: Specimen & CentredMesh, original: Specimen & CentredMesh): MeshPair {
   const [own, other] = [boxedFacetsOf(copy), boxedFacetsOf(original)];
   // Coarser facets make a curved object smaller, and so change its radius.
   const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(own.meanSag - other.meanSag));

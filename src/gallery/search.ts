@@ -8,7 +8,7 @@ import type { Gallery } from './gallery.ts';
 import { keysByLayout, nearbyEntries } from './nearby.ts';
 import { asBytes, type Database } from './schema.ts';
 import { type Coded, storedCodes, storedSiamese } from './siamese.ts';
-import { measureField, storedTemplate, templateFor, templateIn } from './template.ts';
+import { measureRelief, storedTemplate, templateFor, templateIn } from './template.ts';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
 const SURFACES_KEPT = 256;
@@ -102,8 +102,9 @@ async function readEntries(gallery: Gallery): Promise<Omit<Index, 'load'>> {
   const template = await templateIn(wanted, gallery);
   const entries: Entry[] = [];
   for (const { key, id, signature, field: kept } of rows) {
-    const field = template && (kept && wanted === stored ? asBytes(kept) : await measureField(gallery, key, template));
-    entries.push({ key, id, signature: asBytes(signature), field: field?.length ? field : undefined });
+    const relief =
+      template && (kept && wanted === stored ? asBytes(kept) : await measureRelief(gallery, key, template));
+    entries.push({ key, id, signature: asBytes(signature), relief: relief?.length ? relief : undefined });
   }
   return { entries, template };
 }

@@ -1,5 +1,5 @@
-import { storedField } from '../retrieve/field.ts';
-import { buildTemplate, SEEDS, type Template, templateSeeds } from '../retrieve/template.ts';
+import { storedRelief } from '../retrieve/relief.ts';
+import { meanSurface, SEEDS, type Template, templateSeeds } from '../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../surface/codec.ts';
 import { checksumOf } from './checksum.ts';
 import type { Gallery } from './gallery.ts';
@@ -33,7 +33,7 @@ export async function templateFor(gallery: Gallery, scans: { key: string }[], st
   if (seeds.join() === stored.source) return stored;
   const surfaces = [];
   for (const key of seeds) surfaces.push(await gallery.surface(key));
-  const template = buildTemplate(surfaces);
+  const template = meanSurface(surfaces);
   return { name: stored.name, source: seeds.join(), content: template ? encodeSurface(template) : NONE.content };
 }
 
@@ -55,7 +55,7 @@ export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate>
   return storedTemplate(gallery);
 }
 
-export async function keysWithoutField({ db }: Gallery): Promise<string[]> {
+export async function keysWithoutRelief({ db }: Gallery): Promise<string[]> {
   const rows = await db
     .selectFrom('signatures')
     .select('key')
@@ -65,16 +65,16 @@ export async function keysWithoutField({ db }: Gallery): Promise<string[]> {
 }
 
 /** A scan's field on a template. It is empty if the scan does not resemble that, so that it is not tried again. */
-export const measureField = async (gallery: Gallery, key: string, { surface }: Template): Promise<Uint8Array> =>
-  storedField(surface, await gallery.surface(key)) ?? new Uint8Array();
+export const measureRelief = async (gallery: Gallery, key: string, { surface }: Template): Promise<Uint8Array> =>
+  storedRelief(surface, await gallery.surface(key)) ?? new Uint8Array();
 
-export interface StoredField {
+export interface StoredRelief {
   key: string;
   field: Uint8Array;
 }
 
 /** Stores fields measured on the template from `source`, unless it or their scan has gone meanwhile. */
-export function storeFields(gallery: Gallery, source: string, fields: StoredField[]): Promise<void> {
+export function storeReliefs(gallery: Gallery, source: string, fields: StoredRelief[]): Promise<void> {
   return gallery.change(async (within) => {
     if ((await storedTemplate(within)).source !== source) return;
     for (const row of fields) {

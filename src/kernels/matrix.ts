@@ -35,8 +35,8 @@ export function stackRows(rows: ArrayLike<number>[]): Matrix {
 
 /** a × b, either side transposed on request. A row of the result does not depend on the other rows of `a`. */
 export function multiply(a: Matrix, b: Matrix, { transposeA = false, transposeB = false } = {}): Matrix {
-  const [rows, depth, ...aSteps] = layout(a, transposeA);
-  const [bDepth, columns, ...bSteps] = layout(b, transposeB);
+  const [rows, depth, ...aSteps] = stepsOf(a, transposeA);
+  const [bDepth, columns, ...bSteps] = stepsOf(b, transposeB);
   if (depth !== bDepth) throw new RangeError(`Cannot multiply ${rows} × ${depth} by ${bDepth} × ${columns}.`);
   const product = zeros(rows, columns);
   const operands = [a.values, ...aSteps, b.values, ...bSteps] as const;
@@ -45,7 +45,7 @@ export function multiply(a: Matrix, b: Matrix, { transposeA = false, transposeB 
 }
 
 /** Rows, columns, and the step to the next of each. */
-const layout = ({ rows, columns }: Matrix, transposed: boolean): [number, number, number, number] =>
+const stepsOf = ({ rows, columns }: Matrix, transposed: boolean): [number, number, number, number] =>
   transposed ? [columns, rows, 1, columns] : [rows, columns, columns, 1];
 
 /**

@@ -1,7 +1,7 @@
 // The paper leaves its random basis untuned. This one is learned: the main directions of each block of the training
 // features. Blocks are kept apart so that mirroring a shape still only negates some of its numbers.
 import { mirrorSign } from '../describe/cube-symmetry.ts';
-import type { Layout } from '../describe/method.ts';
+import type { Arrangement } from '../describe/method.ts';
 import { innerProduct, orthonormalise } from '../describe/orthogonal.ts';
 import { gaussian, type Random } from '../geometry/random.ts';
 import { asMatrix, type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.ts';
@@ -23,7 +23,7 @@ export type Basis = BasisBlock[];
 export const basisWidth = (basis: Basis): number => basis.reduce((sum, { directions }) => sum + directions.columns, 0);
 
 /** Learns from `samples` in every order of the axes. Their projections then have a mean square of one. */
-export function fitBasis(samples: Float32Array[], { blocks, orders, whitening }: Layout, random: Random): Basis {
+export function fitBasis(samples: Float32Array[], { blocks, orders, whitening }: Arrangement, random: Random): Basis {
   let [start, energy] = [0, 0];
   const found = blocks.map(({ length, kept, oddAxes }) => {
     const rows = blockRows(samples, orders, start, new Float32Array(length));
@@ -76,7 +76,7 @@ function mainDirections(rows: Matrix, count: number, random: Random): { axes: Ma
 }
 
 /** A shape's coordinates in the basis: a row for each order of its axes. */
-export function project(basis: Basis, { orders }: Layout, features: Float32Array): Matrix {
+export function project(basis: Basis, { orders }: Arrangement, features: Float32Array): Matrix {
   const projected = zeros(orders.length, basisWidth(basis));
   let [start, column] = [0, 0];
   for (const { mean, directions } of basis) {

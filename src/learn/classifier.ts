@@ -96,7 +96,7 @@ function runHead(model: HeadClassifier) {
   const { labels, basis, networks, temperature } = model;
   const describer = createDescriber(model.settings);
   const signs = model.mirrors.map((mirror) => mirrorSigns(basis, mirror));
-  const projectShape = (shape: Shape): Matrix => project(basis, describer.layout, describer.features(shape));
+  const projectShape = (shape: Shape): Matrix => project(basis, describer.arrangement, describer.features(shape));
 
   function probabilities(poses: Matrix): number[] {
     const first = runNetwork(networks[0], poses);

@@ -1,7 +1,7 @@
 import { evenPoints } from '../describe/cloud.ts';
-import type { Pose } from '../describe/method.ts';
+import type { PoseMode } from '../describe/method.ts';
 import { methodSettings } from '../describe/methods.ts';
-import { measureSurface } from '../describe/surface.ts';
+import { measureNeighbourhoods } from '../describe/neighbourhoods.ts';
 import type { Frame } from '../geometry/frames.ts';
 import { bounds } from '../geometry/measure.ts';
 import { buildTree, nearest } from '../geometry/neighbours.ts';
@@ -22,8 +22,8 @@ export interface Canonical {
   field: { side: number; min: Vector; max: Vector; distances: Float32Array };
 }
 
-export function canonicalOf(shape: Shape, pose: Pose): Canonical {
-  const { frame } = measureSurface(evenPoints(shape, methodSettings().points), pose);
+export function canonicalOf(shape: Shape, pose: PoseMode): Canonical {
+  const { frame } = measureNeighbourhoods(evenPoints(shape, methodSettings().points), pose);
   const surface = prepareSurface(shape);
   // A classifier for any pose tries every order and sign of the axes, so any one is as true as another.
   const axes = [0, 4, 8].map((row) => [frame[row], frame[row + 1], frame[row + 2]]) as Frame;

@@ -2,12 +2,12 @@ import { compose, type Transform } from '../geometry/transform.ts';
 import { asMatrix } from '../kernels/matrix.ts';
 import { type Network, runNetwork } from '../learn/network.ts';
 import { type Pair, placement, posesNear } from '../register/align.ts';
-import { compareFields, type Variation } from '../retrieve/compare-fields.ts';
-import { type Field, sampleField } from '../retrieve/field.ts';
+import { compareReliefs, type Variation } from '../retrieve/compare-reliefs.ts';
+import { type Relief, sampleRelief } from '../retrieve/relief.ts';
 import type { Surface } from '../surface/surface.ts';
 
 /**
- * A Siamese head over fields. Both sides pass through one linear layer, which takes out the ways in which scans of
+ * A Siamese head over reliefs. Both sides pass through one linear layer, which takes out the ways in which scans of
  * one object differ. A dense layer turns the size of what is left into the log-odds that they are one object.
  */
 export interface Head {
@@ -25,9 +25,9 @@ export interface PairMeasures {
   noise: number;
 }
 
-export function measurePair(template: Surface, pair: Pair, start: Transform, reference: Field): PairMeasures {
+export function measurePair(template: Surface, pair: Pair, start: Transform, reference: Relief): PairMeasures {
   const [{ motion, score }] = posesNear(pair, start);
-  const { heights } = sampleField(template, pair.probe, compose(reference.onto, placement(pair, motion)));
+  const { heights } = sampleRelief(template, pair.probe, compose(reference.onto, placement(pair, motion)));
   return {
     difference: heights.map((height, i) => height - reference.heights[i]),
     agreement: score,
@@ -40,7 +40,7 @@ export const FEATURE_COUNT = 4;
 const FLOOR = { gap: 0.2, noise: 0.002, agreement: 0.02 };
 
 export function pairFeatures({ difference, agreement, noise }: PairMeasures, variation: Variation): number[] {
-  const { gaps, amounts } = compareFields(difference, [new Float32Array(difference.length)], variation);
+  const { gaps, amounts } = compareReliefs(difference, [new Float32Array(difference.length)], variation);
   const effort = amounts.values.reduce((sum, amount) => sum + amount ** 2, 0) / amounts.columns;
   return [gaps[0] + FLOOR.gap, 1 + effort, agreement + FLOOR.agreement, noise + FLOOR.noise].map(Math.log);
 }

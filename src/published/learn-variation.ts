@@ -2,7 +2,7 @@ import { orthonormalise } from '../describe/orthogonal.ts';
 import { quantile } from '../geometry/measure.ts';
 import { gaussian, type Random } from '../geometry/random.ts';
 import { asMatrix, type Matrix, multiply, rowOf, stackRows } from '../kernels/matrix.ts';
-import { rigidModes, type Variation } from '../retrieve/compare-fields.ts';
+import { rigidModes, type Variation } from '../retrieve/compare-reliefs.ts';
 import type { Surface } from '../surface/surface.ts';
 
 const MAX_MODES = 40;

@@ -1,6 +1,6 @@
 import type { Judge } from '../compare/decide.ts';
 import { decodeModel, type Model } from '../learn/model-file.ts';
-import { decodeField } from '../retrieve/field.ts';
+import { decodeRelief } from '../retrieve/relief.ts';
 import type { Template } from '../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../surface/codec.ts';
 import type { Surface } from '../surface/surface.ts';
@@ -16,17 +16,17 @@ export interface MatcherModel extends Model {
   trainedOn: string[];
 }
 
-export const packTemplate = (surface: Surface): Float32Array => new Float32Array(encodeSurface(surface));
+export const packSurface = (surface: Surface): Float32Array => new Float32Array(encodeSurface(surface));
 
-export const unpackTemplate = (packed: Float32Array): Surface => decodeSurface(new Uint8Array(packed));
+export const unpackSurface = (packed: Float32Array): Surface => decodeSurface(new Uint8Array(packed));
 
 /** Reads a matcher's model file. `name` goes in front of any error. */
 export function decodeMatcher(bytes: Uint8Array, name: string): Template {
   const { template, head, trainedOn } = decodeModel<MatcherModel>(bytes, name, 'match');
-  const surface = unpackTemplate(template);
+  const surface = unpackSurface(template);
   const judge =
-    (field: Uint8Array): Judge =>
+    (relief: Uint8Array): Judge =>
     ({ pair, motion }) =>
-      headOdds(head, measurePair(surface, pair, motion, decodeField(field)));
+      headOdds(head, measurePair(surface, pair, motion, decodeRelief(relief)));
   return { surface, head: { variation: head.variation, judge }, trainedOn };
 }

@@ -1,6 +1,6 @@
 import { compose, invert, scaling } from '../geometry/transform.ts';
-import { compareFields, rigidVariation } from '../retrieve/compare-fields.ts';
-import { type Field, fieldsOn, pairWith } from '../retrieve/field.ts';
+import { compareReliefs, rigidVariation } from '../retrieve/compare-reliefs.ts';
+import { pairWith, type Relief, reliefsOn } from '../retrieve/relief.ts';
 import type { Surface } from '../surface/surface.ts';
 import { measurePair } from './head.ts';
 import type { TrainingPair } from './train-head.ts';
@@ -8,7 +8,7 @@ import type { TrainingPair } from './train-head.ts';
 /** A training scan that probes are paired with. */
 export interface Reference {
   identity: number;
-  field: Field;
+  relief: Relief;
   surface(): Surface;
 }
 
@@ -25,10 +25,10 @@ export function trainingPairs(
   identity: number,
   references: Reference[],
 ): TrainingPair[] {
-  const [field] = fieldsOn(template, probe);
-  if (!field) return [];
-  const heights = references.map((reference) => reference.field.heights);
-  const { gaps } = compareFields(field.heights, heights, rigidVariation(template));
+  const [relief] = reliefsOn(template, probe);
+  if (!relief) return [];
+  const heights = references.map((reference) => reference.relief.heights);
+  const { gaps } = compareReliefs(relief.heights, heights, rigidVariation(template));
   const ranked = references.map((reference, i) => ({ ...reference, gap: gaps[i] })).sort((a, b) => a.gap - b.gap);
   const genuine = ranked.filter((reference) => reference.identity === identity);
   const impostors = ranked.filter((reference) => reference.identity !== identity);
@@ -37,9 +37,9 @@ export function trainingPairs(
   return chosen.flatMap((reference) => {
     const pair = pairWith(reference.surface(), probe);
     if (!pair) return [];
-    const start = compose(invert(reference.field.onto), field.onto, scaling(1 / pair.ratio));
+    const start = compose(invert(reference.relief.onto), relief.onto, scaling(1 / pair.ratio));
     return [
-      { ...measurePair(template, pair, start, reference.field), identity, genuine: reference.identity === identity },
+      { ...measurePair(template, pair, start, reference.relief), identity, genuine: reference.identity === identity },
     ];
   });
 }

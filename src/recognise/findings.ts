@@ -27,7 +27,7 @@ export function onePerId(findings: Finding[]): Finding[] {
   return byOdds(findings).filter(({ id }) => !ids.has(id) && ids.add(id));
 }
 
-const judgeFor = ({ field }: Entry, template?: Template): Judge | undefined => field && template?.head?.judge(field);
+const judgeFor = ({ relief }: Entry, template?: Template): Judge | undefined => relief && template?.head?.judge(relief);
 
 /** A lead that returns in a wider shortlist is not judged again. */
 const firstFindings = new WeakMap<Lead, Finding>();

@@ -1,6 +1,6 @@
 import { type DeviationMap, deviationMapOf, type Fit, fitOf } from '../compare/fit.ts';
 import { inFull } from '../compare/verdict.ts';
-import { storedField } from '../retrieve/field.ts';
+import { storedRelief } from '../retrieve/relief.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
 import { sizeSignature } from '../retrieve/signature.ts';
 import type { Template } from '../retrieve/template.ts';
@@ -53,7 +53,7 @@ export async function verifyProbe(
       key: String(i),
       id: '',
       signature: sizeSignature(surface),
-      field: template && storedField(template.surface, surface),
+      relief: template && storedRelief(template.surface, surface),
     }),
   );
   const index: Index = { entries, template, load: async (keys) => keys.map((key) => references[Number(key)]) };

@@ -87,7 +87,7 @@ const REGIONS = { count: 6, share: 0.4 };
 const SAME_POSE = 0.06;
 
 /** The probe's discs in an order of which every start is a fair sample, and pairs of them that pin a pose down. */
-const sketchOf = perSurface((surface) => {
+const samplesOf = perSurface((surface) => {
   const random = seededRandom();
   const reliable = reliableDiscs(surface);
   const spread = evenIndices(reliable.length, FINAL.discs);
@@ -141,7 +141,7 @@ function runRound(
   pair: Pair,
   starts: Transform[],
   round: Round,
-  order: Uint32Array = sketchOf(pair.probe).discs,
+  order: Uint32Array = samplesOf(pair.probe).discs,
 ): Pose[] {
   const discs = order.subarray(0, round.discs);
   const motions = new Float32Array(12 * starts.length);
@@ -167,7 +167,7 @@ const motionsOf = (poses: Pose[]): Transform[] => poses.map(({ motion }) => moti
 
 /** For each of `count` pairs of the probe's discs, the best pose that lays it on a like pair of the reference's. */
 function pairStarts(pair: Pair, first: number, count: number): Transform[] {
-  const { discs, pairs } = sketchOf(pair.probe);
+  const { discs, pairs } = samplesOf(pair.probe);
   const anchors = anchorsOf(pair.reference);
   const motions = new Float32Array(12 * count).map((_, i) => IDENTITY[i % 12]);
   const margins = Math.ceil(25 * anchors.spacing) + 0x01010100 * COSINE_MARGIN;
@@ -233,7 +233,7 @@ export const posesNear = (pair: Pair, motion: Transform): Pose[] =>
 
 /** Overlapping parts of the probe, each in the sketch's order. */
 const regionsOf = perSurface((surface): Uint32Array[] => {
-  const { discs } = sketchOf(surface);
+  const { discs } = samplesOf(surface);
   const points = gatherPoints(surface.points, discs);
   return Array.from(farthestPoints(points, REGIONS.count + 1).subarray(1), (centre) => {
     const distances = Float32Array.from(
@@ -277,7 +277,7 @@ export function equalPoses(pair: Pair, { motion }: Pick<Pose, 'motion'>): Pose[]
 
 /** Another pose, a near-symmetry or a slide away from `motion`, if one places the `misfits` among the probe's discs better. */
 export function mendPose(pair: Pair, motion: Transform, misfits: Uint32Array): Pose[] {
-  const { discs } = sketchOf(pair.probe);
+  const { discs } = samplesOf(pair.probe);
   const shuffled = randomIndices(misfits.length, CLOSE.discs, seededRandom()).map((i) => misfits[i]);
   const order = new Uint32Array(CLOSE.discs).map((_, i) =>
     i % 3 ? discs[i % discs.length] : shuffled[(i / 3) % shuffled.length],

@@ -1,8 +1,8 @@
 import { compose, invert, type Transform } from '../geometry/transform.ts';
 import { isPlausible, scaleBetween } from '../surface/scale.ts';
 import type { Surface } from '../surface/surface.ts';
-import { compareFields, rigidVariation } from './compare-fields.ts';
-import { decodeField, fieldsOn } from './field.ts';
+import { compareReliefs, rigidVariation } from './compare-reliefs.ts';
+import { decodeRelief, reliefsOn } from './relief.ts';
 import { likelihoodFor, sizeOf } from './signature.ts';
 import type { Template } from './template.ts';
 
@@ -12,8 +12,8 @@ export interface Entry {
   key: string;
   id: string;
   signature: Uint8Array;
-  /** Its field on the index's template, if it resembles that. */
-  field?: Uint8Array;
+  /** Its relief on the index's template, if it resembles that. */
+  relief?: Uint8Array;
 }
 
 /** The scans that a probe is compared with. */
@@ -57,7 +57,7 @@ export interface ShortlistOptions {
 }
 
 /**
- * How many entries are aligned. A whole scan's signature nearly names it, while a view's only narrows the field.
+ * How many entries are aligned. A whole scan's signature nearly names it, while a view's only narrows the relief.
  * Those chosen by layout come on top. An entry that the template places costs a small part of a search.
  */
 const LIMITS = {
@@ -67,10 +67,10 @@ const LIMITS = {
 };
 /** A large gallery offers this many entries for each that is aligned. */
 const NEARBY_FACTOR = 16;
-/** An entry whose field leaves this many times the gap of the best is no rival to it. */
-const FIELD_MARGIN = 1.7;
-/** Fields are compared this many at a time, to bound memory. */
-const FIELD_BATCH = 512;
+/** An entry whose relief leaves this many times the gap of the best is no rival to it. */
+const RELIEF_MARGIN = 1.7;
+/** Reliefs are compared this many at a time, to bound memory. */
+const RELIEF_BATCH = 512;
 
 /** The entries that the probe may show. */
 export async function shortlist(probe: Surface, index: Index, options: ShortlistOptions): Promise<Shortlist> {
@@ -86,10 +86,10 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     const ratio = (probe.radius * scale) / size.radius;
     return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
-  const placed = index.template && all.length > 1 ? byField(probe, index.template, all, guess) : [];
+  const placed = index.template && all.length > 1 ? byRelief(probe, index.template, all, guess) : [];
   const placedChosen = take(placed, depth === 'usual' ? contenders(placed) : limits.placed, wanted);
   // A probe of the template's kind is seldom of an entry that is not. A wide list does not trust the template alone.
-  const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.field) : all;
+  const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.relief) : all;
   const limit = limits[probe.open && !placed.length ? 'view' : 'whole'];
   const signed = bySignature(probe, unplaced);
   const searchedChosen = take(signed, limit, wanted - placed.length);
@@ -103,10 +103,10 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
   return { prospects, isOfKind: placed.length > 0 };
 }
 
-/** How many placed prospects to align: where one's field stands out, the rest have no chance. */
+/** How many placed prospects to align: where one's relief stands out, the rest have no chance. */
 function contenders(placed: Prospect[]): number {
   const least = placed.reduce((best, { merit }) => Math.min(best, -merit), Infinity);
-  return Math.min(LIMITS.usual.placed, placed.filter(({ merit }) => -merit < FIELD_MARGIN * least).length);
+  return Math.min(LIMITS.usual.placed, placed.filter(({ merit }) => -merit < RELIEF_MARGIN * least).length);
 }
 
 /** The best `limit` prospects, and as many more as it takes to have `wanted` ids. */
@@ -130,19 +130,19 @@ function bySignature(probe: Surface, prospects: Prospect[]): Prospect[] {
   return prospects.map((prospect) => ({ ...prospect, merit: likelihood(prospect.entry.signature, prospect.ratio) }));
 }
 
-function byField(probe: Surface, { surface, head }: Template, prospects: Prospect[], guess: number): Prospect[] {
-  const members = prospects.filter(({ entry }) => entry.field);
-  const readings = members.length ? fieldsOn(surface, probe, guess) : [];
+function byRelief(probe: Surface, { surface, head }: Template, prospects: Prospect[], guess: number): Prospect[] {
+  const members = prospects.filter(({ entry }) => entry.relief);
+  const readings = members.length ? reliefsOn(surface, probe, guess) : [];
   const variation = head?.variation ?? rigidVariation(surface);
   const placed: Prospect[] = [];
-  for (let first = 0; readings.length && first < members.length; first += FIELD_BATCH) {
-    const batch = members.slice(first, first + FIELD_BATCH);
-    const fields = batch.map(({ entry }) => decodeField(entry.field as Uint8Array));
-    const heights = fields.map((field) => field.heights);
-    const gaps = readings.map((reading) => compareFields(reading.heights, heights, variation).gaps);
+  for (let first = 0; readings.length && first < members.length; first += RELIEF_BATCH) {
+    const batch = members.slice(first, first + RELIEF_BATCH);
+    const reliefs = batch.map(({ entry }) => decodeRelief(entry.relief as Uint8Array));
+    const heights = reliefs.map((relief) => relief.heights);
+    const gaps = readings.map((reading) => compareReliefs(reading.heights, heights, variation).gaps);
     batch.forEach((member, row) => {
       const best = gaps.reduce((leader, each, at) => (each[row] < gaps[leader][row] ? at : leader), 0);
-      const onto = compose(invert(fields[row].onto), readings[best].onto);
+      const onto = compose(invert(reliefs[row].onto), readings[best].onto);
       placed.push({ ...member, merit: -gaps[best][row], onto });
     });
   }

@@ -6,8 +6,8 @@ import { gatherPoints, indicesWhere } from '../geometry/sample.ts';
 import { movePoints, type Transform } from '../geometry/transform.ts';
 import { EFFORT, loosePoses, placement } from '../register/align.ts';
 import { findBoundary, type Surface } from '../surface/surface.ts';
-import type { Variation } from './compare-fields.ts';
-import { pairWith, sampleField } from './field.ts';
+import type { Variation } from './compare-reliefs.ts';
+import { pairWith, sampleRelief } from './relief.ts';
 import type { Entry } from './shortlist.ts';
 
 // When a gallery's entries all resemble each other, their signatures say little, but one alignment to their mean
@@ -38,8 +38,8 @@ export interface Template {
   surface: Surface;
   head?: {
     variation: Variation;
-    /** How it judges a probe against the entry that has this field. */
-    judge(field: Uint8Array): Judge;
+    /** How it judges a probe against the entry that has this relief. */
+    judge(relief: Uint8Array): Judge;
   };
   /** The digests of the scans that the head was trained on. */
   trainedOn?: string[];
@@ -52,7 +52,7 @@ interface Member {
 }
 
 /** A gallery's own template. Solids need none, as their signatures tell them apart. */
-export const buildTemplate = (scans: Surface[]): Surface | undefined => meanOfKind(scans.filter(({ open }) => open));
+export const meanSurface = (scans: Surface[]): Surface | undefined => meanOfKind(scans.filter(({ open }) => open));
 
 /** The mean shape of those of `scans` that resemble each other, if enough do. */
 export function meanOfKind(scans: Surface[]): Surface | undefined {
@@ -88,8 +88,8 @@ function meanShape(hub: Surface, members: Member[]): Surface | undefined {
   // The members lie in a thick layer. Each round draws the discs toward its middle and evens them out again.
   let mean = discsOver(hub, pooled, spacing, 2.5);
   for (const blur of [2, 1.7]) {
-    const fields = members.map(({ scan, onto }) => sampleField(mean, scan, onto).heights);
-    const columns = Array.from(mean.cover, (_, i) => fields.map((heights) => heights[i]).filter(Number.isFinite));
+    const reliefs = members.map(({ scan, onto }) => sampleRelief(mean, scan, onto).heights);
+    const columns = Array.from(mean.cover, (_, i) => reliefs.map((heights) => heights[i]).filter(Number.isFinite));
     const common = indicesWhere(columns.length, (i) => columns[i].length >= COMMON_SHARE * members.length);
     if (common.length < TEMPLATE_DISCS / 8) return undefined;
     const middles = columns.map((heights) => heights.reduce((sum, height) => sum + height, 0) / heights.length);

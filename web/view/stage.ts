@@ -19,11 +19,10 @@ export class Stage {
   /** The objects' width and height, as first seen. */
   private readonly extent = new Vector3(1, 1, 1);
   private frame = 0;
+  private readonly canvas: HTMLCanvasElement;
 
-  constructor(
-    private readonly canvas: HTMLCanvasElement,
-    isUpright: boolean,
-  ) {
+  constructor(canvas: HTMLCanvasElement, isUpright: boolean) {
+    this.canvas = canvas;
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.direction = isUpright ? new Vector3(0.45, -0.8, 0.7).normalize() : new Vector3(0, 0, 1);
     if (isUpright) this.camera.up.set(0, 0, 1);

@@ -1,5 +1,5 @@
 // Trains PointNet. Every thread of a team runs `trainEpoch`, on state that they all share.
-import type { Pose } from '../../describe/method.ts';
+import type { PoseMode } from '../../describe/method.ts';
 import { gaussian, type Random, randomIndices, seededRandom } from '../../geometry/random.ts';
 import { gatherPoints } from '../../geometry/sample.ts';
 import { compose, IDENTITY, movePoints, randomRotation, scaling } from '../../geometry/transform.ts';
@@ -43,7 +43,7 @@ export interface Plan {
   training: Draw[];
   validation: number[];
   points: number;
-  pose: Pose;
+  pose: PoseMode;
   /** The most that each axis is stretched or shrunk by, and the deviation of the noise on each coordinate. */
   disturbance: { stretch: number; noise: number };
   epochs: number;

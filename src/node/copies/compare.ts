@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { isMesh } from '../../duplicates/model.ts';
+import { isMesh } from '../../duplicates/centred.ts';
 import { type Proportions, proportionsOf } from '../../duplicates/proportions.ts';
 import { type Kinship, relate } from '../../duplicates/relate.ts';
 import { type Specimen, specimenOf } from '../../duplicates/specimen.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { keyOf } from '../../gallery/key.ts';
 import type { Shape } from '../../geometry/shape.ts';
-import { type Failure, failure } from '../../results.ts';
+import { attempt, type Failure, failure, isFailure } from '../../results.ts';
 import { likelihoodFor, signatureOf } from '../../retrieve/signature.ts';
 import { prepareSurface } from '../../surface/surface.ts';
 import type { Input } from '../files/inputs.ts';
@@ -29,18 +29,14 @@ export const measureTask = defineTask(
   import.meta.url,
   ({ seed, unit }: Settings): Work<Input, (Omit<Item, 'input'> | Failure)[]> => {
     return async (input) => {
-      try {
-        const { shapes } = await loadShapes(input, unit);
-        return shapes.map((shape, place) => {
-          try {
-            return { key: keyOf(shape), ...proportionsOf(shape, { seed }), ...(shapes.length > 1 && { shape: place }) };
-          } catch (thrown) {
-            return failure(input.file, thrown);
-          }
-        });
-      } catch (thrown) {
-        return [failure(input.file, thrown)];
-      }
+      const loaded = await attempt(input.file, () => loadShapes(input, unit));
+      if (isFailure(loaded)) return [loaded];
+      const itemOf = (shape: Shape, place: number) => ({
+        key: keyOf(shape),
+        ...proportionsOf(shape, { seed }),
+        ...(loaded.shapes.length > 1 && { shape: place }),
+      });
+      return Promise.all(loaded.shapes.map((shape, place) => attempt(input.file, () => itemOf(shape, place))));
     };
   },
 );
@@ -70,10 +66,7 @@ function shapeReader(unit: Settings['unit']): (item: Item) => Promise<Shape> {
 
 export const signTask = defineTask(import.meta.url, ({ seed, unit }: Settings): Work<Item, Uint8Array | Failure> => {
   const read = shapeReader(unit);
-  return (item) =>
-    read(item)
-      .then((shape) => signatureOf(prepareSurface(shape, { seed })))
-      .catch((thrown) => failure(item.input.file, thrown));
+  return (item) => attempt(item.input.file, async () => signatureOf(prepareSurface(await read(item), { seed })));
 });
 
 /** Which of `originals` is `copy` a copy of? */

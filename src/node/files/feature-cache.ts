@@ -19,7 +19,7 @@ const ENTRY_NAME = /^[0-9a-f]{64}\.features$/;
 
 /** Gives a shape's first `count` variants, from `folder` where it has them. */
 export function cachedFeatures(describer: Describer, settings: Settings, folder: string | false) {
-  const length = describer.layout.orders[0].length;
+  const length = describer.arrangement.orders[0].length;
   const recordBytes = 4 + 2 * length;
   return (shape: Shape, count: number): Float32Array[] => {
     const path = folder && join(folder, entryName(shape, settings));

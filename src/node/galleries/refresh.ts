@@ -1,11 +1,11 @@
 import type { Gallery } from '../../gallery/gallery.ts';
 import {
-  keysWithoutField,
-  measureField,
+  keysWithoutRelief,
+  measureRelief,
   refreshTemplate,
-  type StoredField,
+  type StoredRelief,
   type StoredTemplate,
-  storeFields,
+  storeReliefs,
   templateIn,
 } from '../../gallery/template.ts';
 import type { Template } from '../../retrieve/template.ts';
@@ -14,12 +14,12 @@ import { defineTask, type Work } from '../threads/task.ts';
 import { openGallery } from './open.ts';
 
 /** A few seconds of work for each commit. */
-const FIELDS_PER_COMMIT = 100;
+const RELIEFS_PER_COMMIT = 100;
 
 /** The revision at which each gallery was last looked over, so that a warm search does not go through it again. */
 const checked = new WeakMap<Gallery['db'], string>();
 
-/** Makes the template, and each scan's field on it, where they are missing or out of date. */
+/** Makes the template, and each scan's relief on it, where they are missing or out of date. */
 export async function refresh(gallery: Gallery, options: RunOptions): Promise<void> {
   const { revision } = await gallery.state();
   if (checked.get(gallery.db) === revision) return;
@@ -29,21 +29,21 @@ export async function refresh(gallery: Gallery, options: RunOptions): Promise<vo
 
 async function fillGaps(gallery: Gallery, options: RunOptions): Promise<void> {
   const template = await refreshTemplate(gallery);
-  const keys = template.content.length > 0 ? await keysWithoutField(gallery) : [];
+  const keys = template.content.length > 0 ? await keysWithoutRelief(gallery) : [];
   if (keys.length === 0) return;
-  const task = fieldTask({ path: gallery.place.address, template }, 'indexing');
-  const fields: StoredField[] = [];
-  for await (const field of mapInOrder(task, keys, options)) {
-    if (fields.push(field) === FIELDS_PER_COMMIT) await storeFields(gallery, template.source, fields.splice(0));
+  const task = reliefTask({ path: gallery.place.address, template }, 'indexing');
+  const reliefs: StoredRelief[] = [];
+  for await (const relief of mapInOrder(task, keys, options)) {
+    if (reliefs.push(relief) === RELIEFS_PER_COMMIT) await storeReliefs(gallery, template.source, reliefs.splice(0));
   }
-  await storeFields(gallery, template.source, fields);
+  await storeReliefs(gallery, template.source, reliefs);
 }
 
-const fieldTask = defineTask(
+const reliefTask = defineTask(
   import.meta.url,
-  async (config: { path: string; template: StoredTemplate }): Promise<Work<string, StoredField>> => {
+  async (config: { path: string; template: StoredTemplate }): Promise<Work<string, StoredRelief>> => {
     const gallery = await openGallery({ gallery: config.path });
     const template = (await templateIn(config.template, gallery)) as Template;
-    return async (key) => ({ key, field: await measureField(gallery, key, template) });
+    return async (key) => ({ key, field: await measureRelief(gallery, key, template) });
   },
 );

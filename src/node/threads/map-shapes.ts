@@ -2,7 +2,7 @@ import { ShapeprintError } from '../../errors.ts';
 import type { ShapeFile } from '../../formats/index.ts';
 import { withUnit } from '../../formats/memory.ts';
 import type { Shape, Unit } from '../../geometry/shape.ts';
-import { type Failure, failure } from '../../results.ts';
+import { attempt, type Failure, isFailure } from '../../results.ts';
 import type { FindOptions, Input } from '../files/inputs.ts';
 import { readShape, readShapes } from '../files/read.ts';
 import { mapInOrder, type RunOptions } from './pool.ts';
@@ -42,18 +42,11 @@ const readAndRun = defineTask(
     const work = await startTask(task);
     return async (input) => {
       const { file } = input;
+      const loaded = await attempt(file, () => loadShapes(input, unit));
+      if (isFailure(loaded)) return [loaded];
       const results: object[] = [];
-      try {
-        const { format, shapes } = await loadShapes(input, unit);
-        for (const shape of shapes) {
-          try {
-            results.push({ file, ...(await work({ shape, input, format })) });
-          } catch (thrown) {
-            results.push(failure(file, thrown));
-          }
-        }
-      } catch (thrown) {
-        results.push(failure(file, thrown));
+      for (const shape of loaded.shapes) {
+        results.push({ file, ...(await attempt(file, () => work({ shape, input, format: loaded.format }))) });
       }
       return results;
     };
@@ -72,3 +65,10 @@ export async function loadShape({ file, shape, error }: Input, unit?: Unit): Pro
   if (error) throw new ShapeprintError(error.code, error.message);
   return withUnit(shape ?? (await readShape(file)), unit);
 }
+
+/** What `prepare` makes of an input's one shape. */
+export const prepared = <T>(
+  input: Input,
+  { seed, unit }: ShapeOptions,
+  prepare: (shape: Shape, options: { seed?: number }) => T,
+): Promise<T | Failure> => attempt(input.file, async () => prepare(await loadShape(input, unit), { seed }));

@@ -1,7 +1,7 @@
 // `identify` and `verify` with a gallery that has a Siamese matcher.
 
 import type { IdentifyOptions } from '../../commands/identify.ts';
-import { prepared, type Verified, type VerifyOptions } from '../../commands/verify.ts';
+import type { Verified, VerifyOptions } from '../../commands/verify.ts';
 import { ShapeprintError } from '../../errors.ts';
 import type { Search } from '../../gallery/search.ts';
 import type { Shape } from '../../geometry/shape.ts';
@@ -11,6 +11,7 @@ import { DEFAULT_TOP } from '../../recognise/recognise.ts';
 import { type Failure, isFailure } from '../../results.ts';
 import { prepareProbe } from '../../surface/readings.ts';
 import type { Input } from '../files/inputs.ts';
+import { prepared } from '../threads/map-shapes.ts';
 
 /** The ids that the head hands to the geometric verdict, unless more are to be listed. */
 const SHORTLISTED_IDS = 16;

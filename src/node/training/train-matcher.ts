@@ -3,11 +3,11 @@ import { ShapeprintError } from '../../errors.ts';
 import { keyOf } from '../../gallery/key.ts';
 import { DEFAULT_SEED, randomIndices, seededRandom } from '../../geometry/random.ts';
 import { partialView, randomSubset, subsetsOfScan } from '../../learn/augment.ts';
-import { type MatcherModel, packTemplate, unpackTemplate } from '../../published/matcher-model.ts';
+import { type MatcherModel, packSurface, unpackSurface } from '../../published/matcher-model.ts';
 import type { TrainingPair } from '../../published/train-head.ts';
 import { type Reference, trainingPairs } from '../../published/training-pairs.ts';
 import { isFailure, results } from '../../results.ts';
-import { decodeField, storedField } from '../../retrieve/field.ts';
+import { decodeRelief, storedRelief } from '../../retrieve/relief.ts';
 import { meanOfKind } from '../../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../../surface/codec.ts';
 import { prepareReference } from '../../surface/readings.ts';
@@ -35,7 +35,7 @@ const MAX_SCANS = 1500;
 /** A view gets up to this many times its scan's own noise on top. */
 const MAX_EXTRA_NOISE = 3;
 
-/** Trains the default matcher: a template of the scans, and a Siamese head over their fields on it. */
+/** Trains the default matcher: a template of the scans, and a Siamese head over their reliefs on it. */
 export async function trainMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
   const { seed, unit, epochs, type = 2, subsamples = DEFAULT_SUBSAMPLES[type] } = options;
   const random = seededRandom(seed);
@@ -59,15 +59,15 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
   const mean = meanOfKind(sample);
   if (!mean)
     throw refuse('these scans do not resemble each other, so there is nothing to learn. Enroll them with no model.');
-  const template = packTemplate(mean);
-  const fields = await results(
+  const template = packSurface(mean);
+  const reliefs = await results(
     mapInOrder(
-      fieldTask({ template }, 'aligning'),
+      reliefTask({ template }, 'aligning'),
       scans.map(({ surface }) => surface),
       options,
     ),
   );
-  const placed = scans.map((scan, i) => ({ ...scan, field: fields[i] }));
+  const placed = scans.map((scan, i) => ({ ...scan, relief: reliefs[i] }));
   const pairing = pairTask({ template, scans: placed, seed, unit }, 'pairing');
   const pairs = (await results(mapInOrder(pairing, [...placed.keys()], options))).flat();
 
@@ -77,7 +77,7 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
     .map((pair) => ({ ...pair, identity: paired.indexOf(pair.identity) }))
     .filter(({ identity }) => identity >= 0);
   const { trainHead } = await import('../../published/train-head.ts');
-  const { head, validation } = await trainHead(unpackTemplate(template), renumbered, { epochs, random });
+  const { head, validation } = await trainHead(unpackSurface(template), renumbered, { epochs, random });
   const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
   return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };
 }
@@ -104,25 +104,25 @@ const scanTask = defineTask(import.meta.url, ({ seed }: ShapeOptions): ShapeWork
   });
 });
 
-const fieldTask = defineTask(
+const reliefTask = defineTask(
   import.meta.url,
   ({ template }: Pick<MatcherModel, 'template'>): Work<Uint8Array, Uint8Array | undefined> => {
-    const surface = unpackTemplate(template);
-    return (scan) => storedField(surface, decodeSurface(scan));
+    const surface = unpackSurface(template);
+    return (scan) => storedRelief(surface, decodeSurface(scan));
   },
 );
 
 interface PairConfig extends Pick<MatcherModel, 'template'>, Pick<ShapeOptions, 'seed' | 'unit'> {
-  scans: (Scan & { identity: number; views: number; field?: Uint8Array })[];
+  scans: (Scan & { identity: number; views: number; relief?: Uint8Array })[];
 }
 
 const pairTask = defineTask(
   import.meta.url,
   ({ template, scans, seed = DEFAULT_SEED, unit }: PairConfig): Work<number, TrainingPair[]> => {
-    const mean = unpackTemplate(template);
+    const mean = unpackSurface(template);
     const references = scans.map(
-      ({ identity, field, surface }): Reference | undefined =>
-        field && { identity, field: decodeField(field), surface: () => decodeSurface(surface) },
+      ({ identity, relief, surface }): Reference | undefined =>
+        relief && { identity, relief: decodeRelief(relief), surface: () => decodeSurface(surface) },
     );
     return async (place) => {
       const { input, key, identity, views, surface } = scans[place];

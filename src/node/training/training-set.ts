@@ -60,11 +60,11 @@ export async function loadTrainingSet(
 
   const { names, drawn, failures } = await survey(describeAll('describing', { variants: 1 }), random);
   const labels = checkedLabels(names, failures);
-  const { layout } = createDescriber(settings);
-  const basis = fitBasis(drawn, layout, random);
+  const { arrangement } = createDescriber(settings);
+  const basis = fitBasis(drawn, arrangement, random);
 
   const variants = 1 + (options.subsamples ?? defaultSubsamples(settings, names.length));
-  const [orders, width] = [layout.orders.length, basisWidth(basis)];
+  const [orders, width] = [arrangement.orders.length, basisWidth(basis)];
   const bytes = 4 * names.length * variants * orders * width;
   if (bytes > MAX_EXAMPLE_BYTES) {
     const need = `${names.length} shapes with ${variants - 1} subsamples each need ${(bytes / 1e9).toFixed(1)} GB`;
@@ -99,7 +99,7 @@ export async function loadTrainingSet(
       orders,
       classes,
       classCount: labels.length,
-      noise: layout.noise,
+      noise: arrangement.noise,
     },
   };
 }
@@ -115,7 +115,7 @@ const describeForTraining = defineTask(
     return ({ shape, input }) => ({
       label: labelOf(input, shape),
       values: featuresOf(shape, variants).map((features) =>
-        basis ? project(basis, describer.layout, features).values : features,
+        basis ? project(basis, describer.arrangement, features).values : features,
       ),
     });
   },

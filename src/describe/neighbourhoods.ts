@@ -5,7 +5,7 @@ import { compose, IDENTITY, movePoints, ontoAxes, type Transform } from '../geom
 import { ballMoments } from '../kernels/cloud.ts';
 import { patchRadius, SPREAD_POINTS } from './cloud.ts';
 import { layerFrame } from './layer-frame.ts';
-import type { Pose } from './method.ts';
+import type { PoseMode } from './method.ts';
 
 /** In root mean square radii: the size of a limb, and of a body part. */
 const BALL_RADII = [0.25, 0.5];
@@ -14,7 +14,7 @@ const HALF_FLAT = 0.2;
 const FEWEST_IN_PATCH = 6;
 
 /** Unit-sized points and their local geometry, along the axes of the shape's frame. */
-export interface Surface {
+export interface Neighbourhoods {
   /** The turn that took the cloud onto those axes. */
   frame: Transform;
   points: Float32Array;
@@ -27,7 +27,7 @@ export interface Surface {
 }
 
 /** `cloud` comes from `evenPoints`. */
-export function measureSurface(cloud: Float32Array, pose: Pose): Surface {
+export function measureNeighbourhoods(cloud: Float32Array, pose: PoseMode): Neighbourhoods {
   const tree = buildTree(cloud);
   const patch = { radius: patchRadius(tree, cloud), minPoints: FEWEST_IN_PATCH };
   const { normals, roughness, radii } = fitPatches(tree, cloud, patch);

@@ -4,7 +4,7 @@ import { inPlace, kernels, output, scratch } from '../kernels/runtime.ts';
 import { perSurface } from '../surface/derived.ts';
 import type { Surface } from '../surface/surface.ts';
 
-/** How two fields of one object may differ. Heights are first divided by `spreads`. */
+/** How two reliefs of one object may differ. Heights are first divided by `spreads`. */
 export interface Variation {
   /** The usual difference at each disc that the modes do not account for. */
   spreads: Float32Array;
@@ -16,7 +16,7 @@ export interface Variation {
 export interface Remainders {
   /** The robust size of the remainder, in spreads. */
   gaps: Float32Array;
-  /** How much of each mode was used, a row for each field. */
+  /** How much of each mode was used, a row for each relief. */
   amounts: Matrix;
 }
 
@@ -48,14 +48,14 @@ export const rigidVariation = perSurface(
 );
 
 /** Fits a variation to the difference between a probe's heights and each of `others`. */
-export function compareFields(probe: Float32Array, others: Float32Array[], { spreads, modes }: Variation): Remainders {
+export function compareReliefs(probe: Float32Array, others: Float32Array[], { spreads, modes }: Variation): Remainders {
   const [rows, columns] = [others.length, probe.length];
   const amounts = zeros(rows, modes.rows);
   const totals = new Float32Array(2 * rows);
-  const fields = [probe, stackRows(others).values, rows, columns, spreads] as const;
+  const reliefs = [probe, stackRows(others).values, rows, columns, spreads] as const;
   const schedule = [stepMatrix(probe, modes).values, WIDTHS, WIDTHS.length, DISCS_PER_MEASUREMENT] as const;
   const work = scratch(4 * (2 * columns + modes.rows));
-  kernels.fitModes(...fields, modes.values, modes.rows, ...schedule, work, inPlace(amounts.values), output(totals));
+  kernels.fitModes(...reliefs, modes.values, modes.rows, ...schedule, work, inPlace(amounts.values), output(totals));
   const gapOf = (row: number): number => Math.sqrt((totals[2 * row + 1] + 1) / (totals[2 * row] + 0.01) - 1);
   return { gaps: new Float32Array(rows).map((_, row) => WIDTHS[WIDTHS.length - 1] * gapOf(row)), amounts };
 }

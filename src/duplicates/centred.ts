@@ -5,8 +5,8 @@ import type { Shape } from '../geometry/shape.ts';
 import { movePoints, type Transform } from '../geometry/transform.ts';
 import { type Surface, toUnitSize } from '../surface/surface.ts';
 
-/** A file's own vertices and triangles, centred and of unit radius. A mesh's model lies exactly on its `Surface`. */
-export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
+/** A file's own vertices and triangles, centred and of unit radius. A mesh lies exactly on its `Surface`. */
+export interface Centred extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
   /** Each distinct vertex once, in the order of first use. */
   points: Float32Array;
   /** Only those with an area. */
@@ -15,12 +15,13 @@ export interface Model extends Pick<Surface, 'origin' | 'radius' | 'unit'> {
   rounding: number;
 }
 
-export type MeshModel = Model & { triangles: Uint32Array };
+export type CentredMesh = Centred & { triangles: Uint32Array };
 
-export const isMesh = <Kind extends Model>(model: Kind): model is Kind & MeshModel => model.triangles !== undefined;
+export const isMesh = <Kind extends Centred>(centred: Kind): centred is Kind & CentredMesh =>
+  centred.triangles !== undefined;
 
 /** Whether two meshes list the same triangles, and `motion` takes each vertex to the other's of the same number. */
-export function matchInOrder(own: MeshModel, motion: Transform, other: MeshModel, tolerance: number): boolean {
+export function matchInOrder(own: CentredMesh, motion: Transform, other: CentredMesh, tolerance: number): boolean {
   if (own.triangles.length !== other.triangles.length) return false;
   const moved = movePoints(own.points, motion);
   return (
@@ -34,7 +35,7 @@ const FLOAT32_STEP = 2 ** -23;
 const MIN_AREA = 1e-13;
 
 /** The shape must have an extent, and a mesh an area. */
-export function modelOf({ positions, triangles, unit }: Shape): Model {
+export function centredOf({ positions, triangles, unit }: Shape): Centred {
   const size = triangles?.length ? meshMoments(positions, triangles) : cloudMoments(positions);
   const points = movePoints(positions, toUnitSize(size));
   const { min, max } = bounds(positions);

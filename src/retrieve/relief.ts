@@ -6,14 +6,14 @@ import { isPlausible, scaleBetween } from '../surface/scale.ts';
 import type { Surface } from '../surface/surface.ts';
 
 /** A scan laid on a template. Lengths are in the template's radii. */
-export interface Field {
+export interface Relief {
   /** From the scan's surface coordinates to the template's, scale included. */
   onto: Transform;
   /** How far the scan lies along the normal of each of the template's discs; NaN where it was not seen. */
   heights: Float32Array;
 }
 
-/** A scan resembles a template if it scores this on it. A stored field needs more, as every later search relies on it. */
+/** A scan resembles a template if it scores this on it. A stored relief needs more, as every later search relies on it. */
 const RESEMBLES = { probe: 0.36, stored: 0.46 };
 /** Poses that score within this of the best may each be the right one. */
 const CONTENDING = 0.03;
@@ -28,17 +28,17 @@ export function pairWith(reference: Surface, probe: Surface, guess = 1): Pair | 
   return isPlausible(ratio, probe.open) ? { probe, reference, ratio } : undefined;
 }
 
-/** The scan's field in each pose in which it resembles the template, the best first. */
-export function fieldsOn(template: Surface, scan: Surface, guess = 1, least = RESEMBLES.probe): Field[] {
+/** The scan's relief in each pose in which it resembles the template, the best first. */
+export function reliefsOn(template: Surface, scan: Surface, guess = 1, least = RESEMBLES.probe): Relief[] {
   const pair = pairWith(template, scan, guess);
   if (!pair) return [];
   const poses = loosePoses(pair, EFFORT.careful);
   return poses
     .filter(({ score }) => score >= Math.max(least, poses[0].score - CONTENDING))
-    .map(({ motion }) => sampleField(template, scan, placement(pair, motion)));
+    .map(({ motion }) => sampleRelief(template, scan, placement(pair, motion)));
 }
 
-export function sampleField(template: Surface, scan: Surface, onto: Transform): Field {
+export function sampleRelief(template: Surface, scan: Surface, onto: Transform): Relief {
   const queries = moveDiscs(template, invert(onto));
   const found = deviationsFrom(scan, queries, Infinity);
   const scale = scaleOf(onto);
@@ -51,14 +51,14 @@ export function sampleField(template: Surface, scan: Surface, onto: Transform): 
   return { onto, heights };
 }
 
-/** What a gallery stores of a scan's field; undefined if it does not resemble the template. */
-export function storedField(template: Surface, scan: Surface): Uint8Array | undefined {
-  const [field] = fieldsOn(template, scan, 1, RESEMBLES.stored);
-  return field && encodeField(field);
+/** What a gallery stores of a scan's relief; undefined if it does not resemble the template. */
+export function storedRelief(template: Surface, scan: Surface): Uint8Array | undefined {
+  const [relief] = reliefsOn(template, scan, 1, RESEMBLES.stored);
+  return relief && encodeRelief(relief);
 }
 
 /** Twelve float32 for the pose, then an int16 for each height. */
-function encodeField({ onto, heights }: Field): Uint8Array {
+function encodeRelief({ onto, heights }: Relief): Uint8Array {
   const bytes = new Uint8Array(48 + 2 * heights.length);
   new Float32Array(bytes.buffer, 0, 12).set(onto);
   new Int16Array(bytes.buffer, 48).set(
@@ -67,7 +67,7 @@ function encodeField({ onto, heights }: Field): Uint8Array {
   return bytes;
 }
 
-export function decodeField(bytes: Uint8Array): Field {
+export function decodeRelief(bytes: Uint8Array): Relief {
   const { buffer } = new Uint8Array(bytes);
   const heights = new Float32Array(new Int16Array(buffer, 48));
   for (let i = 0; i < heights.length; i++)
