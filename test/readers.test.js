@@ -7,7 +7,19 @@ import { encodeNpy, encodePly } from '../src/formats/encode.ts';
 import { areaVectors, bounds, surfaceArea } from '../src/geometry/measure.ts';
 import { info, parseShapes, readShape } from '../src/index.ts';
 import { folderWith } from './cli.js';
-import { bytesOf, gltfOf, hdf5Of, lasOf, npyOf, pcdHeader, threeMfOf, torus, WRITERS, zipOf } from './sample-files.js';
+import {
+  bytesOf,
+  gltfOf,
+  hdf5Of,
+  lasOf,
+  npyOf,
+  pcdHeader,
+  sample,
+  threeMfOf,
+  torus,
+  WRITERS,
+  zipOf,
+} from './sample-files.js';
 
 const read = async (name, content) => (await parseShapes(Buffer.from(content), name)).shapes[0];
 const areaOf = ({ positions, triangles }) => surfaceArea(positions, triangles);
@@ -171,6 +183,15 @@ test('gzip with a wrong checksum, a hole, other bytes at its end or no end is re
   ]) {
     await assert.rejects(read('a.xyz.gz', Buffer.concat([first, ...rest])), cause);
   }
+});
+
+test('float16 is read from NumPy and HDF5 arrays', async () => {
+  const halves = Float16Array.from(torus(4).positions);
+  const positions = Float64Array.from(halves);
+  assert.deepEqual(await read('a.npy', npyOf("'<f2'", [16, 3], halves)), { positions });
+  assert.deepEqual(await readShape(sample('float16.h5.gz')), {
+    positions: Float64Array.from({ length: 15 }, (_, i) => i / 4),
+  });
 });
 
 test('HDF5 labels may be text', async () => {

@@ -1,6 +1,10 @@
 // Writes small files in the formats that shapeprint reads, for the tests and the reading benchmark.
+import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
+
+/** The path of a file that another program wrote. */
+export const sample = (name) => join(import.meta.dirname, 'samples', name);
 
 /** A bumpy torus of `side`² vertices and twice as many triangles, in float32. */
 export function torus(side) {

@@ -22,7 +22,7 @@ interface Reference {
   transform: Transform;
 }
 
-interface Model {
+interface PackagePart {
   unit: Unit;
   objects: Map<string | undefined, { mesh?: Shape; components: Reference[] }>;
   build: Reference[];
@@ -37,8 +37,7 @@ const partKey = (name: string): string =>
     .replace(/(%[0-7][\da-f])|(%[89a-f][\da-f])+/gi, decodeEscapes)
     .toLowerCase();
 
-const decodeEscapes = (escapes: string): string =>
-  decodeText(Uint8Array.from(escapes.split('%').slice(1), (hex) => Number.parseInt(hex, 16)));
+const decodeEscapes = (escapes: string): string => decodeText(Uint8Array.fromHex(escapes.replaceAll('%', '')));
 
 function walkXml(
   bytes: Uint8Array,
@@ -71,8 +70,8 @@ function parseReference(attributes: Attributes): Reference {
   return { id: attributes.objectid, path, transform };
 }
 
-function parseModel(bytes: Uint8Array): Model {
-  const model: Model = { unit: 'millimeter', objects: new Map(), build: [] };
+function parseModel(bytes: Uint8Array): PackagePart {
+  const model: PackagePart = { unit: 'millimeter', objects: new Map(), build: [] };
   let object: { mesh?: Shape; components: Reference[] } = { components: [] };
   let coordinates: number[] = [];
   let faces = new FaceList();
@@ -117,17 +116,16 @@ function findRootPart(relationships?: Uint8Array): string {
 export async function read(source: Source): Promise<Shape[]> {
   const members = Object.entries(await unzip(source, /\.(model|rels)$/i));
   const parts = new Map(members.map(([name, bytes]) => [partKey(name), bytes]));
-  const models = new Map<string, Model>();
-  const modelAt = (path: string): Model => {
+  const models = new Map<string, PackagePart>();
+  const modelAt = (path: string): PackagePart => {
     const key = partKey(path);
     const bytes = parts.get(key);
     if (!bytes) throw malformed(`its model part ${quote(path)} is missing.`);
-    if (!models.has(key)) models.set(key, parseModel(bytes));
-    return models.get(key) as Model;
+    return models.getOrInsertComputed(key, () => parseModel(bytes));
   };
 
   const assembly = new Assembly();
-  const place = (reference: Reference, from: Model, above: Transform, depth: number): void => {
+  const place = (reference: Reference, from: PackagePart, above: Transform, depth: number): void => {
     assembly.visit(depth);
     const model = reference.path ? modelAt(reference.path) : from;
     const object = model.objects.get(reference.id);

@@ -58,13 +58,8 @@ const FORMATS: Format[] = [
 export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
 
 /** `import()` of a loaded module still costs more than reading a small file. */
-const readers = new Map<Format, Reader>();
-
-async function readerOf(format: Format): Promise<Reader> {
-  const reader = readers.get(format) ?? (await format.load());
-  readers.set(format, reader);
-  return reader;
-}
+const readers = new Map<Format, Promise<Reader>>();
+const readerOf = (format: Format): Promise<Reader> => readers.getOrInsertComputed(format, format.load);
 
 function formatOf(name: string): Format | undefined {
   const extension = /\.(\w+)$/.exec(name.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';

@@ -55,17 +55,17 @@ export function parseNpy(source: Source, name = ''): NumberArray[] {
     return [{ ...common, shape, type, strides, littleEndian: order !== '>' }];
   }
   // Records within records would throw the offsets off.
-  const layout = /, *\[/.test(record) ? undefined : parseRecord(record);
-  if (!layout) return [];
-  const [{ type, order: first }] = layout.axes;
+  const packing = /, *\[/.test(record) ? undefined : parseRecord(record);
+  if (!packing) return [];
+  const [{ type, order: first }] = packing.axes;
   return [
     {
       ...common,
       shape: [product(shape)],
       type,
-      strides: [layout.bytes],
+      strides: [packing.bytes],
       littleEndian: first !== '>',
-      fields: layout.axes,
+      fields: packing.axes,
     },
   ];
 }

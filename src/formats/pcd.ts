@@ -11,46 +11,52 @@ import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } f
 /** LZF's longest copy gives 264 bytes for 3. */
 const BEST_LZF_RATIO = 88;
 
-interface Field {
+interface Channel {
   name: string;
   type: string;
   size: number;
   count: number;
 }
 
-function typeOf({ type, size }: Field) {
+function typeOf({ type, size }: Channel) {
   const found = NUMBER_TYPES[`${type}${size}`];
   if (!found) throw unsupported(`its coordinates have the unknown type ${quote(`${type}${size}`)}.`);
   return found;
 }
 
-const bytesOf = (fields: Field[]): number => fields.reduce((sum, { size, count }) => sum + size * count, 0);
+const bytesOf = (channels: Channel[]): number => channels.reduce((sum, { size, count }) => sum + size * count, 0);
 
 /** Compressed data holds all values of one field, then all of the next. */
-function readCompressed(source: Source, start: number, count: number, allFields: Field[], axes: Field[]): Positions {
+function readCompressed(
+  source: Source,
+  start: number,
+  count: number,
+  allChannels: Channel[],
+  axes: Channel[],
+): Positions {
   const sizes = viewOf(readBytes(source, start, 8));
   const packed = readBytes(source, start + 8, sizes.getUint32(0, true));
   const unpackedBytes = sizes.getUint32(4, true);
   // PCL leaves padding out of the compressed data; other writers keep it.
-  const fields =
-    unpackedBytes === count * bytesOf(allFields) ? allFields : allFields.filter(({ name }) => name !== '_');
-  if (unpackedBytes !== count * bytesOf(fields) || unpackedBytes > BEST_LZF_RATIO * packed.length) {
+  const channels =
+    unpackedBytes === count * bytesOf(allChannels) ? allChannels : allChannels.filter(({ name }) => name !== '_');
+  if (unpackedBytes !== count * bytesOf(channels) || unpackedBytes > BEST_LZF_RATIO * packed.length) {
     throw malformed('the size of its compressed data does not agree with its header.');
   }
   checkLimit('points', count);
   checkLimit('unpackedBytes', unpackedBytes + packed.length, 'bytes to unpack');
-  const places = axes.map((axis) => fields.indexOf(axis));
-  const unpacked = unpackLzf(packed, count * bytesOf(fields.slice(0, Math.max(...places) + 1)));
+  const places = axes.map((axis) => channels.indexOf(axis));
+  const unpacked = unpackLzf(packed, count * bytesOf(channels.slice(0, Math.max(...places) + 1)));
   if (!unpacked) throw malformed('its compressed data is damaged.');
   const columns = axes.map((axis, k) => ({
     type: typeOf(axis),
-    offset: count * bytesOf(fields.slice(0, places[k])),
+    offset: count * bytesOf(channels.slice(0, places[k])),
     stride: bytesOf([axis]),
   }));
   return readColumns(memorySource(unpacked), count, columns);
 }
 
-function parseFields(header: Map<string, string[]>): Field[] {
+function parseChannels(header: Map<string, string[]>): Channel[] {
   return (header.get('fields') ?? header.get('columns') ?? []).map((name, i) => ({
     name,
     type: header.get('type')?.[i] ?? 'f',
@@ -70,21 +76,21 @@ export function read(source: Source): Shape[] {
   }
   const { lines, end } = readHeader(source, 'DATA');
   const header = new Map(lines.map(([keyword, ...values]) => [keyword, values]));
-  const fields = parseFields(header);
+  const channels = parseChannels(header);
   const count = countPoints(header);
-  const axes = ['x', 'y', 'z'].flatMap((axis) => fields.find(({ name, count }) => name === axis && count > 0) ?? []);
+  const axes = ['x', 'y', 'z'].flatMap((axis) => channels.find(({ name, count }) => name === axis && count > 0) ?? []);
   if (axes.length < 3) throw unsupported('its points do not have all of the fields x, y and z.');
-  const before = (axis: Field) => fields.slice(0, fields.indexOf(axis));
+  const before = (axis: Channel) => channels.slice(0, channels.indexOf(axis));
 
   const encoding = header.get('data')?.[0] ?? '';
-  if (encoding === 'binary_compressed') return [{ positions: readCompressed(source, end, count, fields, axes) }];
+  if (encoding === 'binary_compressed') return [{ positions: readCompressed(source, end, count, channels, axes) }];
   if (encoding === 'binary') {
-    const stride = bytesOf(fields);
+    const stride = bytesOf(channels);
     const columns = axes.map((axis) => ({ type: typeOf(axis), offset: end + bytesOf(before(axis)), stride }));
     return [{ positions: readColumns(source, count, columns) }];
   }
   if (encoding !== 'ascii') throw malformed(`the header gives the unknown encoding ${quote(encoding)}.`);
-  const columns = axes.map((axis) => before(axis).reduce((sum, field) => sum + field.count, 0));
+  const columns = axes.map((axis) => before(axis).reduce((sum, channel) => sum + channel.count, 0));
   checkLimit('headerBytes', Math.max(...columns), 'values in front of a coordinate');
   return [{ positions: readRows(new Scanner(source, end), count, columns) }];
 }

@@ -28,7 +28,7 @@ export function normalise(values: Float32Array | Float64Array, { normalized, com
 
 /** Reads the numbers of a document's accessors, checking each range before it allocates for it. */
 export class Accessors {
-  private readonly views = new Map<number, Uint8Array>();
+  private readonly views = new Map<number, Promise<Uint8Array>>();
   private valuesRead = 0;
 
   private readonly document: Document;
@@ -37,10 +37,8 @@ export class Accessors {
     this.document = document;
   }
 
-  async view(index: number): Promise<Uint8Array> {
-    const bytes = this.views.get(index) ?? (await this.unpack(index));
-    this.views.set(index, bytes);
-    return bytes;
+  view(index: number): Promise<Uint8Array> {
+    return this.views.getOrInsertComputed(index, () => this.unpack(index));
   }
 
   private async unpack(index: number): Promise<Uint8Array> {

@@ -82,15 +82,8 @@ function readChunks(source: Source): Uint8Array[] {
   return chunks;
 }
 
-function decodeBase64(text: string): Uint8Array {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return bytes;
-}
-
 function loadBuffer(uri: string, readBeside: ReadBeside): Uint8Array {
-  if (uri.startsWith('data:')) return decodeBase64(uri.slice(uri.indexOf(',') + 1));
+  if (uri.startsWith('data:')) return Uint8Array.fromBase64(uri.slice(uri.indexOf(',') + 1));
   // Some exporters leave the name unescaped, so a percent sign may stand for itself.
   const path = uri.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replaceAll('\\', '/');
   if (/^([a-z][a-z\d+.-]*:|\/)/i.test(path) || path.split('/').includes('..')) {
@@ -109,15 +102,14 @@ export function openDocument(source: Source, readBeside: ReadBeside): Document {
   if (!json.asset.version.startsWith('2')) throw unsupported('it is not glTF 2.0, the only version that can be read.');
   const buffers = new Map<string | undefined, Uint8Array>([[undefined, binary]]);
   let loaded = 0;
+  const load = (uri = ''): Uint8Array => {
+    const bytes = loadBuffer(uri, readBeside);
+    loaded += bytes.length;
+    checkLimit('unpackedBytes', loaded, 'or more bytes of buffers');
+    return bytes;
+  };
   const bytesOf = ({ buffer, byteOffset = 0, byteLength }: Range): Uint8Array => {
-    const { uri } = json.buffers[buffer];
-    if (uri !== undefined && !buffers.has(uri)) {
-      const bytes = loadBuffer(uri, readBeside);
-      loaded += bytes.length;
-      checkLimit('unpackedBytes', loaded, 'or more bytes of buffers');
-      buffers.set(uri, bytes);
-    }
-    const bytes = buffers.get(uri);
+    const bytes = buffers.getOrInsertComputed(json.buffers[buffer].uri, load);
     if (!bytes || !(byteOffset >= 0 && byteLength >= 0)) throw malformed('a buffer view points at no data.');
     if (byteOffset + byteLength > bytes.length) throw cutShort('a buffer is shorter than the file says');
     return bytes.subarray(byteOffset, byteOffset + byteLength);

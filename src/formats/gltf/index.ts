@@ -108,22 +108,14 @@ async function readScene(source: Source, readBeside: ReadBeside): Promise<Shape>
 
   const accessors = new Accessors(document);
   const assembly = new Assembly();
-  const meshes = new Map<number, Shape[]>();
-  const partsOf = async (mesh: number): Promise<Shape[]> => {
-    const parts = meshes.get(mesh) ?? [];
-    if (meshes.has(mesh)) return parts;
-    for (const primitive of json.meshes[mesh].primitives)
-      parts.push(...(await readPrimitive(json, accessors, primitive)));
-    meshes.set(mesh, parts);
-    return parts;
-  };
+  const parts = new Map<Primitive, Promise<Shape[]>>();
   const place = async (node: SceneNode, above: Transform, depth: number): Promise<void> => {
     assembly.visit(depth);
     const transform = compose(above, localTransform(node));
-    if (node.mesh !== undefined) {
-      const parts = await partsOf(node.mesh);
+    for (const primitive of node.mesh === undefined ? [] : json.meshes[node.mesh].primitives) {
+      const read = await parts.getOrInsertComputed(primitive, () => readPrimitive(json, accessors, primitive));
       for await (const instance of instances(accessors, node)) {
-        for (const part of parts) assembly.place(part, compose(transform, instance));
+        for (const part of read) assembly.place(part, compose(transform, instance));
       }
     }
     for (const child of node.children ?? []) await place((json.nodes as SceneNode[])[child], transform, depth + 1);

@@ -12,14 +12,6 @@ export interface NumberType {
   get(view: DataView, at: number, littleEndian: boolean): number;
 }
 
-function halfFloat(bits: number): number {
-  const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 31;
-  const fraction = bits & 1023;
-  if (exponent === 31) return fraction ? Number.NaN : sign * Infinity;
-  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
-}
-
 /** By NumPy's names: signed, unsigned or float, then the size in bytes. */
 export const NUMBER_TYPES: Record<string, NumberType> = {
   i1: { bytes: 1, get: (view, at) => view.getInt8(at) },
@@ -30,7 +22,7 @@ export const NUMBER_TYPES: Record<string, NumberType> = {
   u4: { bytes: 4, get: (view, at, little) => view.getUint32(at, little) },
   i8: { bytes: 8, get: (view, at, little) => Number(view.getBigInt64(at, little)) },
   u8: { bytes: 8, get: (view, at, little) => Number(view.getBigUint64(at, little)) },
-  f2: { bytes: 2, get: (view, at, little) => halfFloat(view.getUint16(at, little)) },
+  f2: { bytes: 2, get: (view, at, little) => view.getFloat16(at, little) },
   f4: { bytes: 4, get: (view, at, little) => view.getFloat32(at, little) },
   f8: { bytes: 8, get: (view, at, little) => view.getFloat64(at, little) },
 };

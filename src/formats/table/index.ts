@@ -3,7 +3,7 @@ import { POSE_ROWS } from '../limits.ts';
 import { malformed, unsupported } from '../parsing/faults.ts';
 import { decodeText, readStart, type Source } from '../source.ts';
 import { cellValue, isComment, splitCells } from './cells.ts';
-import { findTable, isCount, parseRow, sampleLines, type Table } from './layout.ts';
+import { findTable, isCount, parseRow, sampleLines, type TextTable } from './dialect.ts';
 import { isMadeUp, parseColumnNames } from './names.ts';
 import { readTableRows } from './rows.ts';
 
@@ -22,7 +22,7 @@ export function read(source: Source): Shape[] {
 }
 
 /** Whether the line above the rows names each column, as something other than a coordinate. */
-function namesOtherColumns({ above, row }: Table): boolean {
+function namesOtherColumns({ above, row }: TextTable): boolean {
   const names = splitCells(above.at(-1)?.text ?? '', row.separator);
   if (names.length !== row.cells.length || (row.separator === ' ' && isComment(names[0]))) return false;
   return !names.every((name) => isMadeUp(name) || cellValue(name) !== undefined);
@@ -32,11 +32,11 @@ function namesOtherColumns({ above, row }: Table): boolean {
 export function holdsShapes(source: Source): boolean {
   if (isRaster(source)) return false;
   const table = findTable(source);
-  const lines: string[] = [];
-  for (const { text, offset } of sampleLines(source)) {
-    if (offset >= (table?.start ?? 0) && !isComment(text) && !isCount(text)) lines.push(text);
-    if (lines.length === JUDGED_LINES) break;
-  }
+  const lines = sampleLines(source)
+    .filter(({ text, offset }) => offset >= (table?.start ?? 0) && !isComment(text) && !isCount(text))
+    .map(({ text }) => text)
+    .take(JUDGED_LINES)
+    .toArray();
   // A header that has lost its rows is a damaged scan.
   if (!table) return lines.length === 1 && parseColumnNames(lines[0])?.columns[0] === 0;
   const isRow = (text: string) =>

@@ -3,7 +3,7 @@ import { PointList } from '../parsing/points.ts';
 import { isLineEnd, Scanner } from '../parsing/scanner.ts';
 import type { Source } from '../source.ts';
 import { cellValue, isComment, plainNumber, splitCells } from './cells.ts';
-import { isCount, type Layout } from './layout.ts';
+import { type Dialect, isCount } from './dialect.ts';
 
 const TAB = 9;
 const SPACE = 32;
@@ -26,25 +26,25 @@ class RowReader {
   private readonly separator: number;
   private promised: number;
 
-  private readonly layout: Layout;
+  private readonly dialect: Dialect;
   private readonly numbered: boolean;
 
-  constructor(source: Source, layout: Layout, numbered: boolean) {
-    this.layout = layout;
+  constructor(source: Source, dialect: Dialect, numbered: boolean) {
+    this.dialect = dialect;
     this.numbered = numbered;
-    this.scanner = new Scanner(source, layout.start);
+    this.scanner = new Scanner(source, dialect.start);
     this.scanner.decimalMark = UNKNOWN_MARK;
-    const columns = numbered ? [1, 2, 3, 0] : layout.columns;
+    const columns = numbered ? [1, 2, 3, 0] : dialect.columns;
     this.slots = new Int8Array(Math.max(...columns) + 1).fill(UNUSED);
     for (const [slot, column] of columns.entries()) this.slots[column] = slot;
-    this.separator = layout.separator.charCodeAt(0);
-    this.promised = layout.promised ?? 0;
+    this.separator = dialect.separator.charCodeAt(0);
+    this.promised = dialect.promised ?? 0;
   }
 
   /** The points; undefined if the first column was taken for a row number and is none. */
   read(): Float64Array | undefined {
     const { scanner, values, numbered } = this;
-    const longestStep = this.layout.numbering === 'rising' ? Infinity : 1;
+    const longestStep = this.dialect.numbering === 'rising' ? Infinity : 1;
     const points = new PointList(scanner);
     let previous = 0;
     while (scanner.nextLine()) {
@@ -75,7 +75,7 @@ class RowReader {
       } else if (startsOddly(first)) return false;
       else scanner.skipWord();
     }
-    for (let column = slots.length; column < this.layout.leastWidth; column++) {
+    for (let column = slots.length; column < this.dialect.leastWidth; column++) {
       if (isLineEnd(scanner.skipBlanks())) return false;
       scanner.skipWord();
     }
@@ -108,32 +108,32 @@ class RowReader {
     let width = slots.length;
     for (; !isLineEnd(byte); byte = bytes[++at]) if (byte === separator && !isLineEnd(bytes[at + 1])) width++;
     scanner.at = at;
-    return separator !== COMMA || width <= this.layout.mostWidth;
+    return separator !== COMMA || width <= this.dialect.mostWidth;
   }
 
   /** False for a line that holds no point. */
   private readUnusualRow(): boolean {
-    const { scanner, slots, layout } = this;
+    const { scanner, slots, dialect } = this;
     const line = scanner.line();
     // DOS ends a text file with Ctrl-Z.
-    if (isComment(line.trimStart()) || line.trim() === layout.header?.trim() || line === '\x1a') return false;
-    let cells = splitCells(line, layout.separator);
+    if (isComment(line.trimStart()) || line.trim() === dialect.header?.trim() || line === '\x1a') return false;
+    let cells = splitCells(line, dialect.separator);
     if (cells.length === 0) return false;
     // A PTS file has a count in front of each of its scans.
-    if (layout.promised !== undefined && isCount(line)) {
+    if (dialect.promised !== undefined && isCount(line)) {
       this.promised += Number.parseInt(line, 10);
       return false;
     }
-    if (this.separator === TAB && (cells.length > layout.mostWidth || cells.some((cell) => cell.includes(' ')))) {
+    if (this.separator === TAB && (cells.length > dialect.mostWidth || cells.some((cell) => cell.includes(' ')))) {
       // Tabs that only line numbers up separate like spaces.
       const words = splitCells(line, ' ');
-      if (words.length === layout.leastWidth) cells = words;
+      if (words.length === dialect.leastWidth) cells = words;
     }
-    const written = line.split(layout.separator).length;
+    const written = line.split(dialect.separator).length;
     const short =
-      this.separator === SPACE ? cells.length < layout.leastWidth : Math.max(written, cells.length) < slots.length;
-    if (short || (this.separator === COMMA && cells.length > layout.mostWidth)) {
-      throw scanner.fault(`${quote(line)} does not have the ${layout.leastWidth} values of the first row`);
+      this.separator === SPACE ? cells.length < dialect.leastWidth : Math.max(written, cells.length) < slots.length;
+    if (short || (this.separator === COMMA && cells.length > dialect.mostWidth)) {
+      throw scanner.fault(`${quote(line)} does not have the ${dialect.leastWidth} values of the first row`);
     }
     slots.forEach((slot, column) => {
       if (slot !== UNUSED) this.values[slot] = this.number(cells[column] ?? '', slot);
@@ -161,7 +161,7 @@ class RowReader {
 /** Whether a cell that is not read starts with a quote, or with what may be a comment. */
 const startsOddly = (byte: number): boolean => byte === QUOTE || byte === HASH || byte === PERCENT || byte === SLASH;
 
-export function readTableRows(source: Source, layout: Layout): Float64Array {
-  const withoutRowNumbers = layout.numbering && new RowReader(source, layout, true).read();
-  return withoutRowNumbers ?? (new RowReader(source, layout, false).read() as Float64Array);
+export function readTableRows(source: Source, dialect: Dialect): Float64Array {
+  const withoutRowNumbers = dialect.numbering && new RowReader(source, dialect, true).read();
+  return withoutRowNumbers ?? (new RowReader(source, dialect, false).read() as Float64Array);
 }

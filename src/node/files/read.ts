@@ -38,25 +38,14 @@ function fileSource(descriptor: number, size: number): Source {
 }
 
 /** Reads are synchronous: parsing holds the thread anyway, and a trip to the I/O pool costs more than a small file. */
-function openSource(path: string, shownAs = path): { descriptor: number; source: Source } {
-  const descriptor = openFile(path, shownAs);
-  try {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
-    return { descriptor, source: fileSource(descriptor, stats.size) };
-  } catch (error) {
-    closeSync(descriptor);
-    throw error;
-  }
-}
-
-async function withFile<T>(path: string, use: (source: Source) => Promise<T>): Promise<T> {
-  const { descriptor, source } = openSource(path);
-  try {
-    return await use(source);
-  } finally {
-    closeSync(descriptor);
-  }
+function openSource(path: string, shownAs = path): Source & Disposable {
+  using opened = new DisposableStack();
+  const descriptor = opened.adopt(openFile(path, shownAs), closeSync);
+  const stats = fstatSync(descriptor);
+  if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+  const source = fileSource(descriptor, stats.size);
+  const kept = opened.move();
+  return { ...source, [Symbol.dispose]: () => kept.dispose() };
 }
 
 function isWithin(folder: string, path: string): boolean {
@@ -73,20 +62,22 @@ function readBeside(path: string, name: string): Uint8Array | undefined {
   if (!isWithin(realpathSync(dirname(path)), real) && dirname(real) !== dirname(realpathSync(path))) {
     throw new ShapeprintError('unsupported', `${quote(name)} links to a file outside its folder, and is not loaded.`);
   }
-  const { descriptor, source } = openSource(real, quote(name));
-  try {
-    return readBytes(source);
-  } finally {
-    closeSync(descriptor);
-  }
+  using source = openSource(real, quote(name));
+  return readBytes(source);
 }
 
 /** Reads all shapes of a file. */
-export const readShapes = (path: string): Promise<ShapeFile> =>
-  withFile(path, (source) => parseShapes(source, path, { readBeside: (name) => readBeside(path, name) }));
+export async function readShapes(path: string): Promise<ShapeFile> {
+  using source = openSource(path);
+  return await parseShapes(source, path, { readBeside: (name) => readBeside(path, name) });
+}
 
 /** Whether a file that was found in a folder is a 3D file, sound or damaged, and not a README or a list. */
-export const holdsShapes = (path: string): Promise<boolean> => isMeantAsShape(path, (look) => withFile(path, look));
+export const holdsShapes = (path: string): Promise<boolean> =>
+  isMeantAsShape(path, async (look) => {
+    using source = openSource(path);
+    return await look(source);
+  });
 
 /** Reads a file that holds exactly one shape. */
 export async function readShape(path: string): Promise<Shape> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { systemCause } from './system-errors.ts';
@@ -17,13 +17,7 @@ export async function writeAtomically(path: string, contents: Contents): Promise
   const draft = join(dirname(target), `.${randomUUID()}.part`);
   try {
     await mkdir(dirname(target), { recursive: true });
-    const file = await open(draft, 'wx', existing?.mode);
-    try {
-      await writeFile(file, contents);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
+    await writeFile(draft, contents, { flag: 'wx', mode: existing?.mode, flush: true });
     await rename(draft, target);
   } catch (thrown) {
     await rm(draft).catch(() => {});

@@ -23,7 +23,7 @@ export interface Row {
   first: number;
 }
 
-export interface Layout {
+export interface Dialect {
   /** Where the first row starts. */
   start: number;
   separator: Separator;
@@ -141,14 +141,14 @@ function withoutPadding({ row, next }: { row: Row; next?: Row }): Row {
   return (padded && next?.cells.filter(Boolean).length === values.length && parseRow(values.join(' '))) || row;
 }
 
-export interface Table extends Layout {
+export interface TextTable extends Dialect {
   /** The lines in front of the first row. */
   above: Line[];
   row: Row;
 }
 
 /** Works out from the first lines where a text file's points start and which columns hold them. */
-export function findTable(source: Source): Table | undefined {
+export function findTable(source: Source): TextTable | undefined {
   const found = findFirstRow(source);
   if (!found) return undefined;
   const row = withoutPadding(found);
