@@ -1,11 +1,11 @@
-import { DEFAULT_THRESHOLD } from '../compare/decide.ts';
 import { ShapeprintError } from '../errors.ts';
 import { type Calibration, thresholdForFar } from '../evaluate/calibrate.ts';
 import type { Trial } from '../evaluate/trials.ts';
 import { runTrials } from '../node/evaluation/trials.ts';
 import type { Sources } from '../node/files/inputs.ts';
 import { findLabelled, type LabelOptions } from '../node/files/labels.ts';
-import { methodOfGallery, openGallery, openSearch } from '../node/galleries/open.ts';
+import { matcherOf } from '../node/galleries/matcher.ts';
+import { openGallery, openSearch } from '../node/galleries/open.ts';
 import { orThrow } from '../results.ts';
 import type { IdentifyOptions } from './identify.ts';
 
@@ -24,8 +24,7 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
   if (!(far > 0 && far < 1)) throw new ShapeprintError('bad-option', '--far must be between 0 and 1, such as 0.001.');
   const gallery = await openGallery(options);
   const ids = (await gallery.identities()).map(({ id }) => id);
-  const method = await methodOfGallery(options);
-  const usual = await defaultThreshold(options);
+  const { method, defaultThreshold: usual } = await matcherOf(await openSearch(options), {});
   let inputs = await findLabelled(sources, { ...options, method });
   let trials: Trial[] = [];
   for (let top = FIRST_DEPTH + Math.floor(DEEPENING * far * ids.length); ; top *= DEEPENING) {
@@ -52,10 +51,5 @@ export async function calibrate(sources: Sources, options: CalibrateOptions): Pr
 /** Returns a gallery to the default threshold. */
 export async function resetCalibration(options: IdentifyOptions = {}): Promise<Pick<Calibration, 'threshold'>> {
   await (await openGallery(options)).setThreshold(null);
-  return { threshold: await defaultThreshold(options) };
-}
-
-async function defaultThreshold(options: IdentifyOptions): Promise<number> {
-  const siamese = await (await openSearch(options)).siamese();
-  return siamese?.settings.method === 'landmarks' ? siamese.threshold : DEFAULT_THRESHOLD;
+  return { threshold: (await matcherOf(await openSearch(options), {})).defaultThreshold };
 }

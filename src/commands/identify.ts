@@ -1,24 +1,13 @@
 import { checkCounts } from '../counts.ts';
 import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
-import {
-  type GalleryOptions,
-  methodOfGallery,
-  noOwnScore,
-  openGallery,
-  openSearch,
-  refreshCaches,
-} from '../node/galleries/open.ts';
+import { type MatcherOptions, matcherOf } from '../node/galleries/matcher.ts';
+import { type GalleryOptions, openGallery, openSearch, refreshCaches } from '../node/galleries/open.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../node/threads/map-shapes.ts';
 import { defineTask } from '../node/threads/task.ts';
-import { type Identification, identifyProbe } from '../recognise/identify.ts';
+import type { Identification } from '../recognise/identify.ts';
 import { type Failure, type Results, results } from '../results.ts';
-import { prepareProbe } from '../surface/readings.ts';
 
-export interface IdentifyOptions extends ShapeOptions, GalleryOptions {
-  /** How many candidates to list; 5 by default. */
-  top?: number;
-  /** Lets a Siamese matcher's own score decide, with no geometric verdict. */
-  ownScore?: boolean;
+export interface IdentifyOptions extends ShapeOptions, GalleryOptions, Pick<MatcherOptions, 'top' | 'ownScore'> {
   /** Hands the files to the gallery's workers, which must see them at the same paths. */
   queue?: boolean;
 }
@@ -36,7 +25,8 @@ export function identify(sources: Sources, options: IdentifyOptions = {}): Resul
   async function* run() {
     checkCounts({ top: options.top });
     await refreshCaches(await openGallery(options), options);
-    const inputs = await findInputs(sources, { ...options, method: await methodOfGallery(options) });
+    const { method } = await matcherOf(await openSearch(options), options);
+    const inputs = await findInputs(sources, { ...options, method });
     if (options.queue)
       yield* (await import('../node/galleries/queued.ts')).runQueued<Identified>('identify', inputs, options);
     else yield* identifyEach(inputs, options);
@@ -51,23 +41,11 @@ export function identifyEach(inputs: Input[], options: IdentifyOptions): AsyncGe
   return mapShapes(task, inputs, options);
 }
 
-export const identifyTask = defineTask(
+const identifyTask = defineTask(
   import.meta.url,
   async (options: IdentifyOptions): Promise<ShapeWork<Identification>> => {
-    const { gallery, seed, top } = options;
-    checkCounts({ top });
-    const search = await openSearch({ gallery });
-    const siamese = await search.siamese();
-    if (siamese) {
-      const identifyShape = await (await import('../node/training/siamese-matcher.ts')).siameseIdentifier(
-        siamese,
-        search,
-        options,
-      );
-      return ({ shape }) => identifyShape(shape);
-    }
-    if (options.ownScore) throw noOwnScore();
-    const index = await search.searchIndex();
-    return ({ shape }) => identifyProbe(prepareProbe(shape, { seed }), index, { top, threshold: search.threshold });
+    checkCounts({ top: options.top });
+    const identifyShape = await (await matcherOf(await openSearch(options), options)).identifier();
+    return ({ shape }) => identifyShape(shape);
   },
 );

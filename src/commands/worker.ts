@@ -74,7 +74,10 @@ export async function worker(options: WorkerOptions): Promise<Worker> {
 }
 
 const jobTask = defineTask(import.meta.url, async (gallery: string): Promise<Work<Job, Outcome>> => {
-  const [{ enrollEach }, { identifyEach }] = [await import('./enroll.ts'), await import('./identify.ts')];
+  const [{ enrollEach }, { identifyEach }] = [
+    await import('../node/galleries/enrolment.ts'),
+    await import('./identify.ts'),
+  ];
   return async ({ command, input, options }) => {
     const warnings: string[] = [];
     const settings = { ...options, gallery, threads: 1, onWarning: (text: string) => void warnings.push(text) };

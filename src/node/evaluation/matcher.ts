@@ -8,12 +8,13 @@ import { findLabelled, type LabelOptions } from '../files/labels.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { type ReportOptions, writeReport } from '../files/report.ts';
 import { writeAtomically } from '../files/write.ts';
-import { DEFAULT_GALLERY, methodOfGallery, openGallery } from '../galleries/open.ts';
+import { matcherOf } from '../galleries/matcher.ts';
+import { DEFAULT_GALLERY, openGallery, openSearch } from '../galleries/open.ts';
 import { runTrials, type TrialOptions } from './trials.ts';
 
 /** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
 const DEFAULT_TOP = 10;
-/** A Siamese matcher's own scores cost next to nothing, so only memory limits them. */
+/** Scores that need no alignment cost next to nothing, so only memory limits them. */
 const OWN_SCORE_TOP = 500;
 
 export interface MatcherEvaluationOptions extends TrialOptions, LabelOptions, ReportOptions {
@@ -28,15 +29,15 @@ export interface MatcherEvaluation extends MatcherMeasures {
 
 /** Measures how well a gallery recognises labelled probes. One whose id is not enrolled is a stranger. */
 export async function evaluateMatcher(sources: Sources, options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
-  const method = await methodOfGallery(options);
+  const { method } = await matcherOf(await openSearch(options), options);
   return measureGallery(await findLabelled(sources, { ...options, method }, 'test'), options);
 }
 
 export async function measureGallery(inputs: Input[], options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
   const { scores, report, labels, seed, onWarning } = options;
   const ids = (await (await openGallery(options)).identities()).map(({ id }) => id);
-  const alignsNothing = options.ownScore || (await methodOfGallery(options)) === 'landmarks';
-  const { top = alignsNothing ? OWN_SCORE_TOP : DEFAULT_TOP } = options;
+  const { aligns } = await matcherOf(await openSearch(options), options);
+  const { top = aligns ? DEFAULT_TOP : OWN_SCORE_TOP } = options;
   const read = [options.gallery ?? DEFAULT_GALLERY, labels, ...inputs.map(({ file }) => file)];
   checkOutputs([scores, report], read);
   const { trials, failures } = await runTrials(inputs, { ...options, top });

@@ -2,7 +2,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { enrollInputs } from '../../commands/enroll.ts';
 import type { ProtocolOptions } from '../../commands/evaluate.ts';
 import { learnMatcher } from '../../commands/train.ts';
 import { ShapeprintError } from '../../errors.ts';
@@ -12,6 +11,7 @@ import { type Failure, isFailure, orThrow, results } from '../../results.ts';
 import type { Input } from '../files/inputs.ts';
 import { labelOf } from '../files/labels.ts';
 import { writeAtomically } from '../files/write.ts';
+import { enrollInputs } from '../galleries/enrolment.ts';
 import { type MatcherEvaluation, measureGallery } from './matcher.ts';
 
 /** The percentage of the identities that train a method's matcher. */

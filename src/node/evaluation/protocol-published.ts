@@ -1,6 +1,5 @@
 // The IIT Indore report's protocol: draw subsets of every scan, and only then split them into training and test.
 import { join } from 'node:path';
-import { enrollInputs } from '../../commands/enroll.ts';
 import type { ProtocolOptions } from '../../commands/evaluate.ts';
 import { methodSettings } from '../../describe/methods.ts';
 import { ShapeprintError } from '../../errors.ts';
@@ -15,14 +14,15 @@ import { randomSubset } from '../../learn/augment.ts';
 import { encodeModel } from '../../learn/model-file.ts';
 import { codeOf, rankIds, type SiameseModel } from '../../learn/siamese.ts';
 import { trainSiamese } from '../../learn/train-siamese.ts';
+import { decide } from '../../published/node/matcher.ts';
 import { type Failure, orThrow, results } from '../../results.ts';
 import type { Input } from '../files/inputs.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { writeReport } from '../files/report.ts';
 import { writeAtomically } from '../files/write.ts';
+import { enrollInputs } from '../galleries/enrolment.ts';
 import { loadShapes } from '../threads/map-shapes.ts';
 import { describeSamples, readScans, type Sample, type Scan, samplesById } from '../training/samples.ts';
-import { decide } from '../training/siamese-matcher.ts';
 import { headOptions } from '../training/train-siamese.ts';
 import { inTemporaryFolder } from './protocol-default.ts';
 import { runTrials } from './trials.ts';

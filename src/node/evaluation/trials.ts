@@ -1,4 +1,4 @@
-import { type IdentifyOptions, identifyTask } from '../../commands/identify.ts';
+import { checkCounts } from '../../counts.ts';
 import { ShapeprintError } from '../../errors.ts';
 import type { Trial } from '../../evaluate/trials.ts';
 import { keyOf } from '../../gallery/key.ts';
@@ -6,12 +6,13 @@ import type { Identification } from '../../recognise/identify.ts';
 import { type Failure, isFailure, orThrow } from '../../results.ts';
 import type { Input } from '../files/inputs.ts';
 import { labelOf } from '../files/labels.ts';
-import { openGallery, openSearch, refreshCaches } from '../galleries/open.ts';
-import { mapShapes, type ShapeWork } from '../threads/map-shapes.ts';
-import { defineTask, startTask } from '../threads/task.ts';
+import { type MatcherOptions, matcherOf } from '../galleries/matcher.ts';
+import { type GalleryOptions, openGallery, openSearch, refreshCaches } from '../galleries/open.ts';
+import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
+import { defineTask } from '../threads/task.ts';
 import { turnAtRandom } from './turn.ts';
 
-export interface TrialOptions extends IdentifyOptions {
+export interface TrialOptions extends ShapeOptions, GalleryOptions, Pick<MatcherOptions, 'top' | 'ownScore'> {
   /** Turns each probe by a random rotation of its own first. */
   rotate?: boolean;
 }
@@ -27,6 +28,7 @@ export interface Trials {
 /** Identifies labelled probes. One that is itself enrolled, or was trained on, would flatter every measure, and stops the run. */
 export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
   const { gallery, seed, top, ownScore, rotate } = options;
+  checkCounts({ top });
   await refreshCaches(await openGallery(options), options);
   const config = { gallery, seed, top, ownScore, rotate };
   const task = trialTask(config, 'identifying');
@@ -44,13 +46,12 @@ export async function runTrials(inputs: Input[], options: TrialOptions): Promise
 }
 
 const trialTask = defineTask(import.meta.url, async (options: TrialOptions): Promise<ShapeWork<Outcome>> => {
-  const [gallery, identify] = [await openGallery(options), await startTask(identifyTask(options, 'identifying'))];
   const search = await openSearch(options);
-  const trainedOn = new Set(((await search.siamese()) ?? (await search.model()))?.trainedOn);
-  return async (loaded) => {
-    const { shape, input } = loaded;
+  const matcher = await matcherOf(search, options);
+  const [identify, trainedOn] = [await matcher.identifier(), new Set(await matcher.trainedOn())];
+  return async ({ shape, input }) => {
     const key = keyOf(shape);
-    const [holder] = await gallery.idsOf(key);
+    const [holder] = await search.gallery.idsOf(key);
     if (holder !== undefined) {
       throw new ShapeprintError(
         'enrolled-probe',
@@ -60,7 +61,7 @@ const trialTask = defineTask(import.meta.url, async (options: TrialOptions): Pro
     if (trainedOn.has(key))
       throw new ShapeprintError('trained-probe', 'the model was trained on this very scan. Probes must be new scans.');
     const posed = options.rotate ? turnAtRandom(shape, options.seed) : shape;
-    const { id, ambiguous, threshold, candidates } = await identify({ ...loaded, shape: posed });
+    const { id, ambiguous, threshold, candidates } = await identify(posed);
     return {
       truth: labelOf(input, shape),
       named: id,

@@ -38,13 +38,3 @@ export function checkId(id: string): string {
   if (/\p{Cc}/u.test(id)) throw new ShapeprintError('bad-option', 'an id cannot hold control characters.');
   return id;
 }
-
-/** The method of a gallery's Siamese matcher, which decides the files that it takes. */
-export const methodOfGallery = async (options: GalleryOptions): Promise<string | undefined> =>
-  (await (await openSearch(options)).siamese())?.settings.method;
-
-export const noOwnScore = (): ShapeprintError =>
-  new ShapeprintError(
-    'bad-option',
-    '--own-score needs a gallery whose model is of the pointnet, elm or landmarks method.',
-  );

@@ -1,0 +1,79 @@
+import { DEFAULT_THRESHOLD } from '../../compare/decide.ts';
+import { ShapeprintError } from '../../errors.ts';
+import type { MatcherFile } from '../../gallery/model.ts';
+import type { Search } from '../../gallery/search.ts';
+import type { Shape } from '../../geometry/shape.ts';
+import { type Identification, identifyProbe } from '../../recognise/identify.ts';
+import { type Verification, verifyProbe } from '../../recognise/verify.ts';
+import { encodeSurface } from '../../surface/codec.ts';
+import { type Probe, prepareProbe, prepareReference } from '../../surface/readings.ts';
+import type { Surface } from '../../surface/surface.ts';
+
+export interface MatcherOptions {
+  seed?: number;
+  /** How many candidates to list; 5 by default. */
+  top?: number;
+  /** Lets the score of a published method's model decide, with no geometric verdict. */
+  ownScore?: boolean;
+  /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
+  tolerance?: number;
+  /** A PLY file to write: the probe on the reference, coloured by deviation. */
+  deviation?: string;
+}
+
+/** A matcher that aligns nothing gives only the fields that are always there. */
+export type Verdict = Pick<Verification, 'match' | 'threshold' | 'score' | 'mirrored'> & Partial<Verification>;
+
+/** How shapes are stored and compared: by their surfaces, unless a gallery's model brings another way. */
+export interface Matcher<Reference = unknown, Reading = object> {
+  /** The method of that model, which decides the files to take. */
+  method?: string;
+  aligns: boolean;
+  /** Holds until the gallery is calibrated. */
+  defaultThreshold: number;
+  /** The keys of the scans that its model learned from. */
+  trainedOn(): Promise<string[] | undefined>;
+  /** What a gallery keeps of a shape. */
+  store(shape: Shape): { surface: Uint8Array; code?: Uint8Array };
+  /** Reads what a search of the gallery needs. `only` narrows the search to some ids. */
+  identifier(only?: Set<string>): Promise<(shape: Shape) => Identification | Promise<Identification>>;
+  enrolled(id: string): Promise<Reference[]>;
+  reference(shape: Shape): Reference;
+  probe(shape: Shape): Reading;
+  verify(probe: Reading, references: Reference[]): Promise<Verdict>;
+}
+
+/** The matcher of a gallery, or of the model that it is about to be given. Two files need no gallery. */
+export async function matcherOf(search: Search | undefined, options: MatcherOptions, given?: MatcherFile) {
+  const bySurface: Matcher = surfaceMatcher(search, options);
+  if (given ? given.name !== 'model' : await search?.siamese()) {
+    return (await import('../../published/node/matcher.ts')).matcherOver(bySurface, search as Search, options, given);
+  }
+  if (!options.ownScore) return bySurface;
+  throw new ShapeprintError(
+    'bad-option',
+    '--own-score needs a gallery whose model is of the pointnet, elm or landmarks method.',
+  );
+}
+
+function surfaceMatcher(lender: Search | undefined, { seed, top, tolerance }: MatcherOptions): Matcher<Surface, Probe> {
+  const [search, threshold] = [lender as Search, lender?.threshold];
+  const probe = (shape: Shape) => prepareProbe(shape, { seed });
+  const reference = (shape: Shape) => prepareReference(shape, { seed });
+  return {
+    aligns: true,
+    defaultThreshold: DEFAULT_THRESHOLD,
+    trainedOn: async () => (await search.model())?.trainedOn,
+    store: (shape) => ({ surface: encodeSurface(reference(shape)) }),
+    async identifier(only) {
+      const whole = await (only ? search.index() : search.searchIndex());
+      const index = only ? { ...whole, entries: whole.entries.filter(({ id }) => only.has(id)) } : whole;
+      return (shape) => identifyProbe(probe(shape), index, { top, threshold });
+    },
+    enrolled: async (id) => search.load(await search.gallery.keysOf(id)),
+    reference,
+    probe,
+    verify: async (readings, surfaces) =>
+      verifyProbe(readings, surfaces, { threshold, tolerance, template: await lender?.model() }),
+  };
+}
