@@ -47,7 +47,10 @@ for (const [name, write] of Object.entries(WRITERS)) {
 
 test('survey coordinates, and the unit, survive PLY and text', async () => {
   const positions = Float64Array.of(500123.456789, 5412345.678912, 310.001);
-  const written = await read('a.ply', encodePly({ positions, unit: 'US survey foot' }, Uint8Array.of(1, 2, 3)));
+  const written = await read(
+    'a.ply',
+    encodePly({ positions, unit: 'US survey foot' }, { colours: Uint8Array.of(1, 2, 3) }),
+  );
   assert.deepEqual(written, { positions, unit: 'US survey foot' });
   assert.deepEqual((await read('a.obj', `v ${positions.join(' ')}`)).positions, positions);
 });

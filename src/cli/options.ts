@@ -49,4 +49,7 @@ export const galleryOption = (): Option =>
 export const ownScoreOption = (): Option =>
   new Option('--own-score', "let a pointnet or elm matcher's own score decide, with no geometric verdict");
 
+export const forceOption = (): Option =>
+  new Option('--force', 'replace a file that is not an earlier output of this kind');
+
 export const queueOption = (): Option => new Option('--queue', 'let the workers of a postgres:// gallery do the work');

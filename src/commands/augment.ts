@@ -6,7 +6,7 @@ import { seededRandom } from '../geometry/random.ts';
 import { type AugmentationType, randomSubset, subsetsOfScan } from '../learn/augment.ts';
 import { type Input, refuse, type Sources } from '../node/files/inputs.ts';
 import { findLabelled, type LabelOptions, labelOf, splitOf, stemOf } from '../node/files/labels.ts';
-import { checkOutputs } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
@@ -16,7 +16,7 @@ import { attempt, type Failure, type Results, results } from '../results.ts';
 /** As in the IIT Indore report. */
 const DEFAULT_SUBSAMPLES = 21;
 
-export interface AugmentOptions extends ShapeOptions, LabelOptions {
+export interface AugmentOptions extends ShapeOptions, LabelOptions, OutputOptions {
   /** The folder to write to. */
   out: string;
   /** Type 1 makes `subsamples` for each identity, taking its scans in turn. Type 2, the default, for each scan. */
@@ -44,10 +44,7 @@ export function augment(sources: Sources, options: AugmentOptions): Results<Augm
     checkCounts({ subsamples: options.subsamples, points: options.points });
     const inputs = await findLabelled(sources, options);
     const jobs = plan(inputs, options);
-    checkOutputs(
-      jobs.flatMap(({ paths }) => paths),
-      inputs.map(({ file }) => file),
-    );
+    checkOutputs({ subset: jobs.flatMap(({ paths }) => paths) }, inputs, options);
     const { seed, unit, points } = options;
     const task = augmentTask({ seed, unit, points }, 'augmenting');
     yield* mapInOrder(task, jobs, options);
@@ -84,7 +81,10 @@ const augmentTask = defineTask(
         const shape = await loadShape(input, unit);
         const random = seededRandom(seed);
         for (const path of paths) {
-          await writeAtomically(path, encodePly({ positions: randomSubset(shape, points, random), unit: shape.unit }));
+          await writeAtomically(
+            path,
+            encodePly({ positions: randomSubset(shape, points, random), unit: shape.unit }, { origin: 'augment' }),
+          );
         }
         return { file: input.file, id, written: paths };
       });

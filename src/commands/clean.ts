@@ -7,7 +7,7 @@ import { flattenSpikes, removeStrays } from '../geometry/clean.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
 import { stemOf } from '../node/files/labels.ts';
-import { checkOutputs } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
@@ -15,7 +15,7 @@ import { defineTask, type Work } from '../node/threads/task.ts';
 import { attempt, type Failure, type Results, results } from '../results.ts';
 import { removeTable } from '../surface/table.ts';
 
-export interface CleanOptions extends ShapeOptions {
+export interface CleanOptions extends ShapeOptions, OutputOptions {
   /** A `.ply` file for one input, or a folder. */
   out: string;
   /** Flattens spikes along z with a sliding window this many points wide, in place of the pose-free filter. */
@@ -54,10 +54,7 @@ export function clean(sources: Sources, options: CleanOptions): Results<Cleaned 
     }
     const pathOf = ({ folders, file }: Input): string => (isFile ? out : join(out, ...folders, `${stemOf(file)}.ply`));
     const jobs = inputs.map((input) => ({ input, out: pathOf(input) }));
-    checkOutputs(
-      jobs.map((job) => job.out),
-      inputs.map(({ file }) => file),
-    );
+    checkOutputs({ 'cleaned scan': jobs.map((job) => job.out) }, inputs, options);
     const config = { unit, window, spike, keepTable };
     const task = cleanTask(config, 'cleaning');
     yield* mapInOrder(task, jobs, options);
@@ -75,7 +72,7 @@ const cleanTask = defineTask(
         const raw = await loadShape(input, unit);
         const smooth = window ? flattenSpikes(raw, { window, threshold: spike }) : removeStrays(raw);
         const object = keepTable ? smooth : removeTable(smooth);
-        await writeAtomically(out, encodePly(object));
+        await writeAtomically(out, encodePly(object, { origin: 'clean' }));
         return {
           file: input.file,
           out,

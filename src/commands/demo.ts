@@ -3,6 +3,7 @@ import { makePart } from '../demo/parts.ts';
 import { simulateScan } from '../demo/scan.ts';
 import { encodePly, encodeStl } from '../formats/encode.ts';
 import { seededRandom } from '../geometry/random.ts';
+import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { writeAtomically } from '../node/files/write.ts';
 import type { ShapeOptions } from '../node/threads/map-shapes.ts';
 import { orThrow, type Results, results } from '../results.ts';
@@ -21,7 +22,9 @@ export function demoFiles(seed?: number): Map<string, Uint8Array> {
   const random = seededRandom(seed);
   return new Map([
     ...parts.map((part) => [`parts/${part.id}.stl`, encodeStl(part)] as const),
-    ...scanned.map((part) => [`scans/${part.id}.ply`, encodePly(simulateScan(part, random))] as const),
+    ...scanned.map(
+      (part) => [`scans/${part.id}.ply`, encodePly(simulateScan(part, random), { origin: 'demo' })] as const,
+    ),
     ...others.map((part) => [`classes/${part.outline}/${part.id}.stl`, encodeStl(part)] as const),
   ]);
 }
@@ -30,9 +33,13 @@ export function demoFiles(seed?: number): Map<string, Uint8Array> {
  * Makes look-alike parts, enrolls them, and identifies simulated scans of some of them and of one stranger.
  * It leaves `parts/`, `scans/` and `gallery.db` in `folder`, and in `classes/` other parts to train a classifier on.
  */
-export function demo(folder = 'demo', options: Omit<ShapeOptions, 'unit' | 'include'> = {}): Results<Identified> {
+export function demo(
+  folder = 'demo',
+  options: Omit<ShapeOptions, 'unit' | 'include'> & OutputOptions = {},
+): Results<Identified> {
   async function* run() {
     const files = [...demoFiles(options.seed)];
+    checkOutputs({ 'demo file': files.map(([path]) => join(folder, path)) }, [], options);
     await Promise.all(files.map(([path, bytes]) => writeAtomically(join(folder, path), bytes)));
     const [models, scans] = ['parts/', 'scans/'].map((start) =>
       files.filter(([path]) => path.startsWith(start)).map(([path]) => join(folder, path)),

@@ -5,13 +5,13 @@ import type { ModelBytes } from '../learn/model-file.ts';
 import { type Description, planVectors, type VectorModel, type VectorPlan, vectorMaker } from '../learn/vectors.ts';
 import { findInputs, type Sources } from '../node/files/inputs.ts';
 import { readModel } from '../node/files/model.ts';
-import { checkOutputs } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions, type Outputs } from '../node/files/outputs.ts';
 import { writeAtomically } from '../node/files/write.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../node/threads/map-shapes.ts';
 import { defineTask } from '../node/threads/task.ts';
 import { type Failure, isFailure, type Results, results } from '../results.ts';
 
-export interface DescribeOptions extends ShapeOptions, MethodOptions {
+export interface DescribeOptions extends ShapeOptions, MethodOptions, OutputOptions {
   /** A model file or its bytes, whose last hidden layer is then the vector. A Siamese matcher gives its head's input. */
   model?: string | ModelBytes;
   /** A `.csv` file, or a `.npy` file with the file names beside it in `.files.csv`. Written after the last shape. */
@@ -30,11 +30,7 @@ export function describe(sources: Sources, options: DescribeOptions = {}): Resul
     const save = out === undefined ? undefined : writerFor(out);
     const task = describeTask(await planVectors(options, readModel<VectorModel>), 'describing');
     const inputs = await findInputs(sources, { ...options, method: task.config.settings.method });
-    if (out)
-      checkOutputs(
-        [out, namesPath(out)],
-        inputs.map(({ file }) => file),
-      );
+    if (out) checkOutputs(outputsOf(out), inputs, options);
     const described: Description[] = [];
     for await (const result of mapShapes(task, inputs, options)) {
       if (save && !isFailure(result)) described.push(result);
@@ -51,6 +47,11 @@ const describeTask = defineTask(import.meta.url, (plan: VectorPlan): ShapeWork<O
 });
 
 const namesPath = (out: string): string => `${out.slice(0, -extname(out).length)}.files.csv`;
+
+const outputsOf = (out: string): Outputs =>
+  extname(out).toLowerCase() === '.csv'
+    ? { 'table of vectors': out }
+    : { 'array of vectors': out, 'list of files': namesPath(out) };
 
 function writerFor(out: string): (described: Description[]) => Promise<void> {
   const extension = extname(out).toLowerCase();

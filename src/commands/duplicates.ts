@@ -43,10 +43,7 @@ export function duplicates(
   async function* run() {
     const search = new CopySearch(options);
     const inputs = withoutRepeats(await findInputs(sources, options));
-    checkOutputs(
-      [options.report],
-      inputs.map(({ file }) => file),
-    );
+    checkOutputs({ 'duplicates report': options.report }, inputs, options);
     const members = await search.measure(inputs);
     await search.link(members);
     const groups = await search.confirm(families(members));

@@ -37,7 +37,11 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   if (protocol !== 'default' && protocol !== 'published')
     throw refuse(`--protocol must be default or published, not ${protocol}.`);
   if (!(split > 0 && split < 100)) throw refuse('--split must be the percentage that trains, such as 70.');
-  checkOutputs([options.report, options.scores, options.out], [model, gallery]);
+  checkOutputs(
+    { 'evaluation report': options.report, 'table of scores': options.scores, model: options.out },
+    [],
+    options,
+  );
   if (protocol === 'published') return evaluatePublished(sources, options);
   if (options.out !== undefined) throw refuse('--out needs --protocol published.');
   if (method !== undefined) {

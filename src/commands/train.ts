@@ -16,7 +16,7 @@ import type { Examples } from '../learn/examples.ts';
 import { encodeModel, type Model } from '../learn/model-file.ts';
 import type { Input, Sources } from '../node/files/inputs.ts';
 import { findLabelled, type LabelOptions } from '../node/files/labels.ts';
-import { checkOutputs } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { checkWritable, writeAtomically } from '../node/files/write.ts';
 import { mapInThreads, type RunOptions } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
@@ -32,6 +32,7 @@ export interface TrainOptions
     MethodOptions,
     HeadOptions,
     PointNetOptions,
+    OutputOptions,
     Omit<LabelOptions, 'id'> {
   /** The model file. An older one stays as it is until the new one is complete. */
   out: string;
@@ -61,7 +62,7 @@ export async function train(sources: Sources, options: TrainOptions): Promise<Tr
   if (!options.out) throw new ShapeprintError('bad-option', 'give --out, the model file to write.');
   checkTraining(options);
   const inputs = await findLabelled(sources, options, 'train');
-  checkOutputs([options.out], [...inputs.map(({ file }) => file), options.labels ?? []].flat());
+  checkOutputs({ model: options.out }, inputs, options);
   await checkWritable(options.out);
   const learn = options.task === 'match' ? learnMatcher : trainClassifier;
   const { model, ...facts } = await learn(inputs, options);

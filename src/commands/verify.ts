@@ -1,15 +1,16 @@
 import { writeDeviationMap } from '../node/files/deviation-map.ts';
 import { asInput, type Source } from '../node/files/inputs.ts';
-import { checkOutputs } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { type MatcherOptions, matcherOf, type Verdict } from '../node/galleries/matcher.ts';
-import { DEFAULT_GALLERY, type GalleryOptions, openSearch } from '../node/galleries/open.ts';
+import { type GalleryOptions, openSearch } from '../node/galleries/open.ts';
 import { prepared, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { type Failure, isFailure } from '../results.ts';
 
 export interface VerifyOptions
   extends Pick<ShapeOptions, 'seed' | 'unit' | 'signal'>,
     GalleryOptions,
-    Pick<MatcherOptions, 'tolerance' | 'deviation' | 'ownScore'> {}
+    Pick<MatcherOptions, 'tolerance' | 'deviation' | 'ownScore'>,
+    OutputOptions {}
 
 export type Verified = { file: string } & Omit<Verdict, 'map'>;
 
@@ -28,15 +29,10 @@ export async function verify(
   reference: Source | { id: string },
   options: VerifyOptions = {},
 ): Promise<Verified | Failure> {
-  const { gallery = DEFAULT_GALLERY, tolerance, deviation, signal } = options;
-  if (deviation !== undefined) {
-    checkOutputs(
-      [deviation],
-      [probe, reference, gallery].filter((source) => typeof source === 'string'),
-    );
-  }
+  const { tolerance, deviation, signal } = options;
   const input = asInput(probe, 0);
   const claimed = isEnrolled(reference) ? reference.id.normalize() : asInput(reference, 1);
+  checkOutputs({ 'deviation map': deviation }, typeof claimed === 'string' ? [input] : [input, claimed], options);
   // A gallery lends its threshold and its model to two files only when it is named.
   const search = typeof claimed === 'string' || options.gallery !== undefined ? await openSearch(options) : undefined;
   const matcher = await matcherOf(search, options);

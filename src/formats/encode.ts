@@ -3,8 +3,8 @@ import type { Shape } from '../geometry/shape.ts';
 import { viewOf } from './source.ts';
 import { FACET_BYTES, HEADER_BYTES } from './stl.ts';
 
-/** NumPy pads its header so that the data starts on a multiple of this. */
-const NPY_ALIGNMENT = 64;
+/** Any multiple of 64 is allowed. NumPy would take 128, so this tells our files from a user's own. */
+const NPY_HEADER_BYTES = 256;
 
 function withHeader(header: string, dataBytes: number): Uint8Array {
   const bytes = new Uint8Array(header.length + dataBytes);
@@ -12,14 +12,22 @@ function withHeader(header: string, dataBytes: number): Uint8Array {
   return bytes;
 }
 
-/** A binary PLY file in the precision of the positions. `colours` holds red, green and blue for each point. */
-export function encodePly({ positions, triangles, unit }: Shape, colours?: Uint8Array): Uint8Array {
+export interface PlyOptions {
+  /** Red, green and blue for each point. */
+  colours?: Uint8Array;
+  /** The command that writes it, which may then replace it. */
+  origin?: string;
+}
+
+/** A binary PLY file in the precision of the positions. */
+export function encodePly({ positions, triangles, unit }: Shape, { colours, origin }: PlyOptions = {}): Uint8Array {
   const size = positions.BYTES_PER_ELEMENT;
   const points = positions.length / 3;
   const faces = (triangles?.length ?? 0) / 3;
   const header = [
     'ply',
     'format binary_little_endian 1.0',
+    ...(origin ? [`comment shapeprint ${origin}`] : []),
     ...(unit ? [`comment unit ${unit}`] : []),
     `element vertex ${points}`,
     ...['x', 'y', 'z'].map((axis) => `property ${size === 4 ? 'float' : 'double'} ${axis}`),
@@ -69,7 +77,7 @@ export function encodeNpy(rows: ArrayLike<number>[]): Uint8Array {
   const columns = rows[0]?.length ?? 0;
   const prefix = '\x93NUMPY\x01\x00..';
   const text = `${prefix}{'descr': '<f4', 'fortran_order': False, 'shape': (${rows.length}, ${columns}), }`;
-  const header = `${text.padEnd(Math.ceil((text.length + 1) / NPY_ALIGNMENT) * NPY_ALIGNMENT - 1)}\n`;
+  const header = `${text.padEnd(NPY_HEADER_BYTES - 1)}\n`;
   const bytes = withHeader(header, 4 * rows.length * columns);
   viewOf(bytes).setUint16(prefix.length - 2, header.length - prefix.length, true);
   const values = new Float32Array(bytes.buffer, header.length);

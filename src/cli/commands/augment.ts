@@ -1,4 +1,4 @@
-import { count, labelledCommand, numberThat } from '../options.ts';
+import { count, forceOption, labelledCommand, numberThat } from '../options.ts';
 
 export default labelledCommand(
   'augment',
@@ -14,6 +14,7 @@ export default labelledCommand(
   )
   .option('--subsamples <n>', 'that number (default: 21)', count)
   .option('--points <n>', 'points in each subset (default: half of a cloud, 25000 on a mesh)', count)
+  .addOption(forceOption())
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { augment } = await import('../../commands/augment.ts');

@@ -1,4 +1,4 @@
-import { numberThat, positive, shapeCommand } from '../options.ts';
+import { forceOption, numberThat, positive, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'clean',
@@ -15,6 +15,7 @@ export default shapeCommand(
   )
   .option('--spike <height>', "with --window: the lowest spike, in the file's units (default: from the scan)", positive)
   .option('--keep-table', 'leave the table that the object stands on')
+  .addOption(forceOption())
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { clean } = await import('../../commands/clean.ts');

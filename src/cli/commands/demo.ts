@@ -1,7 +1,8 @@
-import { command } from '../options.ts';
+import { command, forceOption } from '../options.ts';
 
 export default command('demo', 'enroll generated look-alike parts and identify simulated scans of them', 'demo')
   .argument('[folder]', 'where to leave the files', 'demo')
+  .addOption(forceOption())
   .action(async (folder: string, options) => {
     const { printResults, reporting, warn } = await import('../output.ts');
     const { identifyColumns } = await import('../fits.ts');

@@ -1,5 +1,5 @@
 import { withMethodOptions } from '../method-options.ts';
-import { shapeCommand } from '../options.ts';
+import { forceOption, shapeCommand } from '../options.ts';
 
 const SHOWN_VALUES = 4;
 
@@ -9,6 +9,7 @@ export default withMethodOptions(
   .argument('<path...>', 'files or folders')
   .option('--model <file>', "use this model's learned vector")
   .option('--out <file>', 'also write the vectors to a .csv file, or to a .npy file with the names in .files.csv')
+  .addOption(forceOption())
   .action(async (paths, options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { describe } = await import('../../commands/describe.ts');

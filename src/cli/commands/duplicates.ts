@@ -1,9 +1,10 @@
 import type { Duplicate, DuplicateGroup } from '../../commands/duplicates.ts';
-import { shapeCommand } from '../options.ts';
+import { forceOption, shapeCommand } from '../options.ts';
 
 export default shapeCommand('duplicates', 'group the files that hold the same object', 'duplicates models/')
   .argument('<path...>', 'files or folders')
   .option('--report <file.html>', 'write the groups as one page, with thumbnails')
+  .addOption(forceOption())
   .action(async (paths: string[], options) => {
     const { printResults, reporting, warn } = await import('../output.ts');
     const { duplicates } = await import('../../commands/duplicates.ts');

@@ -2,7 +2,7 @@ import type { ClassifierEvaluation } from '../../node/evaluation/classifier.ts';
 import type { MatcherEvaluation } from '../../node/evaluation/matcher.ts';
 import type { PublishedEvaluation } from '../../node/evaluation/protocol-published.ts';
 import { withMethodOptions } from '../method-options.ts';
-import { count, labelledCommand, ownScoreOption } from '../options.ts';
+import { count, forceOption, labelledCommand, ownScoreOption } from '../options.ts';
 
 /** The report writes a split as 70-30. */
 const split = (text: string): number =>
@@ -37,6 +37,7 @@ export default withMethodOptions(
   .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
   .option('--checkpoint <file>', 'pointnet: save its training here, and resume from it')
   .option('--out <file>', 'published: keep the matcher that was trained')
+  .addOption(forceOption())
   .action(async (paths: string[], options) => {
     const { printFailures, printResult, printText, reporting } = await import('../output.ts');
     const { classifierFacts, classifierTables } = await import('../classifier-report.ts');

@@ -1,5 +1,5 @@
 import { withMethodOptions } from '../method-options.ts';
-import { count, labelledCommand, numberThat } from '../options.ts';
+import { count, forceOption, labelledCommand, numberThat } from '../options.ts';
 
 const anyNumber = numberThat(() => true, 'a number');
 
@@ -17,6 +17,7 @@ export default withMethodOptions(
   .option('--device <device>', 'pointnet: cpu (default), or gpu through WebGPU')
   .option('--cache <folder>', "where to keep descriptors (default: the user's cache folder)")
   .option('--no-cache', 'keep no descriptors')
+  .addOption(forceOption())
   .action(async (dir, options) => {
     const { printFailures, printResult, reporting } = await import('../output.ts');
     const { percent } = await import('../table.ts');

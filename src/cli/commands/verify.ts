@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { EXIT_NO_MATCH } from '../exit.ts';
-import { galleryOption, ownScoreOption, positive, shapeCommand } from '../options.ts';
+import { forceOption, galleryOption, ownScoreOption, positive, shapeCommand } from '../options.ts';
 
 export default shapeCommand(
   'verify',
@@ -15,6 +15,7 @@ export default shapeCommand(
   .addOption(ownScoreOption())
   .option('--tolerance <length>', "match only if no deviation is larger, in the reference's units", positive)
   .option('--deviation <file.ply>', 'write the aligned scan, coloured by deviation')
+  .addOption(forceOption())
   .action(async (probe: string, reference: string | undefined, options, self: Command) => {
     if ((reference === undefined) === (options.id === undefined)) {
       self.error('error: give either a reference file or --id');

@@ -36,7 +36,7 @@ export async function evaluateClassifier(
   const config: Config = { model, rotate: options.rotate, seed: options.seed };
   const task = answerTask(config, 'classifying');
   const inputs = await findLabelled(sources, { ...options, method: model.settings.method }, 'test');
-  checkOutputs([options.report], [options.model, options.labels, ...inputs.map(({ file }) => file)]);
+  checkOutputs({ 'evaluation report': options.report }, inputs, options);
   const [answers, failures]: [Answer[], Failure[]] = [[], []];
   for await (const result of mapShapes(task, inputs, options)) {
     if (isFailure(result)) failures.push(result);

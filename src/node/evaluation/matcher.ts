@@ -9,7 +9,7 @@ import { checkOutputs } from '../files/outputs.ts';
 import { type ReportOptions, writeReport } from '../files/report.ts';
 import { writeAtomically } from '../files/write.ts';
 import { matcherOf } from '../galleries/matcher.ts';
-import { DEFAULT_GALLERY, openGallery, openSearch } from '../galleries/open.ts';
+import { openGallery, openSearch } from '../galleries/open.ts';
 import { runTrials, type TrialOptions } from './trials.ts';
 
 /** Each candidate costs an alignment. Those below the tenth are nearly always the easy impostors. */
@@ -34,12 +34,11 @@ export async function evaluateMatcher(sources: Sources, options: MatcherEvaluati
 }
 
 export async function measureGallery(inputs: Input[], options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
-  const { scores, report, labels, seed, onWarning } = options;
+  const { scores, report, seed, onWarning } = options;
   const ids = (await (await openGallery(options)).identities()).map(({ id }) => id);
   const { aligns } = await matcherOf(await openSearch(options), options);
   const { top = aligns ? DEFAULT_TOP : OWN_SCORE_TOP } = options;
-  const read = [options.gallery ?? DEFAULT_GALLERY, labels, ...inputs.map(({ file }) => file)];
-  checkOutputs([scores, report], read);
+  checkOutputs({ 'table of scores': scores, 'evaluation report': report }, inputs, options);
   const { trials, failures } = await runTrials(inputs, { ...options, top });
   const measures = measureMatcher(trials, ids, { threshold: trials[0].threshold, top, seed });
   if (measures.genuinePairs === 0) {

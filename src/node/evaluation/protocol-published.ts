@@ -65,7 +65,7 @@ export async function evaluateAsPublished(inputs: Input[], options: ProtocolOpti
   const settings = methodSettings({ ...options, pose: options.pose ?? 'aligned' });
   if (out !== undefined && settings.method === 'field')
     throw new ShapeprintError('bad-option', '--out: this protocol does not train the default method.');
-  checkOutputs([report, out], [options.labels, options.checkpoint, ...inputs.map(({ file }) => file)]);
+  checkOutputs({ 'evaluation report': report, model: out }, inputs, options);
   const random = seededRandom(seed);
   const { scans, failures } = await readScans(inputs, settings, subsamples, options);
   const groups = samplesById(scans, { type, subsamples }, { samples: 2 * FEWEST_ON_A_SIDE, identities: 2 });

@@ -16,5 +16,5 @@ export function writeDeviationMap(path: string, map: DeviationMap, tolerance = m
   };
   const colours = new Uint8Array(3 * map.deviations.length);
   for (const [i, deviation] of map.deviations.entries()) colours.set(colourOf(deviation), 3 * i);
-  return writeAtomically(path, encodePly(map, colours));
+  return writeAtomically(path, encodePly(map, { colours, origin: 'verify' }));
 }

@@ -1,19 +1,89 @@
-import { existsSync, realpathSync } from 'node:fs';
+// What a command may write over. Every command that writes a file asks here before it starts its work.
+import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
+import type { Input } from './inputs.ts';
+import { systemCause } from './system-errors.ts';
 
-const canonical = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+export interface OutputOptions {
+  /** Lets an output replace a file that is not an earlier output of its kind. An input or a gallery still stays. */
+  force?: boolean;
+}
 
-/** Refuses to write any of `outputs` over a file that the command reads, or two of them to one path. */
-export function checkOutputs(outputs: (string | undefined)[], inputs: (string | undefined)[]): void {
-  const given = outputs.filter((path) => path !== undefined);
+const ply = (origin: string) => new RegExp(`^ply\\nformat .*\\ncomment shapeprint ${origin}\\n`);
+const report = (kinds: string) => new RegExp(`^<!doctype html>\\n.*<title>shapeprint: (${kinds}) report</title>`);
+
+/** Each kind of output, and how such a file starts. */
+const KINDS = {
+  'cleaned scan': ply('clean'),
+  subset: ply('augment'),
+  'deviation map': ply('verify'),
+  'demo file': new RegExp(`${ply('demo').source}|^shapeprint {70}`),
+  'duplicates report': report('duplicates'),
+  'evaluation report': report('classifier|matcher'),
+  model: /^shapeprint model/,
+  'table of scores': /^file,truth,id,genuine,rank,score\n/,
+  'table of vectors': /^file,v0[,v\d]*(\n|$)/,
+  'array of vectors': /^\x93NUMPY..\xf6.\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d+, \d+\), \} +\n/,
+  'list of files': /^file\n/,
+};
+
+/** The paths that a command is about to write, by kind. */
+export type Outputs = { [Kind in keyof typeof KINDS]?: string | string[] };
+
+/** The options that name a file which a command reads. */
+const READ_OPTIONS = ['gallery', 'model', 'labels', 'checkpoint', 'against', 'camera'];
+const DATABASE = 'SQLite format 3\0';
+const START_BYTES = 2 ** 16;
+/** The usual file systems of macOS and Windows take `A.ply` and `a.ply` for one name. */
+const IGNORES_CASE = ['darwin', 'win32'].includes(process.platform);
+
+function canonical(path: string): string {
+  const real = existsSync(path) ? realpathSync.native(path) : resolve(path);
+  return IGNORES_CASE ? real.normalize().toLowerCase() : real;
+}
+
+function startOf(path: string): string {
+  if (!statSync(path).isFile())
+    throw new ShapeprintError('write-failed', `${path}: this is a folder or a device, not a file.`);
+  try {
+    using opened = new DisposableStack();
+    const bytes = Buffer.allocUnsafe(START_BYTES);
+    return bytes.toString('latin1', 0, readSync(opened.adopt(openSync(path, 'r'), closeSync), bytes));
+  } catch (thrown) {
+    throw new ShapeprintError('write-failed', `${path}: it exists, and cannot be read: ${systemCause(thrown)}`);
+  }
+}
+
+function checkReplaceable(path: string, kind: keyof Outputs, force?: boolean): void {
+  const start = startOf(path);
+  if (start.startsWith(DATABASE)) {
+    throw new ShapeprintError('bad-option', `${path}: this is a gallery or another database. Write somewhere else.`);
+  }
+  if (force || start === '' || KINDS[kind].test(start)) return;
+  const cause = `this exists, and is no ${kind} from shapeprint. Write somewhere else, or replace it with --force.`;
+  throw new ShapeprintError('bad-option', `${path}: ${cause}`);
+}
+
+/**
+ * Refuses outputs that would replace an input, a gallery or each other, or without `force` any file but an earlier
+ * output of the same kind. Files that `options` name, such as its `model`, count as inputs.
+ *
+ * @example checkOutputs({ 'duplicates report': options.report }, inputs, options);
+ */
+export function checkOutputs(outputs: Outputs, inputs: Pick<Input, 'file'>[], options: OutputOptions): void {
+  const given = Object.entries(outputs).flatMap(([kind, paths = []]) =>
+    [paths].flat().map((path) => ({ path, kind: kind as keyof Outputs })),
+  );
   if (given.length === 0) return;
-  const read = new Set(inputs.filter((path) => path !== undefined).map(canonical));
+  const named = READ_OPTIONS.map((name) => Reflect.get(options, name)).filter((path) => typeof path === 'string');
+  const read = new Set([...named, ...inputs.map(({ file }) => file)].map(canonical));
   const written = new Set<string>();
-  for (const output of given) {
-    const path = canonical(output);
-    if (read.has(path)) throw new ShapeprintError('bad-option', `${output}: this is an input. Write somewhere else.`);
-    if (written.has(path)) throw new ShapeprintError('bad-option', `${output}: two inputs would both be written here.`);
-    written.add(path);
+  for (const { path, kind } of given) {
+    const real = canonical(path);
+    if (read.has(real)) throw new ShapeprintError('bad-option', `${path}: this is an input. Write somewhere else.`);
+    if (written.has(real)) throw new ShapeprintError('bad-option', `${path}: two inputs would both be written here.`);
+    written.add(real);
+    if (existsSync(path)) checkReplaceable(path, kind, options.force);
   }
 }

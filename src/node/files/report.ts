@@ -1,8 +1,9 @@
 import type { Report } from '../../evaluate/report.ts';
 import type { Failure } from '../../results.ts';
+import type { OutputOptions } from './outputs.ts';
 import { writeAtomically } from './write.ts';
 
-export interface ReportOptions {
+export interface ReportOptions extends OutputOptions {
   /** An HTML file to write, which needs no other file, no script and no network. */
   report?: string;
 }
