@@ -3,14 +3,13 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import Sqlite from 'libsql';
 import { enroll, gallery, identify, verify } from '../src/index.ts';
 import { CLI, folderWith, shapeprint } from './cli.js';
 import { part, partFiles, scanOf } from './parts.js';
+import { queryFile as query } from './stores.js';
 
 const newGallery = () => ({ gallery: join(folderWith(), 'g.db') });
 const idsIn = async (options) => (await gallery.list(options)).map(({ id }) => id);
-const query = (path, text) => new Sqlite(path).prepare(text).all();
 
 async function galleryOf(...numbers) {
   const options = newGallery();
@@ -43,7 +42,7 @@ test('removing erases the name and every stored byte, also from a warm process',
     options.gallery,
     "select * from scans join surfaces using (key) join signatures using (key) where id like 'very%'",
   );
-  const traces = [row.id, row.key, Buffer.from(row.surface, 5000, 48), Buffer.from(row.signature, 0, 48)];
+  const traces = [row.id, row.key, row.surface.subarray(5000, 5048), row.signature.subarray(0, 48)];
   const present = () => traces.map((trace) => readFileSync(options.gallery).includes(trace));
   assert.deepEqual(present(), [true, true, true, true]);
   assert.deepEqual(await gallery.remove(row.id, options), [{ id: row.id, scans: 1 }]);
@@ -72,7 +71,7 @@ test('a failed command changes no gallery and makes none', async () => {
 
 test('a foreign or newer file is refused untouched', async () => {
   const altered = async (statement, options = newGallery()) => {
-    new Sqlite(options.gallery).exec(statement);
+    query(options.gallery, statement);
     return options.gallery;
   };
   const folder = folderWith({ short: 'x', long: 'not a database. '.repeat(500) });
@@ -136,11 +135,7 @@ test('check finds a changed byte or a lost page anywhere that matters', async ()
     writeFileSync(path, damage(bytes) ?? bytes);
     return shapeprint(['gallery', 'check', '--json', '--gallery', path]);
   };
-  for (const trace of [
-    Buffer.from(row.surface, 9000, 32),
-    Buffer.from(row.sketch, 0, 64),
-    Buffer.from(row.layout, 0, 64),
-  ]) {
+  for (const trace of [row.surface.subarray(9000, 9032), row.sketch.subarray(0, 64), row.layout.subarray(0, 64)]) {
     const { status, lines } = checked((bytes) =>
       bytes.fill(trace[0] ^ 1, sound.indexOf(trace), sound.indexOf(trace) + 1),
     );

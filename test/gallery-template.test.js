@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import Sqlite from 'libsql';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { moveShape, randomRotation } from '../src/geometry/transform.ts';
 import { enroll, gallery, identify, train, verify } from '../src/index.ts';
@@ -10,7 +9,7 @@ import { decodeModel, encodeModel } from '../src/learn/model-file.ts';
 import { openSearch } from '../src/node/galleries/open.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
-import { needsPostgres, onServer } from './stores.js';
+import { needsPostgres, onServer, queryFile } from './stores.js';
 
 const SIDE = 70;
 const SHEETS = 13;
@@ -38,7 +37,7 @@ const sheets = Array.from({ length: SHEETS }, (_, number) => sheet(number));
 const probe = sheet(5, 1);
 const folder = folderWith();
 const whole = { gallery: join(folder, 'whole.db') };
-const query = ({ gallery }, text) => new Sqlite(gallery).prepare(text).all();
+const query = ({ gallery }, text) => queryFile(gallery, text);
 const caches = (options) => [
   query(options, 'select * from attachments'),
   query(options, 'select * from fields order by key'),
@@ -51,7 +50,7 @@ function copyOfWhole(name) {
 
 await enroll(sheets, whole);
 
-test('the template and fields do not depend on the order of enrolling', async () => {
+test('the template and reliefs do not depend on the order of enrolling', async () => {
   const inSteps = { gallery: join(folder, 'steps.db') };
   await enroll(sheets.slice(1).reverse(), inSteps);
   await enroll(sheets[0], inSteps);
@@ -62,7 +61,7 @@ test('the template and fields do not depend on the order of enrolling', async ()
 
 test('caches that a kill left unmade are worked out by a reader, and stored by the next search', async () => {
   const cut = copyOfWhole('cut.db');
-  new Sqlite(cut.gallery).exec('delete from fields; delete from attachments');
+  for (const table of ['fields', 'attachments']) query(cut, `delete from ${table}`);
   const [found, expected] = [await (await openSearch(cut)).index(), await (await openSearch(whole)).index()];
   assert.deepEqual(found.entries, expected.entries);
   assert.deepEqual(caches(cut), [[], []]);
@@ -80,10 +79,10 @@ test('a scan unlike the template is enrolled and found all the same', async () =
   assert.equal(caches(mixed)[1].length, SHEETS + 1);
 });
 
-test('removing a scan erases the template that it shaped, and every field measured on that', async () => {
+test('removing a scan erases the template that it shaped, and every relief measured on that', async () => {
   const fewer = copyOfWhole('fewer.db');
   const [[{ content }], fields] = caches(fewer);
-  const traces = [content, ...fields.map(({ field }) => field)].map((bytes) => Buffer.from(bytes, 200, 64));
+  const traces = [content, ...fields.map(({ field }) => field)].map((bytes) => bytes.subarray(200, 264));
   const present = () => traces.filter((trace) => readFileSync(fewer.gallery).includes(trace)).length;
   assert.ok(present() > SHEETS / 2);
   await gallery.remove('s0', fewer);

@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { decode } from 'fast-png';
-import Sqlite from 'libsql';
 import { encodeStl } from '../src/formats/encode.ts';
 import { moveShape, scaling } from '../src/geometry/transform.ts';
 import { enroll, gallery, serve, train } from '../src/index.ts';
 import { launch, needsChromium, openPage } from './browser.js';
 import { folderWith } from './cli.js';
 import { part, partFiles } from './parts.js';
+import { queryFile } from './stores.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const files = partFiles([0, 1, 3], [0, 1, 6]);
@@ -194,8 +194,11 @@ describe('the page', needsChromium, () => {
   test('holds only a screenful of 10,000 identities, and finds any of them', async (t) => {
     const own = await serveOwn(t);
     await enroll(part(0), own);
-    new Sqlite(own.gallery).exec(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 9999)
-      insert into scans (id, key) select printf('part-%04d', i), (select key from surfaces) from n`);
+    queryFile(
+      own.gallery,
+      `with recursive n(i) as (select 1 union all select i + 1 from n where i < 9999)
+      insert into scans (id, key) select printf('part-%04d', i), (select key from surfaces) from n`,
+    );
     const page = await openPage(t, browser, own.url);
     let thumbnails = 0;
     page.on('request', (sent) => sent.url().includes('thumbnail') && thumbnails++);

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Sqlite from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
 import pg from 'pg';
 import { start, stop } from '../scripts/postgres.js';
 import { folderWith } from './cli.js';
@@ -29,12 +29,20 @@ export async function crashAndRestartServer() {
   await start(folder);
 }
 
+export function queryFile(path, text) {
+  using file = new DatabaseSync(path, { timeout: 10_000 });
+  return file
+    .prepare(text)
+    .all()
+    .map((row) => ({ ...row }));
+}
+
 // A store gives the options of a `fresh` gallery, runs one SQL `query` on one, and spells `bytes` in its dialect.
 
 export const inFile = {
   name: 'SQLite',
   fresh: async () => ({ gallery: join(folderWith(), 'g.db') }),
-  query: async ({ gallery }, text) => new Sqlite(gallery).prepare(text).all(),
+  query: async ({ gallery }, text) => queryFile(gallery, text),
   bytes: (hex) => `x'${hex}'`,
 };
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { showProgress } from '../../src/cli/progress.ts';
 import { makePart } from '../../src/demo/parts.ts';
 import { encodePly } from '../../src/formats/encode.ts';
-import { withCaches } from '../../src/gallery/gallery.ts';
+import { cachesOf } from '../../src/gallery/derived.ts';
 import { keyOf } from '../../src/gallery/key.ts';
 import { openGallery } from '../../src/gallery/open.ts';
 import { quantile } from '../../src/geometry/measure.ts';
@@ -56,7 +56,7 @@ export default async function* search(sizes, folder) {
 const fillerTask = defineTask(import.meta.url, () => (number) => {
   const part = makePart(number);
   const surface = encodeSurface(prepareSurface(part, { meshDiscs: FILLER_DISCS }));
-  return { id: part.id, key: keyOf(part), stored: withCaches(surface) };
+  return { id: part.id, key: keyOf(part), stored: { surface, derived: cachesOf(surface) } };
 });
 
 function scanFillers(folder, from, to) {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { sql } from '../../src/gallery/kysely.ts';
 import { createGallery, openGallery } from '../../src/gallery/open.ts';
-import { asBytes } from '../../src/gallery/schema.ts';
 import { seededRandom } from '../../src/geometry/random.ts';
 import { enroll } from '../../src/index.ts';
 import { sizeSignature } from '../../src/retrieve/signature.ts';
@@ -28,7 +27,7 @@ export default async function* vectors(sizes, folder) {
   const rows = await (await openGallery(file)).db.selectFrom('signatures').select('signature').orderBy('key').execute();
   const random = seededRandom(1);
   const draw = () => {
-    const [a, b] = [0, 1].map(() => asBytes(rows[Math.floor(random() * rows.length)].signature));
+    const [a, b] = [0, 1].map(() => rows[Math.floor(random() * rows.length)].signature);
     const [blend, share] = [sizeSignature({ radius: 4 * 16 ** random() }), random()];
     for (let i = HEADER_BYTES; i < blend.length; i++) blend[i] = 0.5 + share * a[i] + (1 - share) * b[i];
     return sketchOf(blend);

@@ -1,9 +1,9 @@
 import { ShapeprintError } from '../errors.ts';
 import { isSound } from './checksum.ts';
-import { type Gallery, type Stored, withCaches } from './gallery.ts';
+import { cachesOf } from './derived.ts';
+import type { Gallery, NewScan } from './gallery.ts';
 import { type Damage, damageOf, type InspectedScan, inspectWithMeshes, isLost, needsItsFile } from './inspect.ts';
 import { keepModel, type MatcherFile } from './model.ts';
-import { asBytes } from './schema.ts';
 import { storedSiamese } from './siamese.ts';
 
 export interface GalleryCopy {
@@ -29,9 +29,7 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
   for await (const batch of inspectWithMeshes(from)) {
     const sound = batch.filter((scan) => !isLost(scan));
     copy.damage.push(...batch.filter(needsItsFile).map((scan) => damageOf(scan, from)));
-    copy.added += (
-      await to.addAll(sound.map((scan) => ({ id: scan.id, key: scan.key, stored: storedOf(scan), mesh: scan.mesh })))
-    ).length;
+    copy.added += (await to.addAll(sound.map(asNew))).length;
     copy.scans += sound.length;
     seen += batch.length;
     options.onBatch?.(seen);
@@ -39,8 +37,10 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
   return copy;
 }
 
-function storedOf({ surface = new Uint8Array(), signature, layout, code }: InspectedScan): Stored {
-  return { ...(signature && layout ? { surface, signature, layout } : withCaches(surface)), code };
+/** Damaged caches are made afresh. A relief belongs to its own gallery's template. */
+function asNew({ id, key, surface = new Uint8Array(), derived, mesh, damaged }: InspectedScan): NewScan {
+  const kept = derived.filter(({ kind }) => kind !== 'relief');
+  return { id, key, mesh, stored: { surface, derived: damaged.length > 0 ? [...kept, ...cachesOf(surface)] : kept } };
 }
 
 async function copyModel(from: Gallery, to: Gallery): Promise<void> {
@@ -49,7 +49,7 @@ async function copyModel(from: Gallery, to: Gallery): Promise<void> {
     if (!isSound(held.content, held.checksum)) {
       throw new ShapeprintError('bad-gallery', `${from.name}: its model is damaged. Restore it from a backup.`);
     }
-    await keepModel(to, { name: held.name as MatcherFile['name'], content: asBytes(held.content) });
+    await keepModel(to, { name: held.name as MatcherFile['name'], content: held.content });
   } else if (await storedSiamese(to)) {
     throw new ShapeprintError(
       'bad-model',

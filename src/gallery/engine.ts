@@ -1,5 +1,7 @@
 import type { Expression } from 'kysely';
-import type { Bytes, Database, SketchTable } from './schema.ts';
+import type { Database, SketchTable } from './schema.ts';
+
+export type Bytes = Uint8Array | Int8Array;
 
 /** The keys of the `count` sketches that are nearest to any of those given, nearest first. */
 export type Finder = (sketches: Int8Array[], count: number) => Promise<string[]>;
@@ -9,7 +11,7 @@ export interface Engine {
   /** Text that sorts by its bytes, whatever the server's language. */
   textType: Expression<unknown>;
   sketchType: Expression<unknown>;
-  sketchValue(sketch: Int8Array): Bytes | string;
+  sketchValue(sketch: Bytes): Bytes | string;
   hasMarkerTable(db: Database): Promise<boolean>;
   /** Makes whatever index `finder` needs on a new table. */
   indexSketches(db: Database, table: SketchTable): Promise<unknown>;

@@ -1,42 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { ShapeprintError } from '../errors.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { layoutOf } from '../retrieve/layout.ts';
-import { signatureOf, sizeOf } from '../retrieve/signature.ts';
-import { sketchOf } from '../retrieve/sketch.ts';
 import { decodeSurface } from '../surface/codec.ts';
 import type { Surface } from '../surface/surface.ts';
 import { checksumOf, isSound } from './checksum.ts';
+import { clearDerived, type Derived, storeDerived } from './derived.ts';
 import type { Place } from './engine.ts';
 import { decodeMesh } from './mesh-codec.ts';
 import { hasMesh, readMesh, storeMesh } from './meshes.ts';
-import { asBytes, type Database, type Tables } from './schema.ts';
+import type { Database, Tables } from './schema.ts';
 
 export interface Identity {
   id: string;
   scans: number;
 }
 
-/** What is stored of a shape. */
-export interface Stored {
-  surface: Uint8Array;
-  signature: Uint8Array;
-  layout?: Int8Array;
-  code?: Uint8Array;
-}
-
-/** An encoded surface, with what a search derives from it. That of landmarks is empty. */
-export function withCaches(surface: Uint8Array): Stored {
-  if (surface.length === 0) return { surface, signature: surface };
-  const decoded = decodeSurface(surface);
-  return { surface, signature: signatureOf(decoded), layout: layoutOf(decoded) };
-}
-
 export interface NewScan {
   id: string;
   key: string;
   /** May be left out when the gallery has the shape already. */
-  stored?: Stored;
+  stored?: { surface: Uint8Array; derived: Derived[] };
   /** From `encodeMesh`. It is kept if the gallery lacks it, even when the scan is not new. */
   mesh?: Uint8Array[];
 }
@@ -123,7 +106,7 @@ export class Gallery {
     if (row.surface.byteLength === 0) {
       throw new ShapeprintError('unsupported', `${this.name}: it holds landmarks, and this needs surfaces.`);
     }
-    return decodeSurface(asBytes(row.surface));
+    return decodeSurface(row.surface);
   }
 
   /** A scan's own positions, triangles and unit. Undefined for a cloud, and for a mesh enrolled before format 3. */
@@ -131,6 +114,13 @@ export class Gallery {
     const pieces = await readMesh(this.db, key);
     if (pieces === 'damaged') throw await this.damaged(key);
     return pieces && decodeMesh(pieces, this.name);
+  }
+
+  /** The rows of a query for all scans, of which there must be some. */
+  async all<Row>(query: { execute(): Promise<Row[]> }): Promise<Row[]> {
+    const rows = await query.execute();
+    if (rows.length === 0) throw this.fault('nothing is enrolled.');
+    return rows;
   }
 
   private fault(cause: string): ShapeprintError {
@@ -147,7 +137,14 @@ export class Gallery {
       const added: NewScan[] = [];
       for (const scan of scans) {
         const { id, key, stored, mesh } = scan;
-        if (stored && (await within.idsOf(key)).length === 0) await within.store(key, stored);
+        if (stored && (await within.idsOf(key)).length === 0) {
+          const { surface, derived } = stored;
+          await within.db
+            .insertInto('surfaces')
+            .values({ key, surface, checksum: checksumOf(surface) })
+            .execute();
+          await storeDerived(within, key, derived);
+        }
         if (mesh && !(await hasMesh(within.db, key))) await storeMesh(within.db, key, mesh);
         const insert = within.db
           .insertInto('scans')
@@ -159,37 +156,13 @@ export class Gallery {
     });
   }
 
-  private async store(key: string, stored: Stored): Promise<void> {
-    const { surface, code } = stored;
-    await this.db
-      .insertInto('surfaces')
-      .values({ key, surface, checksum: checksumOf(surface) })
-      .execute();
-    if (code)
-      await this.db
-        .insertInto('codes')
-        .values({ key, code, checksum: checksumOf(code) })
-        .execute();
-    await this.storeCaches(key, stored);
-  }
-
-  /** Stores what a search reads before it reads a surface. */
-  async storeCaches(key: string, { signature, layout }: Stored): Promise<void> {
-    await this.db
-      .insertInto('signatures')
-      .values({ key, signature, checksum: checksumOf(signature) })
-      .execute();
-    if (!layout) return;
-    const rowOf = (sketch: Int8Array) => ({
-      key,
-      checksum: checksumOf(sketch),
-      sketch: this.place.engine.sketchValue(sketch),
+  /** Stores what was made of scans after they were enrolled, unless they have gone or `isWanted` says no by now. */
+  addDerived(made: (Derived & { key: string })[], isWanted = async (_within: Gallery) => true): Promise<void> {
+    return this.change(async (within) => {
+      if (!(await isWanted(within))) return;
+      for (const each of made)
+        if ((await within.idsOf(each.key)).length > 0) await storeDerived(within, each.key, [each]);
     });
-    await this.db
-      .insertInto('sketches')
-      .values({ ...rowOf(sketchOf(signature)), unit: sizeOf(signature).unit ?? '' })
-      .execute();
-    await this.db.insertInto('layouts').values(rowOf(layout)).execute();
   }
 
   /** Gives an identity an id that is not in use: merging two could not be undone. */
@@ -227,9 +200,9 @@ export class Gallery {
     if (await shaped.executeTakeFirst()) await this.dropTemplate();
   }
 
-  /** Every field is measured on the template, and so goes with it. */
+  /** Every relief is measured on the template, and so goes with it. */
   async dropTemplate(): Promise<void> {
     await this.db.deleteFrom('attachments').where('name', '=', 'template').execute();
-    await this.db.deleteFrom('fields').execute();
+    await clearDerived(this.db, 'relief');
   }
 }

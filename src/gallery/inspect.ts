@@ -1,9 +1,10 @@
 // Reads a gallery whole, and judges each scan by its checksums.
 import { ShapeprintError } from '../errors.ts';
 import { isSound } from './checksum.ts';
+import { DERIVED, type Derived, KINDS, scansWith } from './derived.ts';
 import type { Gallery } from './gallery.ts';
+import { sql } from './kysely.ts';
 import { readMesh } from './meshes.ts';
-import { asBytes, type Bytes } from './schema.ts';
 
 /** Something wrong with a gallery. */
 export interface Damage {
@@ -17,9 +18,7 @@ export interface InspectedScan {
   key: string;
   /** Each of these is left out unless it is sound. */
   surface?: Uint8Array;
-  signature?: Uint8Array;
-  layout?: Int8Array;
-  code?: Uint8Array;
+  derived: Derived[];
   mesh?: Uint8Array[];
   /** The parts that are damaged or missing. */
   damaged: string[];
@@ -31,8 +30,17 @@ const SCANS_PER_READ = 100;
 const MESH_BYTES_PER_BATCH = 32 * 2 ** 20;
 
 /** PostgreSQL gives a vector as text. */
-const sketchBytes = (value: Bytes | string | null): Bytes | null =>
-  typeof value === 'string' ? Uint8Array.from(JSON.parse(value)) : value;
+const asBytes = (value: unknown) =>
+  typeof value === 'string' && /^\[[-\d,]+\]$/.test(value)
+    ? Uint8Array.from(value.slice(1, -1).split(','), Number)
+    : value;
+
+/** The checksum and the note of each kind, which only an inspection reads. */
+const DETAILS = KINDS.flatMap((kind) => {
+  const { table, noteColumn } = DERIVED[kind];
+  const note = noteColumn ? sql.ref<string>(noteColumn) : sql<string>`null`;
+  return [sql.ref<string>(`${table}.checksum`).as(`${kind}_checksum`), note.as(`${kind}_note`)];
+});
 
 /** Every scan, without its mesh, in batches. Each batch is one query, so a scan is seen whole even while others write. */
 export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedScan[]> {
@@ -47,39 +55,31 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
       .orderBy('id')
       .orderBy('key')
       .limit(SCANS_PER_READ);
-    const rows = await db
-      .selectFrom(page.as('page'))
-      .leftJoin('surfaces', 'surfaces.key', 'page.key')
-      .leftJoin('signatures', 'signatures.key', 'page.key')
-      .leftJoin('sketches', 'sketches.key', 'page.key')
-      .leftJoin('layouts', 'layouts.key', 'page.key')
-      .leftJoin('codes', 'codes.key', 'page.key')
-      .leftJoin('fields', 'fields.key', 'page.key')
-      .leftJoin('vectors', 'vectors.key', 'page.key')
-      .select(['id', 'page.key', 'surface', 'signature', 'code', 'field', 'vector'])
-      .select(['sketches.sketch', 'layouts.sketch as layout', 'layouts.checksum as ofLayout'])
-      .select(['surfaces.checksum as ofSurface', 'signatures.checksum as ofSignature', 'codes.checksum as ofCode'])
-      .select(['fields.checksum as ofField', 'vectors.checksum as ofVector', 'sketches.checksum as ofSketch'])
+    const rows = await scansWith(db, KINDS, page)
+      .leftJoin('surfaces', 'surfaces.key', 'scans.key')
+      .select(['surface', 'surfaces.checksum'])
+      .select(DETAILS)
       .orderBy('id')
-      .orderBy('page.key')
+      .orderBy('scans.key')
       .execute();
     if (rows.length === 0) return;
     last = rows[rows.length - 1];
     yield rows.map((row) => {
-      const damaged: string[] = [];
-      const sound = (part: string, bytes: Bytes | null, checksum: string | null, isNeeded = false) => {
-        if (isSound(bytes, checksum)) return asBytes(bytes);
-        if (bytes !== null || isNeeded) damaged.push(part);
-        return undefined;
+      const surface = isSound(row.surface, row.checksum) ? row.surface : undefined;
+      const scan: InspectedScan = {
+        id: row.id,
+        key: row.key,
+        surface,
+        derived: [],
+        damaged: surface ? [] : ['surface'],
       };
-      const surface = sound('surface', row.surface, row.ofSurface, true);
-      const code = sound('code', row.code, row.ofCode, Boolean(needsCode));
-      const signature = sound('signature', row.signature, row.ofSignature, true);
-      sound('sketch', sketchBytes(row.sketch), row.ofSketch, Boolean(signature?.length));
-      const layout = sound('layout', sketchBytes(row.layout), row.ofLayout, Boolean(signature?.length));
-      sound('field', row.field, row.ofField);
-      sound('descriptor', row.vector, row.ofVector);
-      return { id: row.id, key: row.key, surface, signature, layout: layout && new Int8Array(layout), code, damaged };
+      for (const kind of KINDS) {
+        const bytes = asBytes(row[kind]);
+        const isNeeded = kind === 'code' ? needsCode : DERIVED[kind].make && surface?.length;
+        if (isSound(bytes, row[`${kind}_checksum`])) scan.derived.push({ kind, bytes, note: row[`${kind}_note`] });
+        else if (bytes !== null || isNeeded) scan.damaged.push(kind);
+      }
+      return scan;
     });
   }
 }

@@ -1,6 +1,6 @@
 // The rows of the table `meshes`: one for each piece of an encoded mesh.
 import { checksumOf, isSound } from './checksum.ts';
-import { asBytes, type Database } from './schema.ts';
+import type { Database } from './schema.ts';
 
 export const hasMesh = async (db: Database, key: string): Promise<boolean> =>
   (await db.selectFrom('meshes').select('key').where('key', '=', key).limit(1).execute()).length > 0;
@@ -21,5 +21,5 @@ export async function readMesh(db: Database, key: string): Promise<Uint8Array[] 
   const isWhole = rows.every(
     (row, i) => row.place === i && row.pieces === rows.length && isSound(row.piece, row.checksum),
   );
-  return isWhole ? rows.map(({ piece }) => asBytes(piece)) : 'damaged';
+  return isWhole ? rows.map(({ piece }) => piece) : 'damaged';
 }

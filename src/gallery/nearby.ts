@@ -2,13 +2,12 @@
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
 import { possibleLayouts } from '../retrieve/layout.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
-import { signatureOf } from '../retrieve/signature.ts';
 import { awayFrom, sketchOf } from '../retrieve/sketch.ts';
 import { perSurface } from '../surface/derived.ts';
 import { scaleBetween } from '../surface/scale.ts';
+import { scansWith, signatureFor } from './derived.ts';
 import type { Finder } from './engine.ts';
 import type { Gallery } from './gallery.ts';
-import { asBytes } from './schema.ts';
 
 /** Well within the number of parameters that either database takes. */
 const KEYS_PER_READ = 1000;
@@ -17,26 +16,20 @@ const LAYOUTS_OFFERED = 64;
 /** This many of the nearest stand for all that the first search found. */
 const CROWD = 16;
 
-const probeSignature = perSurface(signatureOf);
-
 export async function nearbyEntries(gallery: Gallery): Promise<NonNullable<Index['near']>> {
   const [find, units] = [await gallery.place.engine.finder(gallery.db, 'sketches'), await unitsIn(gallery)];
   return async (probe, guess, count, alsoKeys) => {
     // A sketch is in its scan's own unit, so the probe is sought at each size that it has in those.
     const scales = new Set(units.flatMap((unit) => scaleBetween(probe, { radius: 1, unit }, guess) ?? []));
-    const sketches = [...scales].map((scale) => sketchOf(probeSignature(probe), scale));
+    const sketches = [...scales].map((scale) => sketchOf(signatureFor(probe), scale));
     if (sketches.length === 0) return [];
     const share = probe.open ? Math.ceil(count / 2) : count;
     const keys = await find(sketches, share);
     if (probe.open && keys.length > 0) {
       // One side of an object may look more like a whole large family than like the object itself.
       const crowd = (await entriesOf(gallery, keys.slice(0, CROWD))).map(({ signature }) => sketchOf(signature));
-      keys.push(
-        ...(await find(
-          sketches.map((sketch) => awayFrom(sketch, crowd)),
-          share,
-        )),
-      );
+      const steered = sketches.map((sketch) => awayFrom(sketch, crowd));
+      keys.push(...(await find(steered, share)));
     }
     return entriesOf(gallery, [...new Set([...keys, ...alsoKeys])]);
   };
@@ -68,13 +61,8 @@ async function unitsIn({ db }: Gallery): Promise<(Unit | undefined)[]> {
 async function entriesOf({ db }: Gallery, keys: string[]): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (let first = 0; first < keys.length; first += KEYS_PER_READ) {
-    const rows = await db
-      .selectFrom('scans')
-      .innerJoin('signatures', 'signatures.key', 'scans.key')
-      .select(['scans.key', 'id', 'signature'])
-      .where('scans.key', 'in', keys.slice(first, first + KEYS_PER_READ))
-      .execute();
-    for (const { key, id, signature } of rows) entries.push({ key, id, signature: asBytes(signature) });
+    const query = scansWith(db, ['signature']).where('scans.key', 'in', keys.slice(first, first + KEYS_PER_READ));
+    for (const { key, id, signature } of await query.execute()) if (signature) entries.push({ key, id, signature });
   }
   return entries;
 }

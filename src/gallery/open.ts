@@ -40,7 +40,7 @@ async function createInFile(path: string): Promise<Gallery> {
   if (await isBlank(db)) {
     keepPrivate(path);
     await db.transaction().execute(async (change) => {
-      if (!(await sqlite.hasMarkerTable(change))) await createTables(change, sqlite, METHOD_VERSION);
+      if (!(await sqlite.hasMarkerTable(change))) await createTables(change, sqlite);
     });
   }
   return accept(inFile(path), db);
@@ -48,7 +48,7 @@ async function createInFile(path: string): Promise<Gallery> {
 
 async function emptyGallery(place: Place): Promise<Gallery> {
   const db = connectToMemory(place.name);
-  await createTables(db, sqlite, METHOD_VERSION);
+  await createTables(db, sqlite);
   return new Gallery({ ...place, engine: sqlite }, db);
 }
 

@@ -1,9 +1,8 @@
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ShapeprintError } from '../errors.ts';
-import { METHOD_VERSION } from '../recognise/version.ts';
 import { SKETCH_LENGTH } from '../retrieve/sketch.ts';
-import type { Engine, Place } from './engine.ts';
+import type { Bytes, Engine, Place } from './engine.ts';
 import { Kysely, PostgresDialect, sql } from './kysely.ts';
 import { createTables, type Database } from './schema.ts';
 
@@ -13,7 +12,7 @@ const CREATION_LOCK = 0x5ca9_5ca9;
 /** How many candidates a search of the graph holds at once. pgvector allows no more than 1,000. */
 const SEARCH_BREADTH = { least: 200, most: 1000 };
 
-const vectorText = (sketch: Int8Array): string => `[${sketch.join()}]`;
+const vectorText = (sketch: Bytes): string => `[${new Int8Array(sketch).join()}]`;
 
 const postgres: Engine = {
   textType: sql`text collate "C"`,
@@ -73,7 +72,7 @@ export function createOnServer(db: Database): Promise<void> {
     await sql`select pg_advisory_xact_lock(${CREATION_LOCK})`.execute(change);
     if (await postgres.hasMarkerTable(change)) return;
     await sql`create extension if not exists vector`.execute(change);
-    await createTables(change, postgres, METHOD_VERSION);
+    await createTables(change, postgres);
   });
 }
 

@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { ShapeprintError } from '../errors.ts';
 import type { SiameseModel } from '../learn/siamese.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
 import { SEEDS, type Template } from '../retrieve/template.ts';
 import type { Surface } from '../surface/surface.ts';
+import { scansWith, signatureFor } from './derived.ts';
 import type { Gallery } from './gallery.ts';
 import { keysByLayout, nearbyEntries } from './nearby.ts';
-import { asBytes, type Database } from './schema.ts';
+import type { Database } from './schema.ts';
 import { type Coded, storedCodes, storedSiamese } from './siamese.ts';
 import { measureRelief, storedTemplate, templateFor, templateIn } from './template.ts';
 
@@ -88,23 +88,15 @@ export class Search {
 /** Works out in memory whatever caches a writer has not yet stored, so that answers never depend on their state. */
 async function readEntries(gallery: Gallery): Promise<Omit<Index, 'load'>> {
   const stored = await storedTemplate(gallery);
-  const rows = await gallery.db
-    .selectFrom('scans')
-    .innerJoin('signatures', 'signatures.key', 'scans.key')
-    .leftJoin('fields', 'fields.key', 'scans.key')
-    .select(['scans.key', 'id', 'signature', 'field'])
-    .orderBy('scans.key')
-    .orderBy('id')
-    .execute();
-  if (rows.length === 0) throw new ShapeprintError('bad-gallery', `${gallery.name}: nothing is enrolled.`);
+  const rows = await gallery.all(scansWith(gallery.db, ['signature', 'relief']).orderBy('scans.key').orderBy('id'));
   if ((await storedTemplate(gallery)).source !== stored.source) return readEntries(gallery);
   const wanted = await templateFor(gallery, rows, stored);
   const template = await templateIn(wanted, gallery);
   const entries: Entry[] = [];
-  for (const { key, id, signature, field: kept } of rows) {
-    const relief =
-      template && (kept && wanted === stored ? asBytes(kept) : await measureRelief(gallery, key, template));
-    entries.push({ key, id, signature: asBytes(signature), relief: relief?.length ? relief : undefined });
+  for (const { key, id, relief: kept, ...row } of rows) {
+    const signature = row.signature ?? signatureFor(await gallery.surface(key));
+    const relief = template && (kept && wanted === stored ? kept : await measureRelief(gallery, key, template));
+    entries.push({ key, id, signature, relief: relief?.length ? relief : undefined });
   }
   return { entries, template };
 }

@@ -1,6 +1,6 @@
 import { chmodSync, closeSync, openSync, realpathSync, statSync } from 'node:fs';
+import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import type { SqliteDatabase } from 'kysely';
-import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { ShapeprintError } from '../errors.ts';
 import { nearestRows } from '../kernels/sketches.ts';
@@ -8,7 +8,7 @@ import { SKETCH_LENGTH } from '../retrieve/sketch.ts';
 import type { Engine } from './engine.ts';
 import { KEY_LENGTH } from './key.ts';
 import { Kysely, SqliteDialect, sql } from './kysely.ts';
-import { asBytes, type Bytes, type Database } from './schema.ts';
+import type { Database } from './schema.ts';
 
 /** How long a command waits for another's write. Writes take milliseconds, so this means that one has hung. */
 const BUSY_TIMEOUT_MS = 60_000;
@@ -17,16 +17,18 @@ const SKETCHES_PER_BLOCK = 1024;
 const OWNER_ONLY = 0o600;
 const SMALLEST_DATABASE_BYTES = 512;
 
-/**
- * The rollback journal keeps a gallery in one file with no old pages beside it, so that `secure_delete` erases.
- * `extra` also syncs the journal's removal, which is the commit.
- */
-const PRAGMAS = 'pragma synchronous = extra; pragma secure_delete = on; pragma foreign_keys = on';
+const MEMORY = ':memory:';
+/** SQLite's result codes, which are the low byte of an `errcode`. */
+const NOT_A_DATABASE = 26;
+const CANNOT_WRITE = { busy: 5, readOnly: 8, ioError: 10, full: 13 };
 
 /**
- * One connection for each file, kept open. It holds no lock between queries. A second one in this thread would block
- * the thread while it waited for the first to commit.
+ * The rollback journal keeps a gallery in one file with no old pages beside it, so that `secure_delete` erases.
+ * `extra` also syncs the journal's removal, which is the commit. Without `fullfsync`, macOS syncs to the drive's cache.
  */
+const BEGIN = 'pragma synchronous = extra; pragma fullfsync = on; pragma secure_delete = on; begin immediate';
+
+/** One for each file: a second one in this thread would block the thread while it waited for the first to commit. */
 const connections = new LRUCache<string, Database>({ max: 16 });
 
 export const notAGallery = (path: string): ShapeprintError =>
@@ -34,17 +36,16 @@ export const notAGallery = (path: string): ShapeprintError =>
 
 /** Connects to a file that exists. Nothing is written. */
 export function connect(path: string): Database {
-  const stats = translating(path, () => statSync(path, { bigint: true }));
+  const stats = translating(path, () => statSync(path));
   if (!stats.isFile() || (stats.size > 0 && stats.size < SMALLEST_DATABASE_BYTES)) throw notAGallery(path);
-  // An absolute path is never taken for a URL. A file that has moved needs a new connection, for its journal's sake.
+  // An absolute path is never taken for a URL.
   const target = translating(path, () => realpathSync.native(path));
-  const file = `${stats.ino}:${target}`;
-  const db = connections.get(file) ?? connectTo(target, path);
-  connections.set(file, db);
+  const db = connections.get(target) ?? connectTo(target, path);
+  connections.set(target, db);
   return db;
 }
 
-export const connectToMemory = (path: string): Database => connectTo(':memory:', path);
+export const connectToMemory = (path: string): Database => connectTo(MEMORY, path);
 
 /** Makes an empty file that only its owner can read, unless there is a file already. */
 export function createFile(path: string): void {
@@ -68,7 +69,7 @@ export async function isBlank(db: Database): Promise<boolean> {
 export const sqlite: Engine = {
   textType: sql`text`,
   sketchType: sql`blob`,
-  sketchValue: (sketch) => new Uint8Array(sketch.buffer, sketch.byteOffset, sketch.length),
+  sketchValue: (sketch) => sketch,
   async hasMarkerTable(db) {
     return (await sql`select 1 from sqlite_master where name = 'shapeprint'`.execute(db)).rows.length > 0;
   },
@@ -77,14 +78,14 @@ export const sqlite: Engine = {
   async finder(db, table) {
     const blocks: { keys: string; sketches: Int8Array }[] = [];
     for (let after = 0; ; ) {
-      const { rows } = await sql<{ last: number | null; keys: string; sketches: Bytes }>`
+      const { rows } = await sql<{ last: number | null; keys: string; sketches: Uint8Array }>`
         select max(rowid) as last, group_concat(key, '') as keys, cast(group_concat(sketch, '') as blob) as sketches
         from (select rowid, key, sketch from ${sql.table(table)}
           where rowid > ${after} and length(key) = ${KEY_LENGTH} and length(sketch) = ${SKETCH_LENGTH}
           order by rowid limit ${SKETCHES_PER_BLOCK})`.execute(db);
       const [{ last, keys, sketches }] = rows;
       if (last === null) break;
-      blocks.push({ keys, sketches: new Int8Array(asBytes(sketches)) });
+      blocks.push({ keys, sketches: new Int8Array(sketches) });
       after = last;
     }
     const sketches = blocks.map((block) => block.sketches);
@@ -102,26 +103,32 @@ export const sqlite: Engine = {
   },
 };
 
+/** The file is open only during a query or a transaction, as Windows cannot rename or delete one that is open. */
 function connectTo(target: string, path: string): Database {
-  const guarded = <T>(call: () => T): T => translating(path, call);
-  const file = guarded(() => new Sqlite(target, { timeout: BUSY_TIMEOUT_MS }));
-  guarded(() => file.exec(PRAGMAS));
-  const database: SqliteDatabase = {
-    close: () => file.close(),
+  const file = new DatabaseSync(target, { open: target === MEMORY, timeout: BUSY_TIMEOUT_MS });
+  const whileOpen = <T>(call: () => T): T =>
+    translating(path, () => {
+      // SQLite would make a file that has gone, and an empty one would pass for the gallery.
+      if (!file.isOpen && statSync(target)) file.open();
+      try {
+        return call();
+      } finally {
+        if (!file.isTransaction && target !== MEMORY) file.close();
+      }
+    });
+  const prepare = (query: string) => ({
+    reader: /^\s*(select|pragma)/.test(query),
+    all: (values: SQLInputValue[]) => whileOpen(() => file.prepare(query).all(...values)),
+    // Every transaction here writes. One that took its lock late could not wait for it.
+    run: (values: SQLInputValue[]) =>
+      whileOpen(() => (query === 'begin' ? (file.exec(BEGIN) ?? {}) : file.prepare(query).run(...values))),
+  });
+  const database = {
+    prepare,
     get inTransaction() {
-      return file.inTransaction;
+      return file.isOpen && file.isTransaction;
     },
-    prepare(query) {
-      // Every transaction here writes. One that took its lock late could not wait for it.
-      const statement = guarded(() => file.prepare(query === 'begin' ? 'begin immediate' : query));
-      return {
-        reader: statement.reader,
-        all: (parameters) => guarded(() => statement.all(parameters)),
-        run: (parameters) => guarded(() => statement.run(parameters)),
-        iterate: (parameters) => statement.iterate(parameters),
-      };
-    },
-  };
+  } as unknown as SqliteDatabase;
   return new Kysely({ dialect: new SqliteDialect({ database }) });
 }
 
@@ -129,12 +136,12 @@ function translating<T>(path: string, call: () => T): T {
   try {
     return call();
   } catch (thrown) {
-    const { code = '', message } = thrown as NodeJS.ErrnoException;
-    if (code === 'SQLITE_NOTADB') throw notAGallery(path);
+    const { code, errcode = 0, message } = thrown as NodeJS.ErrnoException & { errcode?: number };
+    if (errcode === NOT_A_DATABASE) throw notAGallery(path);
     if (code === 'ENOENT') {
       throw new ShapeprintError('not-found', `${path}: there is no such gallery. Enroll something to make one.`);
     }
-    if (/^SQLITE_(FULL|READONLY|IOERR|BUSY)/.test(code)) {
+    if (Object.values(CANNOT_WRITE).includes(errcode & 0xff)) {
       throw new ShapeprintError('write-failed', `${path}: the gallery cannot be changed now: ${message}.`);
     }
     throw new ShapeprintError('bad-gallery', `${path}: the gallery cannot be used: ${message}.`);

@@ -2,8 +2,8 @@ import { storedRelief } from '../retrieve/relief.ts';
 import { meanSurface, SEEDS, type Template, templateSeeds } from '../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../surface/codec.ts';
 import { checksumOf } from './checksum.ts';
+import { scansWith } from './derived.ts';
 import type { Gallery } from './gallery.ts';
-import { asBytes } from './schema.ts';
 
 /** A trained matcher's file, or the mean of the gallery's own scans, which is empty if they are not alike. */
 export interface StoredTemplate {
@@ -23,7 +23,7 @@ export async function templateIn({ name, content }: StoredTemplate, gallery: Gal
 /** A gallery holds a model or a mean, never both. */
 export async function storedTemplate({ db }: Gallery): Promise<StoredTemplate> {
   const row = await db.selectFrom('attachments').selectAll().where('name', '!=', 'siamese').executeTakeFirst();
-  return row ? { ...(row as StoredTemplate), content: asBytes(row.content) } : NONE;
+  return (row as StoredTemplate | undefined) ?? NONE;
 }
 
 /** The template that these scans call for: `stored` if it was made from the right ones, or else a new one. */
@@ -57,33 +57,14 @@ export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate>
 
 export async function keysWithoutRelief({ db }: Gallery): Promise<string[]> {
   const rows = await db
-    .selectFrom('signatures')
+    .selectFrom(scansWith(db, ['relief']).as('all'))
     .select('key')
-    .where('key', 'not in', db.selectFrom('fields').select('key'))
+    .distinct()
+    .where('relief', 'is', null)
     .execute();
   return rows.map(({ key }) => key);
 }
 
-/** A scan's field on a template. It is empty if the scan does not resemble that, so that it is not tried again. */
+/** A scan's relief on a template. It is empty if the scan does not resemble that, so that it is not tried again. */
 export const measureRelief = async (gallery: Gallery, key: string, { surface }: Template): Promise<Uint8Array> =>
   storedRelief(surface, await gallery.surface(key)) ?? new Uint8Array();
-
-export interface StoredRelief {
-  key: string;
-  field: Uint8Array;
-}
-
-/** Stores fields measured on the template from `source`, unless it or their scan has gone meanwhile. */
-export function storeReliefs(gallery: Gallery, source: string, fields: StoredRelief[]): Promise<void> {
-  return gallery.change(async (within) => {
-    if ((await storedTemplate(within)).source !== source) return;
-    for (const row of fields) {
-      if ((await within.idsOf(row.key)).length === 0) continue;
-      await within.db
-        .insertInto('fields')
-        .values({ ...row, checksum: checksumOf(row.field) })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-    }
-  });
-}

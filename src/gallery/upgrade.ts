@@ -1,7 +1,8 @@
 import { METHOD_VERSION } from '../recognise/version.ts';
-import { type Gallery, withCaches } from './gallery.ts';
+import { cachesOf, storeDerived } from './derived.ts';
+import type { Gallery } from './gallery.ts';
 import { inspectScans } from './inspect.ts';
-import { createLayouts, createMeshes, FORMAT_VERSION } from './schema.ts';
+import { createDerived, createMeshes, FORMAT_VERSION } from './schema.ts';
 
 /** Brings an older gallery up to date in one transaction. */
 export async function upgrade(gallery: Gallery): Promise<void> {
@@ -9,7 +10,7 @@ export async function upgrade(gallery: Gallery): Promise<void> {
     const { db } = within;
     const { format, method } = await within.state();
     if (format === FORMAT_VERSION && method === METHOD_VERSION) return;
-    if (format < 2) await createLayouts(db, within.place.engine);
+    if (format < 2) await createDerived(db, within.place.engine, 'layout');
     if (format < 3) await createMeshes(db, within.place.engine);
     if (format < 2 || method < METHOD_VERSION) await rebuildCaches(within);
     await db.updateTable('shapeprint').set({ format: FORMAT_VERSION, method: METHOD_VERSION }).execute();
@@ -23,12 +24,6 @@ export async function upgrade(gallery: Gallery): Promise<void> {
 async function rebuildCaches(gallery: Gallery): Promise<void> {
   for await (const batch of inspectScans(gallery)) {
     // A damaged scan stays as it is, for `check` to name.
-    for (const { key, surface } of batch) {
-      if (!surface) continue;
-      for (const cache of ['signatures', 'sketches', 'layouts'] as const) {
-        await gallery.db.deleteFrom(cache).where('key', '=', key).execute();
-      }
-      await gallery.storeCaches(key, withCaches(surface));
-    }
+    for (const { key, surface } of batch) if (surface) await storeDerived(gallery, key, cachesOf(surface));
   }
 }

@@ -9,7 +9,7 @@ import { info } from '../commands/info.ts';
 import { similar } from '../commands/similar.ts';
 import { verify } from '../commands/verify.ts';
 import { ShapeprintError } from '../errors.ts';
-import { parseShapes } from '../formats/index.ts';
+import { EXTENSIONS, parseShapes } from '../formats/index.ts';
 import { withUnit } from '../formats/memory.ts';
 import type { Unit } from '../geometry/shape.ts';
 import { scaleOf } from '../geometry/transform.ts';
@@ -17,7 +17,6 @@ import type { ClassifierModel } from '../learn/classifier.ts';
 import { labelOf } from '../node/files/labels.ts';
 import { readModel } from '../node/files/model.ts';
 import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
-import { defineTask, type Work } from '../node/threads/task.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { pictureOf, presentation } from '../picture/discs.ts';
 import { overlayOf } from '../picture/overlay.ts';
@@ -67,7 +66,7 @@ function checkTransform(transform: number[]): void {
 }
 
 /** What the server's threads do: each job is a library call on uploaded bytes. */
-function jobsFor({ model: modelFile, ...config }: JobConfig) {
+export function jobsFor({ model: modelFile, ...config }: JobConfig) {
   const options = { ...config, threads: 1 };
   const openIfAny = async () => (await galleries()).openGalleryIfAny(config.gallery);
   let demo: Map<string, Uint8Array> | undefined;
@@ -97,7 +96,7 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
   return {
     async status() {
       if (modelFile !== undefined) await readModel(modelFile, 'classify');
-      return { gallery: (await openIfAny()).name, model: modelFile ?? null };
+      return { gallery: (await openIfAny()).name, model: modelFile ?? null, extensions: EXTENSIONS };
     },
 
     async info({ file: { name, bytes }, unit }: OneFile) {
@@ -205,11 +204,3 @@ function jobsFor({ model: modelFile, ...config }: JobConfig) {
 }
 
 export type Jobs = ReturnType<typeof jobsFor>;
-
-export const jobTask = defineTask(
-  import.meta.url,
-  (config: JobConfig): Work<{ job: keyof Jobs; input: unknown }, unknown> => {
-    const jobs = jobsFor(config);
-    return ({ job, input }) => jobs[job](input as never);
-  },
-);

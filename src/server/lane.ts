@@ -1,6 +1,6 @@
 import { startPool } from '../node/threads/pool.ts';
-import { orRethrow } from '../node/threads/task.ts';
-import { type JobConfig, type Jobs, jobTask } from './jobs.ts';
+import { defineTask, orRethrow } from '../node/threads/task.ts';
+import type { JobConfig, Jobs } from './jobs.ts';
 import { Refusal } from './refusal.ts';
 
 type Input<Job extends keyof Jobs> = Parameters<Jobs[Job]>[0];
@@ -15,6 +15,12 @@ export interface Capacity {
 }
 
 const RETRY_AFTER_SECONDS = '1';
+
+/** Only the threads load the library, so that the one that answers requests starts sooner and stays small. */
+const jobTask = defineTask(import.meta.url, async (config: JobConfig) => {
+  const jobs = (await import('./jobs.ts')).jobsFor(config);
+  return ({ job, input }: { job: keyof Jobs; input: unknown }): unknown => jobs[job](input as never);
+});
 
 /** Standing threads behind a bounded queue. */
 export async function openLane(config: JobConfig, capacity: Capacity) {

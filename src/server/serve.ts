@@ -4,7 +4,6 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { availableParallelism } from 'node:os';
 import { checkCounts } from '../counts.ts';
 import { ShapeprintError } from '../errors.ts';
-import { EXTENSIONS } from '../formats/index.ts';
 import { DEFAULT_GALLERY, type GalleryOptions } from '../node/galleries/open.ts';
 import type { ShapeOptions } from '../node/threads/map-shapes.ts';
 import { LOOPBACK_NAMES } from './guard.ts';
@@ -77,7 +76,7 @@ export async function serve(options: ServeOptions = {}): Promise<Serving> {
   try {
     const [found, { createApp }] = await Promise.all([browse.run('status'), import('./app.ts')]);
     const { version } = createRequire(import.meta.url)('../../package.json');
-    const status = { version, ...found, maxUploadBytes, extensions: EXTENSIONS };
+    const status = { version, ...found, maxUploadBytes };
     const hostNames = [...LOOPBACK_NAMES, ...[host, ...allowHost].map(asHostName)];
     const app = await createApp({ work, browse, status, hostNames, token, onWarning: options.onWarning });
     await app.listen({ port, host }).catch(({ code, message }: NodeJS.ErrnoException) => {

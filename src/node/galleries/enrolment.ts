@@ -1,4 +1,5 @@
-import { type Gallery, type NewScan, withCaches } from '../../gallery/gallery.ts';
+import { cachesOf } from '../../gallery/derived.ts';
+import type { Gallery, NewScan } from '../../gallery/gallery.ts';
 import { keyOf } from '../../gallery/key.ts';
 import { encodeMesh } from '../../gallery/mesh-codec.ts';
 import { hasMesh } from '../../gallery/meshes.ts';
@@ -8,6 +9,7 @@ import type { Input } from '../files/inputs.ts';
 import { type LabelOptions, labelOf } from '../files/labels.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
 import { defineTask } from '../threads/task.ts';
+import { inBatches } from './batches.ts';
 import { matcherOf } from './matcher.ts';
 import { checkId, DEFAULT_GALLERY, type GalleryOptions, galleries, refreshCaches } from './open.ts';
 
@@ -70,20 +72,6 @@ export async function* enrollEach(
 
 type Prepared = NewScan & { file: string };
 
-/** Waiting for the disk takes as long as preparing a shape, so the shapes of this much time share a commit. */
-const COMMIT = { ms: 200, shapes: 256 };
-
-async function* inBatches<T>(items: AsyncIterable<T>): AsyncGenerator<T[]> {
-  const batch: T[] = [];
-  let dueMs = 0;
-  for await (const item of items) {
-    if (batch.push(item) < COMMIT.shapes && performance.now() < dueMs) continue;
-    yield batch.splice(0);
-    dueMs = performance.now() + COMMIT.ms;
-  }
-  yield batch;
-}
-
 /** Writes nothing if the gallery has all of it already. */
 async function storeNew(gallery: Gallery, scans: Prepared[], onWarning?: (message: string) => void) {
   const unheld: Prepared[] = [];
@@ -125,6 +113,7 @@ const prepareTask = defineTask(import.meta.url, async (target: Target): Promise<
     const mesh = (await hasMesh(gallery.db, key)) ? undefined : encodeMesh(shape);
     if ((await gallery.idsOf(key)).length > 0) return { id, key, mesh };
     const { surface, code } = matcher.store(shape);
-    return { id, key, stored: { ...withCaches(surface), code }, mesh };
+    const derived = cachesOf(surface).concat(code ? { kind: 'code', bytes: code } : []);
+    return { id, key, stored: { surface, derived }, mesh };
   };
 });

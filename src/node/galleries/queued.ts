@@ -2,17 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { IdentifyOptions } from '../../commands/identify.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { openQueue } from '../../gallery/queue.ts';
 import { type Failure, isFailure } from '../../results.ts';
 import type { Input } from '../files/inputs.ts';
-import { DEFAULT_GALLERY } from './open.ts';
+import type { ShapeOptions } from '../threads/map-shapes.ts';
+import { DEFAULT_GALLERY, type GalleryOptions } from './open.ts';
 
 export interface Job {
   command: 'enroll' | 'identify';
   input: Input;
-  options: Pick<IdentifyOptions, 'seed' | 'unit' | 'top' | 'ownScore'>;
+  options: Pick<ShapeOptions, 'seed' | 'unit'> & { top?: number; ownScore?: boolean };
 }
 
 export interface Outcome {
@@ -33,11 +33,13 @@ const QUIET_MS = 30_000;
 const isOutage = (thrown: unknown): thrown is ShapeprintError =>
   thrown instanceof ShapeprintError && thrown.code === 'unreachable';
 
+type Options = Job['options'] & ShapeOptions & GalleryOptions;
+
 /** Hands files to the gallery's workers, and yields their results in order. */
 export async function* runQueued<Result>(
   command: Job['command'],
   inputs: Input[],
-  { gallery = DEFAULT_GALLERY, seed, unit, top, ownScore, signal, onProgress, onWarning }: IdentifyOptions,
+  { gallery = DEFAULT_GALLERY, seed, unit, top, ownScore, signal, onProgress, onWarning }: Options,
 ): AsyncGenerator<Result | Failure> {
   if (inputs.some(({ shape }) => shape)) throw new ShapeprintError('bad-option', 'only files can be queued.');
   const queue = await openQueue<Job, Outcome>(gallery);

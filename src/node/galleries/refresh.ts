@@ -1,20 +1,17 @@
 import type { Gallery } from '../../gallery/gallery.ts';
+import { openGallery } from '../../gallery/open.ts';
 import {
   keysWithoutRelief,
   measureRelief,
   refreshTemplate,
-  type StoredRelief,
   type StoredTemplate,
-  storeReliefs,
+  storedTemplate,
   templateIn,
 } from '../../gallery/template.ts';
 import type { Template } from '../../retrieve/template.ts';
 import { mapInOrder, type RunOptions } from '../threads/pool.ts';
-import { defineTask, type Work } from '../threads/task.ts';
-import { openGallery } from './open.ts';
-
-/** A few seconds of work for each commit. */
-const RELIEFS_PER_COMMIT = 100;
+import { defineTask } from '../threads/task.ts';
+import { inBatches } from './batches.ts';
 
 /** The revision at which each gallery was last looked over, so that a warm search does not go through it again. */
 const checked = new WeakMap<Gallery['db'], string>();
@@ -23,27 +20,18 @@ const checked = new WeakMap<Gallery['db'], string>();
 export async function refresh(gallery: Gallery, options: RunOptions): Promise<void> {
   const { revision } = await gallery.state();
   if (checked.get(gallery.db) === revision) return;
-  await fillGaps(gallery, options);
+  const template = await refreshTemplate(gallery);
+  const keys = template.content.length > 0 ? await keysWithoutRelief(gallery) : [];
+  if (keys.length > 0) {
+    const task = reliefTask({ address: gallery.place.address, template }, 'indexing');
+    const isStillHeld = async (within: Gallery) => (await storedTemplate(within)).source === template.source;
+    for await (const made of inBatches(mapInOrder(task, keys, options))) await gallery.addDerived(made, isStillHeld);
+  }
   checked.set(gallery.db, revision);
 }
 
-async function fillGaps(gallery: Gallery, options: RunOptions): Promise<void> {
-  const template = await refreshTemplate(gallery);
-  const keys = template.content.length > 0 ? await keysWithoutRelief(gallery) : [];
-  if (keys.length === 0) return;
-  const task = reliefTask({ path: gallery.place.address, template }, 'indexing');
-  const reliefs: StoredRelief[] = [];
-  for await (const relief of mapInOrder(task, keys, options)) {
-    if (reliefs.push(relief) === RELIEFS_PER_COMMIT) await storeReliefs(gallery, template.source, reliefs.splice(0));
-  }
-  await storeReliefs(gallery, template.source, reliefs);
-}
-
-const reliefTask = defineTask(
-  import.meta.url,
-  async (config: { path: string; template: StoredTemplate }): Promise<Work<string, StoredRelief>> => {
-    const gallery = await openGallery({ gallery: config.path });
-    const template = (await templateIn(config.template, gallery)) as Template;
-    return async (key) => ({ key, field: await measureRelief(gallery, key, template) });
-  },
-);
+const reliefTask = defineTask(import.meta.url, async (config: { address: string; template: StoredTemplate }) => {
+  const gallery = await openGallery(config.address);
+  const template = (await templateIn(config.template, gallery)) as Template;
+  return async (key: string) => ({ key, kind: 'relief' as const, bytes: await measureRelief(gallery, key, template) });
+});

@@ -1,8 +1,7 @@
 // `gallery check`, `export` and `import`.
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { mkdir, mkdtempDisposable, rename } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { copyGallery, type GalleryCopy } from '../../gallery/copy.ts';
 import type { Gallery } from '../../gallery/gallery.ts';
@@ -46,15 +45,15 @@ export async function exportTo(file: string, options: Options): Promise<GalleryC
   };
   refuseIfTaken();
   const from = await openGallery(options);
-  const draft = `${file}.${randomUUID()}.part`;
   try {
     await mkdir(dirname(file), { recursive: true });
+    await using folder = await mkdtempDisposable(`${file}.part-`);
+    const draft = join(folder.path, 'draft');
     const copied = await copy(from, draft, options);
     refuseIfTaken();
     await rename(draft, file);
     return copied;
   } catch (thrown) {
-    await rm(draft).catch(() => {});
     if (!(thrown instanceof Error && 'syscall' in thrown)) throw thrown;
     throw new ShapeprintError('write-failed', `${file}: cannot be written: ${systemCause(thrown)}`);
   }
