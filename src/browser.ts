@@ -1,11 +1,11 @@
 // The library in a browser: the commands that need no file, gallery or thread, with the same names and results.
 import { checkCounts } from './counts.ts';
-import type { MethodOptions } from './describe/methods.ts';
 import { type Geometry, shapeOf, withUnit } from './formats/memory.ts';
 import type { Shape, Unit } from './geometry/shape.ts';
 import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.ts';
 import { decodeModel, type ModelBytes } from './learn/model-file.ts';
 import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.ts';
+import type { MethodOptions } from './methods.ts';
 import type { ProgressOptions } from './progress.ts';
 import { type Verification, verifyProbe } from './recognise/verify.ts';
 import { attempt, type Failure, isFailure, type Results, results } from './results.ts';

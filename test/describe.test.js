@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { Matrix, SingularValueDecomposition, solve } from 'ml-matrix';
 import { mirrorSign } from '../src/describe/cube-symmetry.ts';
-import { createMachine } from '../src/describe/elm.ts';
-import { createDescriber, methodSettings } from '../src/describe/methods.ts';
 import { encodePly } from '../src/formats/encode.ts';
 import { centroid } from '../src/geometry/measure.ts';
 import { randomIndices, seededRandom } from '../src/geometry/random.ts';
 import { gatherPoints } from '../src/geometry/sample.ts';
 import { moveShape, ontoAxes, randomRotation, scaling, translation } from '../src/geometry/transform.ts';
 import { describe, reconstructField } from '../src/index.ts';
+import { createDescriber, methodSettings } from '../src/methods.ts';
+import { createMachine } from '../src/published/elm.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { cosine, familyShape } from './families.js';
 

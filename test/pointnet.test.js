@@ -12,10 +12,10 @@ import { classify, describe, evaluate, train } from '../src/index.ts';
 import { packSearchWeights, poolForward } from '../src/kernels/layers.ts';
 import { asMatrix, multiply } from '../src/kernels/matrix.ts';
 import { decodeModel } from '../src/learn/model-file.ts';
-import { dropoutWidths, layOut, randomWeights } from '../src/learn/pointnet/architecture.ts';
-import { differentiateWithJax } from '../src/learn/pointnet/autodiff.ts';
-import { differentiateOnCpu } from '../src/learn/pointnet/network.ts';
-import { SOLO } from '../src/learn/pointnet/team.ts';
+import { SOLO } from '../src/learn/team.ts';
+import { dropoutWidths, layOut, randomWeights } from '../src/published/pointnet/architecture.ts';
+import { differentiateWithJax } from '../src/published/pointnet/autodiff.ts';
+import { differentiateOnCpu } from '../src/published/pointnet/network.ts';
 import { CLI, folderWith, shapeprint } from './cli.js';
 import { familyShape } from './families.js';
 

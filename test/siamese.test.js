@@ -6,7 +6,7 @@ import { balancedPairs } from '../src/evaluate/pairs.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { movePoints, randomRotation } from '../src/geometry/transform.ts';
 import { describe, enroll, evaluate, gallery, identify, train, verify } from '../src/index.ts';
-import { fitStandard, standardise } from '../src/learn/standardise.ts';
+import { fitStandard, standardise } from '../src/published/siamese/standardise.ts';
 import { folderWith, shapeprint } from './cli.js';
 
 const NAMES = [

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { train } from '../src/index.ts';
-import { decodeMatcher } from '../src/published/matcher-model.ts';
+import { decodeMatcher } from '../src/recognise/trained/model.ts';
 import { verifyProbe } from '../src/recognise/verify.ts';
 import { prepareProbe, prepareReference } from '../src/surface/readings.ts';
 import { folderWith } from './cli.js';

@@ -1,12 +1,12 @@
 // The paper's results that need no training: axis stability (Table 2), the time of each stage, and Figure 3b.
 import { writeFileSync } from 'node:fs';
 import { surfacePoints } from '../../src/describe/cloud.ts';
-import { canonicalSpace, createMachine, distanceField, embedField, inUnitBall } from '../../src/describe/elm.ts';
 import { principalFrame } from '../../src/geometry/frames.ts';
 import { randomIndices, seededRandom } from '../../src/geometry/random.ts';
 import { gatherPoints } from '../../src/geometry/sample.ts';
 import { reconstructField } from '../../src/index.ts';
 import { readShape } from '../../src/node/files/read.ts';
+import { canonicalSpace, createMachine, distanceField, embedField, inUnitBall } from '../../src/published/elm.ts';
 import { shared } from '../programs.js';
 import { labelledShapes } from './classifiers.js';
 

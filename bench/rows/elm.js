@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { createMachine } from '../../src/describe/elm.ts';
 import { findInputs } from '../../src/node/files/inputs.ts';
+import { createMachine } from '../../src/published/elm.ts';
 import { peer, python, shapeprint, shared, timed } from '../programs.js';
 
 /** shapeprint's time is that of a whole CLI process; the peer's leaves out its start. */

@@ -1,13 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { gaussian, seededRandom } from '../../src/geometry/random.ts';
 import { asMatrix } from '../../src/kernels/matrix.ts';
-import { dropoutWidths, layOut, randomWeights } from '../../src/learn/pointnet/architecture.ts';
-import { differentiateOnCpu, infer, stepFloats } from '../../src/learn/pointnet/network.ts';
-import { joinTeam, sharedFloats, teamMemory } from '../../src/learn/pointnet/team.ts';
-import { trainStep } from '../../src/learn/pointnet/training.ts';
+import { joinTeam, sharedFloats, teamMemory } from '../../src/learn/team.ts';
 import { mapInThreads } from '../../src/node/threads/pool.ts';
 import { defineTask } from '../../src/node/threads/task.ts';
-import { shareArrays } from '../../src/node/training/pointnet-run.ts';
+import { shareArrays } from '../../src/published/node/pointnet-run.ts';
+import { dropoutWidths, layOut, randomWeights } from '../../src/published/pointnet/architecture.ts';
+import { differentiateOnCpu, infer, stepFloats } from '../../src/published/pointnet/network.ts';
+import { trainStep } from '../../src/published/pointnet/training.ts';
 import { results } from '../../src/results.ts';
 import { peer } from '../programs.js';
 

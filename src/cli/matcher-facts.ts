@@ -1,7 +1,7 @@
 import type { Estimate } from '../evaluate/intervals.ts';
 import type { MatcherMeasures, Measure } from '../evaluate/matcher.ts';
 import type { BalancedPairs } from '../evaluate/pairs.ts';
-import type { PublishedEvaluation } from '../node/evaluation/protocol-published.ts';
+import type { PublishedEvaluation } from '../published/node/protocol.ts';
 import type { Cell } from './table.ts';
 
 const CAPTIONS: Record<Measure, string> = {

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
-import type { MethodOptions } from '../describe/methods.ts';
 import { ShapeprintError } from '../errors.ts';
 import type { ModelBytes } from '../learn/model-file.ts';
 import { type Description, planVectors, type VectorModel, type VectorPlan, vectorMaker } from '../learn/vectors.ts';
+import type { MethodOptions } from '../methods.ts';
 import { findInputs, type Sources } from '../node/files/inputs.ts';
 import { readModel } from '../node/files/model.ts';
 import { checkOutputs, type OutputOptions, type Outputs } from '../node/files/outputs.ts';

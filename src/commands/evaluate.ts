@@ -1,12 +1,12 @@
-import { givenSettings, type MethodOptions } from '../describe/methods.ts';
 import { ShapeprintError } from '../errors.ts';
 import type { Model } from '../learn/model-file.ts';
+import { givenSettings, type MethodOptions } from '../methods.ts';
 import type { ClassifierEvaluation, ClassifierEvaluationOptions } from '../node/evaluation/classifier.ts';
 import type { MatcherEvaluation, MatcherEvaluationOptions } from '../node/evaluation/matcher.ts';
-import type { PublishedEvaluation } from '../node/evaluation/protocol-published.ts';
 import type { Sources } from '../node/files/inputs.ts';
 import { findLabelled } from '../node/files/labels.ts';
 import { checkOutputs } from '../node/files/outputs.ts';
+import type { PublishedEvaluation } from '../published/node/protocol.ts';
 import type { TrainOptions } from './train.ts';
 
 /** For measuring a matcher that no gallery holds: the one in `model`, or one of `method` that is trained first. */
@@ -46,7 +46,7 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   if (options.out !== undefined) throw refuse('--out needs --protocol published.');
   if (method !== undefined) {
     (await import('./train.ts')).checkTraining(options);
-    return (await import('../node/evaluation/protocol-default.ts')).evaluateOnNewScans(
+    return (await import('../node/evaluation/new-scans.ts')).evaluateOnNewScans(
       await findLabelled(sources, options),
       options,
     );
@@ -57,7 +57,7 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   const { task, settings } = await (await import('../node/files/model.ts')).readModel(model);
   if (task === 'match') {
     const inputs = await findLabelled(sources, { ...options, method: settings?.method }, 'test');
-    return (await import('../node/evaluation/protocol-default.ts')).evaluateOnNewScans(inputs, options);
+    return (await import('../node/evaluation/new-scans.ts')).evaluateOnNewScans(inputs, options);
   }
   if (options.scores !== undefined) throw refuse('--scores needs --gallery or a matcher.');
   if (options.ownScore) throw refuse('--own-score is for a matcher, not a classifier.');
@@ -77,7 +77,7 @@ async function evaluatePublished(sources: Sources, { model, gallery, ...given }:
   const { version: _, pose: __, ...lent }: MethodOptions & { version?: number } = lender?.settings ?? {};
   const options = { ...lent, epochs: lender?.epochs, ...given };
   (await import('./train.ts')).checkTraining(options);
-  return (await import('../node/evaluation/protocol-published.ts')).evaluateAsPublished(
+  return (await import('../published/node/protocol.ts')).evaluateAsPublished(
     await findLabelled(sources, options),
     options,
   );

@@ -1,6 +1,5 @@
 import { rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { type MethodOptions, methodSettings } from '../describe/methods.ts';
 import { ShapeprintError } from '../errors.ts';
 import { seededRandom } from '../geometry/random.ts';
 import type { AugmentationType } from '../learn/augment.ts';
@@ -14,14 +13,15 @@ import {
 } from '../learn/classifier-plan.ts';
 import type { Examples } from '../learn/examples.ts';
 import { encodeModel, type Model } from '../learn/model-file.ts';
+import { type MethodOptions, methodSettings } from '../methods.ts';
 import type { Input, Sources } from '../node/files/inputs.ts';
 import { findLabelled, type LabelOptions } from '../node/files/labels.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { checkWritable, writeAtomically } from '../node/files/write.ts';
 import { mapInThreads, type RunOptions } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
-import type { PointNetOptions } from '../node/training/pointnet-run.ts';
-import { loadTrainingSet, type TrainingSetOptions } from '../node/training/training-set.ts';
+import { loadTrainingSet, type TrainingSetOptions } from '../node/training/classifier.ts';
+import type { PointNetOptions } from '../published/node/pointnet-run.ts';
 import { type Failure, results } from '../results.ts';
 
 const MAX_SUBSAMPLES = 256;
@@ -81,14 +81,14 @@ export interface Learned extends Omit<Trained, 'model' | 'seconds'> {
 
 export async function learnMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
   if ((options.method ?? 'field') === 'field')
-    return (await import('../node/training/train-matcher.ts')).trainMatcher(inputs, options);
+    return (await import('../node/training/matcher.ts')).trainMatcher(inputs, options);
   return (await import('../node/training/train-siamese.ts')).trainSiameseMatcher(inputs, options);
 }
 
 async function trainClassifier(inputs: Input[], options: TrainOptions): Promise<Learned> {
   const settings = methodSettings(options);
   if (settings.method === 'pointnet') {
-    return (await import('../node/training/train-pointnet.ts')).trainPointNetClassifier(inputs, settings, options);
+    return (await import('../published/node/train.ts')).trainPointNetClassifier(inputs, settings, options);
   }
   const random = seededRandom(options.seed);
   const { labels, basis, examples, failures } = await loadTrainingSet(inputs, settings, options, random);

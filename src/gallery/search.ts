@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { SiameseModel } from '../learn/siamese.ts';
+import type { SiameseModel } from '../published/siamese/head.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
 import { SEEDS, type Template } from '../retrieve/template.ts';
 import type { Surface } from '../surface/surface.ts';

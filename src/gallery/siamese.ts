@@ -1,6 +1,6 @@
 // A gallery's Siamese matcher, and the code that it gave each scan. Codes come from the files, so they are no cache.
 import { ShapeprintError } from '../errors.ts';
-import type { SiameseModel } from '../learn/siamese.ts';
+import type { SiameseModel } from '../published/siamese/head.ts';
 import { scansWith } from './derived.ts';
 import type { Gallery } from './gallery.ts';
 

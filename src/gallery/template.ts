@@ -16,7 +16,7 @@ export interface StoredTemplate {
 const NONE: StoredTemplate = { name: 'template', source: '', content: new Uint8Array() };
 
 export async function templateIn({ name, content }: StoredTemplate, gallery: Gallery): Promise<Template | undefined> {
-  if (name === 'model') return (await import('../published/matcher-model.ts')).decodeMatcher(content, gallery.name);
+  if (name === 'model') return (await import('../recognise/trained/model.ts')).decodeMatcher(content, gallery.name);
   return content.length > 0 ? { surface: decodeSurface(content) } : undefined;
 }
 

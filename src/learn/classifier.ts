@@ -1,12 +1,12 @@
 import type { Settings } from '../describe/method.ts';
-import { createDescriber } from '../describe/methods.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
+import { createDescriber } from '../methods.ts';
+import { applyPointNet, type PointNet } from '../published/pointnet/model.ts';
 import { type Basis, mirrorSigns, project, writeMirrored } from './basis.ts';
 import type { Model } from './model-file.ts';
 import { type Network, runNetwork } from './network.ts';
 import { type Novelty, noveltyOf, tempered } from './novelty.ts';
-import { applyPointNet, type PointNet } from './pointnet/model.ts';
 import { classScores, logSumExp, softmax } from './scores.ts';
 import type { Epoch } from './trainer.ts';
 

@@ -1,8 +1,8 @@
 // A model file: the magic bytes, three little-endian 32-bit numbers (format version, checksum of all that follows
 // them, length of the JSON), the model as JSON padded to a multiple of four bytes, and its float32 arrays.
 import type { Settings } from '../describe/method.ts';
-import { methodOf } from '../describe/methods.ts';
 import { ShapeprintError } from '../errors.ts';
+import { methodOf } from '../methods.ts';
 
 const MAGIC = 'shapeprint model';
 const FORMAT_VERSION = 1;

@@ -1,10 +1,10 @@
 // The vector that `describe` gives: a method's own, or a trained model's.
 import type { Settings } from '../describe/method.ts';
-import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../describe/methods.ts';
 import { ShapeprintError } from '../errors.ts';
 import type { Shape } from '../geometry/shape.ts';
+import { createDescriber, givenSettings, type MethodOptions, methodSettings } from '../methods.ts';
+import { describerOf, isSiamese, type SiameseModel } from '../published/siamese/head.ts';
 import { type ClassifierModel, createClassifier } from './classifier.ts';
-import { describerOf, isSiamese, type SiameseModel } from './siamese.ts';
 
 export type VectorModel = ClassifierModel | SiameseModel;
 

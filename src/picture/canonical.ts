@@ -1,12 +1,12 @@
 import { evenPoints } from '../describe/cloud.ts';
 import type { PoseMode } from '../describe/method.ts';
-import { methodSettings } from '../describe/methods.ts';
 import { measureNeighbourhoods } from '../describe/neighbourhoods.ts';
 import type { Frame } from '../geometry/frames.ts';
 import { bounds } from '../geometry/measure.ts';
 import { buildTree, nearest } from '../geometry/neighbours.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { ontoAxes, type Vector } from '../geometry/transform.ts';
+import { methodSettings } from '../methods.ts';
 import { prepareSurface } from '../surface/surface.ts';
 import { byExtent, type Picture, pictureOf } from './discs.ts';
 

@@ -1,4 +1,4 @@
-import { createDescriber, methodSettings } from '../describe/methods.ts';
+import { createDescriber, methodSettings } from '../methods.ts';
 import type { Surface } from '../surface/surface.ts';
 
 // Likeness of shape, whatever the pose and size. It compares descriptors, since two chairs share no surface to align.

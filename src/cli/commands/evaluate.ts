@@ -1,6 +1,6 @@
 import type { ClassifierEvaluation } from '../../node/evaluation/classifier.ts';
 import type { MatcherEvaluation } from '../../node/evaluation/matcher.ts';
-import type { PublishedEvaluation } from '../../node/evaluation/protocol-published.ts';
+import type { PublishedEvaluation } from '../../published/node/protocol.ts';
 import { withMethodOptions } from '../method-options.ts';
 import { count, forceOption, labelledCommand, ownScoreOption } from '../options.ts';
 

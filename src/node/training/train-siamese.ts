@@ -1,12 +1,12 @@
 import { checkpointOf, type Learned, type TrainOptions } from '../../commands/train.ts';
 import type { Settings } from '../../describe/method.ts';
-import { methodSettings } from '../../describe/methods.ts';
 import { randomIndices, seededRandom } from '../../geometry/random.ts';
 import type { HeadOptions } from '../../learn/classifier-plan.ts';
-import type { SiameseModel } from '../../learn/siamese.ts';
-import { type SiameseOptions, trainSiamese, validateSiamese } from '../../learn/train-siamese.ts';
+import { methodSettings } from '../../methods.ts';
+import { describeSamples, readScans, samplesById } from '../../published/node/samples.ts';
+import type { SiameseModel } from '../../published/siamese/head.ts';
+import { type SiameseOptions, trainSiamese, validateSiamese } from '../../published/siamese/training.ts';
 import type { Input } from '../files/inputs.ts';
-import { describeSamples, readScans, samplesById } from './samples.ts';
 
 /** The report's 21 for each identity, or as many from three scans. */
 const DEFAULT_SUBSAMPLES = { 1: 21, 2: 7 };

@@ -4,10 +4,10 @@ import type { MatcherFile } from '../../gallery/model.ts';
 import type { Search } from '../../gallery/search.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { decodeModel } from '../../learn/model-file.ts';
-import { coderOf, pairScore, rankIds, type SiameseModel } from '../../learn/siamese.ts';
 import type { Matcher, MatcherOptions } from '../../node/galleries/matcher.ts';
 import { answerOf, type Identification } from '../../recognise/identify.ts';
 import { DEFAULT_TOP } from '../../recognise/recognise.ts';
+import { coderOf, pairScore, rankIds, type SiameseModel } from '../siamese/head.ts';
 
 /** The ids that the head hands to the geometric verdict, unless more are to be listed. */
 const SHORTLISTED_IDS = 16;

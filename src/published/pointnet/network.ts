@@ -1,11 +1,11 @@
 // PointNet on the CPU.
 import { asMatrix, type Matrix, multiply, rowOf } from '../../kernels/matrix.ts';
-import { logSumExp } from '../scores.ts';
+import { logSumExp } from '../../learn/scores.ts';
+import { SOLO, type Team } from '../../learn/team.ts';
 import { layOut, type Operations, ORTHOGONALITY, runPointNet, type Weights } from './architecture.ts';
 import { activations, normedLayer, plainLayer } from './layers.ts';
 import { type Findings, type Pass, part, slopesOf, type Tensor } from './pass.ts';
 import { pooledLayer } from './pooled-layer.ts';
-import { SOLO, type Team } from './team.ts';
 
 export interface Batch {
   /** A row of x, y, z triples for each cloud. */

@@ -1,7 +1,6 @@
 // The IIT Indore report's protocol: draw subsets of every scan, and only then split them into training and test.
 import { join } from 'node:path';
 import type { ProtocolOptions } from '../../commands/evaluate.ts';
-import { methodSettings } from '../../describe/methods.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { type MatcherMeasures, measureMatcher } from '../../evaluate/matcher.ts';
 import { type BalancedPairs, balancedPairs } from '../../evaluate/pairs.ts';
@@ -12,20 +11,21 @@ import { quantile } from '../../geometry/measure.ts';
 import { DEFAULT_SEED, type Random, randomIndices, seededRandom } from '../../geometry/random.ts';
 import { randomSubset } from '../../learn/augment.ts';
 import { encodeModel } from '../../learn/model-file.ts';
-import { codeOf, rankIds, type SiameseModel } from '../../learn/siamese.ts';
-import { trainSiamese } from '../../learn/train-siamese.ts';
-import { decide } from '../../published/node/matcher.ts';
+import { methodSettings } from '../../methods.ts';
+import { inTemporaryFolder } from '../../node/evaluation/new-scans.ts';
+import { runTrials } from '../../node/evaluation/trials.ts';
+import type { Input } from '../../node/files/inputs.ts';
+import { checkOutputs } from '../../node/files/outputs.ts';
+import { writeReport } from '../../node/files/report.ts';
+import { writeAtomically } from '../../node/files/write.ts';
+import { enrollInputs } from '../../node/galleries/enrolment.ts';
+import { loadShapes } from '../../node/threads/map-shapes.ts';
+import { headOptions } from '../../node/training/train-siamese.ts';
 import { type Failure, orThrow, results } from '../../results.ts';
-import type { Input } from '../files/inputs.ts';
-import { checkOutputs } from '../files/outputs.ts';
-import { writeReport } from '../files/report.ts';
-import { writeAtomically } from '../files/write.ts';
-import { enrollInputs } from '../galleries/enrolment.ts';
-import { loadShapes } from '../threads/map-shapes.ts';
-import { describeSamples, readScans, type Sample, type Scan, samplesById } from '../training/samples.ts';
-import { headOptions } from '../training/train-siamese.ts';
-import { inTemporaryFolder } from './protocol-default.ts';
-import { runTrials } from './trials.ts';
+import { codeOf, rankIds, type SiameseModel } from '../siamese/head.ts';
+import { trainSiamese } from '../siamese/training.ts';
+import { decide } from './matcher.ts';
+import { describeSamples, readScans, type Sample, type Scan, samplesById } from './samples.ts';
 
 const DEFAULTS = { type: 1, subsamples: 21, split: 70 } as const;
 /** Each side of the split needs a genuine pair. */

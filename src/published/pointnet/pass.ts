@@ -1,8 +1,8 @@
 // What the layers of one forward and backward pass share, and the batch norm that most of them end in.
 import type { Slopes, Sums } from '../../kernels/layers.ts';
 import { asMatrix } from '../../kernels/matrix.ts';
+import type { Team } from '../../learn/team.ts';
 import { type Layer, VARIANCE_FLOOR, type Weights } from './architecture.ts';
-import type { Team } from './team.ts';
 
 /** What a training step finds, laid out like `Weights`. */
 export interface Findings {

@@ -1,11 +1,11 @@
 // The Siamese head of the IIT Indore report, over any method's vectors. Running it needs neither Node nor jax-js.
-import type { Settings } from '../describe/method.ts';
-import { createDescriber } from '../describe/methods.ts';
-import type { Shape } from '../geometry/shape.ts';
-import { stackRows } from '../kernels/matrix.ts';
-import type { Model } from './model-file.ts';
-import { type Layer, type Network, runNetwork } from './network.ts';
-import { applyPointNet, type PointNet } from './pointnet/model.ts';
+import type { Settings } from '../../describe/method.ts';
+import type { Shape } from '../../geometry/shape.ts';
+import { stackRows } from '../../kernels/matrix.ts';
+import type { Model } from '../../learn/model-file.ts';
+import { type Layer, type Network, runNetwork } from '../../learn/network.ts';
+import { createDescriber } from '../../methods.ts';
+import { applyPointNet, type PointNet } from '../pointnet/model.ts';
 import { type Standard, standardise } from './standardise.ts';
 
 export interface SiameseHead {

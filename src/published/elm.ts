@@ -1,6 +1,9 @@
 // "Canonical and Compact Point Cloud Representation for Shape Classification" (Fujiwara et al., 2018).
 // Numbers in brackets are its equations.
 import { EigenvalueDecomposition, Matrix as SmallMatrix } from 'ml-matrix';
+import { randomPoints, surfacePoints, variantRandom } from '../describe/cloud.ts';
+import type { Method, Settings } from '../describe/method.ts';
+import { innerProduct, orthonormalise } from '../describe/orthogonal.ts';
 import { centroid, lengthAt } from '../geometry/measure.ts';
 import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.ts';
 import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.ts';
@@ -10,9 +13,6 @@ import { dot, movePoints, normalised, randomRotation, scaling } from '../geometr
 import { coordinateRuns } from '../kernels/cloud.ts';
 import { fitOutputWeights } from '../kernels/elm.ts';
 import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.ts';
-import { randomPoints, surfacePoints, variantRandom } from './cloud.ts';
-import type { Method, Settings } from './method.ts';
-import { innerProduct, orthonormalise } from './orthogonal.ts';
 
 const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
 

@@ -1,9 +1,9 @@
-import { orthonormalise } from '../describe/orthogonal.ts';
-import { quantile } from '../geometry/measure.ts';
-import { gaussian, type Random } from '../geometry/random.ts';
-import { asMatrix, type Matrix, multiply, rowOf, stackRows } from '../kernels/matrix.ts';
-import { rigidModes, type Variation } from '../retrieve/compare-reliefs.ts';
-import type { Surface } from '../surface/surface.ts';
+import { orthonormalise } from '../../describe/orthogonal.ts';
+import { quantile } from '../../geometry/measure.ts';
+import { gaussian, type Random } from '../../geometry/random.ts';
+import { asMatrix, type Matrix, multiply, rowOf, stackRows } from '../../kernels/matrix.ts';
+import { rigidModes, type Variation } from '../../retrieve/compare-reliefs.ts';
+import type { Surface } from '../../surface/surface.ts';
 
 const MAX_MODES = 40;
 /** A mode learned from fewer pairs than this describes those pairs, not their kind. */

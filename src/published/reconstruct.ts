@@ -1,7 +1,7 @@
+import { surfacePoints } from '../describe/cloud.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { surfacePoints } from './cloud.ts';
+import { type MethodOptions, methodSettings } from '../methods.ts';
 import { canonicalSpace, createMachine, distanceField, embedField, hiddenNodes, inUnitBall } from './elm.ts';
-import { type MethodOptions, methodSettings } from './methods.ts';
 
 /**
  * The distance field as a shape's `elm` descriptor holds it, beside the exact one.

@@ -1,10 +1,10 @@
 import type { Settings } from '../../describe/method.ts';
-import { createDescriber, defaultSubsamples } from '../../describe/methods.ts';
 import { ShapeprintError } from '../../errors.ts';
 import type { Random } from '../../geometry/random.ts';
 import { asMatrix } from '../../kernels/matrix.ts';
 import { type Basis, basisWidth, fitBasis, project } from '../../learn/basis.ts';
 import type { Examples } from '../../learn/examples.ts';
+import { createDescriber, defaultSubsamples } from '../../methods.ts';
 import { type Failure, isFailure, orThrow } from '../../results.ts';
 import { cachedFeatures, defaultCacheFolder, pruneCache } from '../files/feature-cache.ts';
 import type { Input } from '../files/inputs.ts';

@@ -1,12 +1,12 @@
-import { quantile } from '../geometry/measure.ts';
-import type { Random } from '../geometry/random.ts';
-import { asMatrix, stackRows } from '../kernels/matrix.ts';
-import type { Validation } from '../learn/classifier-plan.ts';
-import { type Network, runNetwork } from '../learn/network.ts';
-import { nn, trainNetworks } from '../learn/trainer.ts';
-import type { Surface } from '../surface/surface.ts';
+import { quantile } from '../../geometry/measure.ts';
+import type { Random } from '../../geometry/random.ts';
+import { asMatrix, stackRows } from '../../kernels/matrix.ts';
+import type { Validation } from '../../learn/classifier-plan.ts';
+import { type Network, runNetwork } from '../../learn/network.ts';
+import { nn, trainNetworks } from '../../learn/trainer.ts';
+import type { Surface } from '../../surface/surface.ts';
 import { FEATURE_COUNT, type Head, type PairMeasures, pairFeatures } from './head.ts';
-import { learnVariation } from './learn-variation.ts';
+import { learnVariation } from './variation.ts';
 
 export interface TrainingPair extends PairMeasures {
   /** Numbers the identity of the pair's probe. */

@@ -1,9 +1,9 @@
-import { compose, invert, scaling } from '../geometry/transform.ts';
-import { compareReliefs, rigidVariation } from '../retrieve/compare-reliefs.ts';
-import { pairWith, type Relief, reliefsOn } from '../retrieve/relief.ts';
-import type { Surface } from '../surface/surface.ts';
+import { compose, invert, scaling } from '../../geometry/transform.ts';
+import { compareReliefs, rigidVariation } from '../../retrieve/compare-reliefs.ts';
+import { pairWith, type Relief, reliefsOn } from '../../retrieve/relief.ts';
+import type { Surface } from '../../surface/surface.ts';
 import { measurePair } from './head.ts';
-import type { TrainingPair } from './train-head.ts';
+import type { TrainingPair } from './training.ts';
 
 /** A training scan that probes are paired with. */
 export interface Reference {

@@ -1,11 +1,11 @@
-import { quantile } from '../geometry/measure.ts';
-import { gaussian, type Random } from '../geometry/random.ts';
-import { asMatrix, type Matrix, stackRows } from '../kernels/matrix.ts';
-import type { Validation } from './classifier-plan.ts';
-import { type Network, randomNetwork } from './network.ts';
-import { codeOf, pairScore, type SiameseHead } from './siamese.ts';
+import { quantile } from '../../geometry/measure.ts';
+import { gaussian, type Random } from '../../geometry/random.ts';
+import { asMatrix, type Matrix, stackRows } from '../../kernels/matrix.ts';
+import type { Validation } from '../../learn/classifier-plan.ts';
+import { type Network, randomNetwork } from '../../learn/network.ts';
+import { nn, np, trainNetworks } from '../../learn/trainer.ts';
+import { codeOf, pairScore, type SiameseHead } from './head.ts';
 import { fitStandard, standardise } from './standardise.ts';
-import { nn, np, trainNetworks } from './trainer.ts';
 
 /** The vector of one subset of one scan. */
 export interface Example {

@@ -1,10 +1,10 @@
-import { compose, type Transform } from '../geometry/transform.ts';
-import { asMatrix } from '../kernels/matrix.ts';
-import { type Network, runNetwork } from '../learn/network.ts';
-import { type Pair, placement, posesNear } from '../register/align.ts';
-import { compareReliefs, type Variation } from '../retrieve/compare-reliefs.ts';
-import { type Relief, sampleRelief } from '../retrieve/relief.ts';
-import type { Surface } from '../surface/surface.ts';
+import { compose, type Transform } from '../../geometry/transform.ts';
+import { asMatrix } from '../../kernels/matrix.ts';
+import { type Network, runNetwork } from '../../learn/network.ts';
+import { type Pair, placement, posesNear } from '../../register/align.ts';
+import { compareReliefs, type Variation } from '../../retrieve/compare-reliefs.ts';
+import { type Relief, sampleRelief } from '../../retrieve/relief.ts';
+import type { Surface } from '../../surface/surface.ts';
 
 /**
  * A Siamese head over reliefs. Both sides pass through one linear layer, which takes out the ways in which scans of

@@ -1,4 +1,4 @@
-import { type Matrix, multiply, solvePositive, stackRows } from '../kernels/matrix.ts';
+import { type Matrix, multiply, solvePositive, stackRows } from '../../kernels/matrix.ts';
 
 /** Brings vectors to a mean of zero and a mean square of one. */
 export interface Standard {

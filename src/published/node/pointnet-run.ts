@@ -5,9 +5,15 @@ import { availableParallelism } from 'node:os';
 import { ShapeprintError } from '../../errors.ts';
 import { seededRandom } from '../../geometry/random.ts';
 import { encodeModel } from '../../learn/model-file.ts';
-import { layOut, randomWeights, type Weights } from '../../learn/pointnet/architecture.ts';
-import { type Differentiate, differentiateOnCpu, stepFloats } from '../../learn/pointnet/network.ts';
-import { joinTeam, SOLO, sharedFloats, type TeamMemory, TeamStopped, teamMemory } from '../../learn/pointnet/team.ts';
+import { joinTeam, SOLO, sharedFloats, type TeamMemory, TeamStopped, teamMemory } from '../../learn/team.ts';
+import type { Epoch } from '../../learn/trainer.ts';
+import { readModel } from '../../node/files/model.ts';
+import { writeAtomically } from '../../node/files/write.ts';
+import { mapInThreads, type RunOptions } from '../../node/threads/pool.ts';
+import { defineTask, type Work } from '../../node/threads/task.ts';
+import { results } from '../../results.ts';
+import { layOut, randomWeights, type Weights } from '../pointnet/architecture.ts';
+import { type Differentiate, differentiateOnCpu, stepFloats } from '../pointnet/network.ts';
 import {
   batchSize,
   type Plan,
@@ -16,13 +22,7 @@ import {
   type Trainer,
   trainEpoch,
   workDone,
-} from '../../learn/pointnet/training.ts';
-import type { Epoch } from '../../learn/trainer.ts';
-import { results } from '../../results.ts';
-import { readModel } from '../files/model.ts';
-import { writeAtomically } from '../files/write.ts';
-import { mapInThreads, type RunOptions } from '../threads/pool.ts';
-import { defineTask, type Work } from '../threads/task.ts';
+} from '../pointnet/training.ts';
 
 const PROGRESS_MS = 200;
 /** A checkpoint takes 42 MB, which is longer to write than a small set's epoch is to train. */
@@ -164,7 +164,7 @@ const teamTask = defineTask(
 );
 
 async function runOnGpu(run: Run, { signal }: RunOptions): Promise<void> {
-  const { differentiateWithJax } = await import('../../learn/pointnet/autodiff.ts');
+  const { differentiateWithJax } = await import('../pointnet/autodiff.ts');
   const { withGpu } = await import('./gpu.ts');
   await withGpu(() => {
     const onGpu = differentiateWithJax(layOut(run.state.classes));

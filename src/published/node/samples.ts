@@ -1,20 +1,20 @@
 // From labelled scans to the vectors of their subsets, which a Siamese head learns from and a protocol measures.
 
 import type { Settings } from '../../describe/method.ts';
-import { createDescriber } from '../../describe/methods.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { keyOf } from '../../gallery/key.ts';
 import type { Random } from '../../geometry/random.ts';
 import { type AugmentationType, subsetsOfScan } from '../../learn/augment.ts';
-import { cloudOf, type PointNet, type Size, sizeRatio } from '../../learn/pointnet/model.ts';
-import type { Plan } from '../../learn/pointnet/training.ts';
+import { createDescriber } from '../../methods.ts';
+import type { Input } from '../../node/files/inputs.ts';
+import { labelOf } from '../../node/files/labels.ts';
+import { mapShapes, type ShapeOptions, type ShapeWork } from '../../node/threads/map-shapes.ts';
+import { defineTask } from '../../node/threads/task.ts';
 import { isFailure, orThrow, results } from '../../results.ts';
-import type { Input } from '../files/inputs.ts';
-import { labelOf } from '../files/labels.ts';
-import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
-import { defineTask } from '../threads/task.ts';
+import { cloudOf, type PointNet, type Size, sizeRatio } from '../pointnet/model.ts';
+import type { Plan } from '../pointnet/training.ts';
 import { type PointNetOptions, runPointNet, shareArrays } from './pointnet-run.ts';
-import { applyToClouds, POINTNET_DEFAULTS, poolSize } from './train-pointnet.ts';
+import { applyToClouds, POINTNET_DEFAULTS, poolSize } from './train.ts';
 
 export interface Scan {
   input: Input;

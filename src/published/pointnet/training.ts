@@ -5,12 +5,12 @@ import { gatherPoints } from '../../geometry/sample.ts';
 import { compose, IDENTITY, movePoints, randomRotation, scaling } from '../../geometry/transform.ts';
 import { adamUpdate } from '../../kernels/layers.ts';
 import { asMatrix, type Matrix, rowOf } from '../../kernels/matrix.ts';
-import { ADAM, adamRates } from '../adam.ts';
-import { accuracyOf, type HeldOut, lossOf } from '../scores.ts';
+import { ADAM, adamRates } from '../../learn/adam.ts';
+import { accuracyOf, type HeldOut, lossOf } from '../../learn/scores.ts';
+import type { Team } from '../../learn/team.ts';
 import { dropoutWidths, layOut, type Weights } from './architecture.ts';
 import { type Batch, type Differentiate, infer } from './network.ts';
 import { part } from './pass.ts';
-import type { Team } from './team.ts';
 
 const BATCH = 32;
 /** Batches of large clouds shrink to this many points, which bounds a step's memory at about 1.5 GB. */

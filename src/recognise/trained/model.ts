@@ -1,9 +1,9 @@
-import type { Judge } from '../compare/decide.ts';
-import { decodeModel, type Model } from '../learn/model-file.ts';
-import { decodeRelief } from '../retrieve/relief.ts';
-import type { Template } from '../retrieve/template.ts';
-import { decodeSurface, encodeSurface } from '../surface/codec.ts';
-import type { Surface } from '../surface/surface.ts';
+import type { Judge } from '../../compare/decide.ts';
+import { decodeModel, type Model } from '../../learn/model-file.ts';
+import { decodeRelief } from '../../retrieve/relief.ts';
+import type { Template } from '../../retrieve/template.ts';
+import { decodeSurface, encodeSurface } from '../../surface/codec.ts';
+import type { Surface } from '../../surface/surface.ts';
 import { type Head, headOdds, measurePair } from './head.ts';
 
 /** What `train --task match` writes by default. */

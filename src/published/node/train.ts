@@ -6,17 +6,17 @@ import type { PointNetClassifier } from '../../learn/classifier.ts';
 import { calibrateClassifier } from '../../learn/classifier-plan.ts';
 import { byClass } from '../../learn/examples.ts';
 import { fitNovelty, REMEMBERED_SHAPES } from '../../learn/novelty.ts';
-import { DESCRIPTOR_LENGTH, type Weights } from '../../learn/pointnet/architecture.ts';
-import { applyToCloud, cloudOf, MOST_POINTS } from '../../learn/pointnet/model.ts';
-import { type Draw, drawPoints, type Plan } from '../../learn/pointnet/training.ts';
+import type { Input } from '../../node/files/inputs.ts';
+import { labelOf } from '../../node/files/labels.ts';
+import { mapShapes, type ShapeWork } from '../../node/threads/map-shapes.ts';
+import { mapInOrder, type RunOptions } from '../../node/threads/pool.ts';
+import { defineTask, type Work } from '../../node/threads/task.ts';
+import { checkedLabels } from '../../node/training/classifier.ts';
 import { isFailure, results } from '../../results.ts';
-import type { Input } from '../files/inputs.ts';
-import { labelOf } from '../files/labels.ts';
-import { mapShapes, type ShapeWork } from '../threads/map-shapes.ts';
-import { mapInOrder, type RunOptions } from '../threads/pool.ts';
-import { defineTask, type Work } from '../threads/task.ts';
+import { DESCRIPTOR_LENGTH, type Weights } from '../pointnet/architecture.ts';
+import { applyToCloud, cloudOf, MOST_POINTS } from '../pointnet/model.ts';
+import { type Draw, drawPoints, type Plan } from '../pointnet/training.ts';
 import { runPointNet, shareArrays } from './pointnet-run.ts';
-import { checkedLabels } from './training-set.ts';
 
 export const POINTNET_DEFAULTS = { epochs: 40, dropout: 0.3 };
 /** One shape in this many is held out. */

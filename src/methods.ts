@@ -1,10 +1,10 @@
-import { ShapeprintError } from '../errors.ts';
-import { MIN_POINTS } from '../geometry/sample.ts';
-import { elm } from './elm.ts';
-import { field } from './field.ts';
-import { landmarks } from './landmarks.ts';
-import type { Describer, Method, Settings } from './method.ts';
-import { pointnet } from './pointnet.ts';
+import { field } from './describe/field.ts';
+import type { Describer, Method, Settings } from './describe/method.ts';
+import { pointnet } from './describe/pointnet.ts';
+import { ShapeprintError } from './errors.ts';
+import { MIN_POINTS } from './geometry/sample.ts';
+import { elm } from './published/elm.ts';
+import { landmarks } from './published/landmarks.ts';
 
 const METHODS: Record<string, Method> = { field, elm, pointnet, landmarks };
 

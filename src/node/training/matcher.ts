@@ -3,9 +3,9 @@ import { ShapeprintError } from '../../errors.ts';
 import { keyOf } from '../../gallery/key.ts';
 import { DEFAULT_SEED, randomIndices, seededRandom } from '../../geometry/random.ts';
 import { partialView, randomSubset, subsetsOfScan } from '../../learn/augment.ts';
-import { type MatcherModel, packSurface, unpackSurface } from '../../published/matcher-model.ts';
-import type { TrainingPair } from '../../published/train-head.ts';
-import { type Reference, trainingPairs } from '../../published/training-pairs.ts';
+import { type MatcherModel, packSurface, unpackSurface } from '../../recognise/trained/model.ts';
+import { type Reference, trainingPairs } from '../../recognise/trained/pairs.ts';
+import type { TrainingPair } from '../../recognise/trained/training.ts';
 import { isFailure, results } from '../../results.ts';
 import { decodeRelief, storedRelief } from '../../retrieve/relief.ts';
 import { meanOfKind } from '../../retrieve/template.ts';
@@ -76,7 +76,7 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
   const renumbered = pairs
     .map((pair) => ({ ...pair, identity: paired.indexOf(pair.identity) }))
     .filter(({ identity }) => identity >= 0);
-  const { trainHead } = await import('../../published/train-head.ts');
+  const { trainHead } = await import('../../recognise/trained/training.ts');
   const { head, validation } = await trainHead(unpackSurface(template), renumbered, { epochs, random });
   const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
   return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };

@@ -1,8 +1,9 @@
 // The IIT Indore report's baseline: the landmarks that come with each Bosphorus scan.
+
+import type { Method } from '../describe/method.ts';
 import { ShapeprintError } from '../errors.ts';
 import { gaussian, seededRandom } from '../geometry/random.ts';
 import { METRES_PER_UNIT, type Shape } from '../geometry/shape.ts';
-import type { Method } from './method.ts';
 
 const sides = (...names: string[]): string[] =>
   names.flatMap((name) => ['left', 'right'].map((side) => name.replace('*', side)));
