@@ -1,11 +1,11 @@
 // The library in a browser: the commands that need no file, gallery or thread, with the same names and results.
 import { checkCounts } from './counts.ts';
+import type { MethodOptions } from './describe/settings.ts';
 import { type Geometry, shapeOf, withUnit } from './formats/memory.ts';
 import type { Shape, Unit } from './geometry/shape.ts';
-import { type Classified, type ClassifierModel, createClassifier } from './learn/classifier.ts';
-import { decodeModel, type ModelBytes } from './learn/model-file.ts';
-import { type Description, planVectors, type VectorModel, vectorMaker } from './learn/vectors.ts';
-import type { MethodOptions } from './methods.ts';
+import type { Classified, ClassifierModel } from './learn/classifier.ts';
+import type { ModelBytes } from './learn/model-file.ts';
+import { classifierOf, type Description, openModel, planVectors, vectorMaker } from './methods.ts';
 import type { ProgressOptions } from './progress.ts';
 import { type Verification, verifyProbe } from './recognise/verify.ts';
 import { attempt, type Failure, isFailure, type Results, results } from './results.ts';
@@ -29,9 +29,7 @@ export function describe(
   shapes: Geometry | Geometry[],
   options: MethodOptions & ProgressOptions & { model?: ModelBytes } = {},
 ): Results<Description | Failure> {
-  return eachShape('describing', shapes, options, async () =>
-    vectorMaker(await planVectors(options, decodeModel<VectorModel>)),
-  );
+  return eachShape('describing', shapes, options, async () => vectorMaker(await planVectors(options, openModel)));
 }
 
 /** Names the class of each shape, or null for one unlike every class. */
@@ -41,7 +39,7 @@ export function classify(
 ): Results<Classified | Failure> {
   return eachShape('classifying', shapes, options, async () => {
     checkCounts({ top: options.top });
-    const classifier = createClassifier(decodeModel<ClassifierModel>(options.model, undefined, 'classify'));
+    const classifier = classifierOf(openModel<ClassifierModel>(options.model, undefined, 'classify'));
     return (shape) => classifier.classify(shape, options.top);
   });
 }

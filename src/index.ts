@@ -25,7 +25,7 @@ export type { Identity } from './gallery/gallery.ts';
 export type { Damage, GalleryCheck } from './gallery/inspect.ts';
 export type { Shape, Unit } from './geometry/shape.ts';
 export type { Classified } from './learn/classifier.ts';
-export type { Description } from './learn/vectors.ts';
+export type { Description } from './methods.ts';
 export type { ClassifierEvaluation, ClassifierEvaluationOptions } from './node/evaluation/classifier.ts';
 export type { MatcherEvaluation, MatcherEvaluationOptions } from './node/evaluation/matcher.ts';
 export type { Source, Sources } from './node/files/inputs.ts';

@@ -1,57 +1,76 @@
+// The table of methods, and all that starts from a method's name in an option or a model.
 import { field } from './describe/field.ts';
-import type { Describer, Method, Settings } from './describe/method.ts';
-import { pointnet } from './describe/pointnet.ts';
+import type { Method, Settings } from './describe/method.ts';
+import { givenSettings, type MethodOptions, settingsOf } from './describe/settings.ts';
 import { ShapeprintError } from './errors.ts';
-import { MIN_POINTS } from './geometry/sample.ts';
+import type { Shape } from './geometry/shape.ts';
+import { type ClassifierModel, createClassifier } from './learn/classifier.ts';
+import { decodeModel, type Model, type ModelBytes } from './learn/model-file.ts';
 import { elm } from './published/elm.ts';
 import { landmarks } from './published/landmarks.ts';
+import { pointnet } from './published/pointnet/model.ts';
 
-const METHODS: Record<string, Method> = { field, elm, pointnet, landmarks };
+/** The default comes first. */
+const METHODS = [field, elm, pointnet, landmarks];
 
-export type MethodOptions = Partial<Omit<Settings, 'version'>>;
-
-const wholeFrom = (least: number, most: number, step = 1) => ({
-  allows: (value: unknown) => typeof value === 'number' && value >= least && value <= most && value % step === 0,
-  wanted: `a ${step === 1 ? 'whole number' : `multiple of ${step}`} from ${least} to ${most}`,
-});
-
-const oneOf = (...names: string[]) => ({
-  allows: (value: unknown) => names.includes(value as string),
-  wanted: names.join(' or '),
-});
-
-const RULES = {
-  method: oneOf(...Object.keys(METHODS)),
-  pose: oneOf('any', 'aligned'),
-  points: wholeFrom(MIN_POINTS, 25000),
-  probes: wholeFrom(256, 65536, 32),
-  nodes: wholeFrom(4, 2048, 4),
-  activation: oneOf('relu', 'leaky-relu'),
-};
-
-/** The names of the options that concern a method and were given. */
-export const givenSettings = (options: MethodOptions) =>
-  (Object.keys(RULES) as (keyof typeof RULES)[]).filter((name) => options[name] !== undefined);
-
-/** Checks the options that concern a method, and fills in its defaults. */
-export function methodSettings(options: MethodOptions = {}): Settings {
-  const given = givenSettings(options);
-  const refused = given.find((name) => !RULES[name].allows(options[name]));
-  if (refused) {
-    throw new ShapeprintError('bad-option', `--${refused} must be ${RULES[refused].wanted}, not ${options[refused]}.`);
-  }
-  const method = options.method ?? 'field';
-  const settings = { method, version: METHODS[method].version, pose: 'any', ...METHODS[method].defaults } as Settings;
-  const foreign = given.find((name) => !(name in settings));
-  if (foreign) throw new ShapeprintError('bad-option', `the ${method} method has no --${foreign}.`);
-  return Object.assign(settings, Object.fromEntries(given.map((name) => [name, options[name]])));
+export function methodOf({ method = METHODS[0].name }: Pick<MethodOptions, 'method'>): Method {
+  const found = METHODS.find(({ name }) => name === method);
+  if (found) return found;
+  const names = METHODS.map(({ name }) => name).join(' or ');
+  throw new ShapeprintError('bad-option', `--method must be ${names}, not ${method}.`);
 }
 
-/** The method that made `settings`, unless this release lacks it or computes it differently. */
-export const methodOf = ({ method, version }: Settings): Method | undefined =>
-  Object.hasOwn(METHODS, method) && METHODS[method].version === version ? METHODS[method] : undefined;
+export const methodSettings = (options: MethodOptions = {}): Settings => settingsOf(methodOf(options), options);
 
-export const createDescriber = (settings: Settings): Describer => METHODS[settings.method].create(settings);
+export const createDescriber = (settings: Settings) => methodOf(settings).create(settings);
 
-export const defaultSubsamples = ({ method, pose }: Settings, shapes: number): number =>
-  METHODS[method].subsamples(shapes, pose);
+export const classifierOf = (model: ClassifierModel) => createClassifier(model, methodOf(model.settings));
+
+/** Reads a model, and refuses one whose method this release lacks or computes differently. */
+export function openModel<Kind extends Model>(bytes: ModelBytes, name = 'model', task?: Kind['task']): Kind {
+  const model = decodeModel<Kind>(bytes, name, task);
+  if (!model.settings) return model;
+  const { method, version } = model.settings;
+  if (METHODS.some((each) => each.name === method && each.version === version)) return model;
+  const need = `version ${version} of the ${method} method`;
+  throw new ShapeprintError(
+    'bad-model',
+    `${name}: the model needs ${need}, which this shapeprint lacks. Train it again.`,
+  );
+}
+
+/** Plain data that says how to describe a shape: a trained model, or only settings. */
+export type VectorPlan = Partial<Model> & { settings: Settings };
+
+export interface Description {
+  file: string;
+  method: string;
+  vector: Float32Array;
+}
+
+/** `load` gives the model of the options, if they have one. */
+export async function planVectors<Source>(
+  options: MethodOptions & { model?: Source },
+  load: (source: Source) => Model | Promise<Model>,
+): Promise<VectorPlan> {
+  if (options.model === undefined) return { settings: methodSettings(options) };
+  const [clash] = options.method === undefined ? givenSettings(options) : ['method'];
+  if (clash) {
+    throw new ShapeprintError('bad-option', `give --model or --${clash}, not both: a model has its own settings.`);
+  }
+  const model = await load(options.model);
+  if (model.settings) return model as VectorPlan;
+  const name = typeof options.model === 'string' ? options.model : 'model';
+  throw new ShapeprintError('bad-model', `${name}: this model gives no vector.`);
+}
+
+export function vectorMaker(plan: VectorPlan): (shape: Shape) => Omit<Description, 'file'> {
+  const { task, settings } = plan;
+  const network = task ? methodOf(settings).network?.(plan) : undefined;
+  const vectorOf = network
+    ? (shape: Shape) => network(shape).descriptor
+    : task === 'classify'
+      ? classifierOf(plan as ClassifierModel).embed
+      : createDescriber(settings).vector;
+  return (shape) => ({ method: settings.method, vector: vectorOf(shape) });
+}

@@ -26,6 +26,12 @@ export function orThrow<T extends object>(result: T | Failure): T {
   return result;
 }
 
+/** All the results that are no failures, and all that are. */
+export async function apart<T extends object>(stream: AsyncIterable<T | Failure>): Promise<[T[], Failure[]]> {
+  const all = await Array.fromAsync(stream);
+  return [all.filter((result): result is Awaited<T> => !isFailure(result)), all.filter(isFailure)];
+}
+
 /**
  * Results in input order. `await` gives them all as an array; `for await` gives each as it is ready, and keeps none.
  * The work starts when either asks.
@@ -34,16 +40,11 @@ export interface Results<T> extends AsyncIterable<T>, PromiseLike<T[]> {}
 
 export function results<T>(stream: AsyncIterable<T>): Results<T> {
   let collected: Promise<T[]> | undefined;
-  const collect = async (): Promise<T[]> => {
-    const all: T[] = [];
-    for await (const result of stream) all.push(result);
-    return all;
-  };
   return {
     [Symbol.asyncIterator]: () => stream[Symbol.asyncIterator](),
     // biome-ignore lint/suspicious/noThenProperty: being awaitable is the point
     then(onDone, onError) {
-      collected ??= collect();
+      collected ??= Array.fromAsync(stream);
       return collected.then(onDone, onError);
     },
   };

@@ -206,12 +206,10 @@ test('the measures count the first guess, and list the surest mistakes first', (
 });
 
 test('running a model needs neither Node nor jax-js', () => {
-  const modules = new Set(
-    ['classifier.ts', 'model-file.ts'].map((name) => import.meta.resolve(`../src/learn/${name}`)),
-  );
+  const modules = new Set([import.meta.resolve('../src/methods.ts')]);
   const packages = new Set();
   for (const module of modules) {
-    for (const [, name] of readFileSync(new URL(module), 'utf8').matchAll(/^import .*'(.+)';$/gm)) {
+    for (const [, name] of readFileSync(new URL(module), 'utf8').matchAll(/^import [^']*'(.+)';$/gm)) {
       if (name.startsWith('.')) modules.add(new URL(name, module).href);
       else packages.add(name);
     }

@@ -13,7 +13,7 @@ import { packSearchWeights, poolForward } from '../src/kernels/layers.ts';
 import { asMatrix, multiply } from '../src/kernels/matrix.ts';
 import { decodeModel } from '../src/learn/model-file.ts';
 import { SOLO } from '../src/learn/team.ts';
-import { dropoutWidths, layOut, randomWeights } from '../src/published/pointnet/architecture.ts';
+import { architectureOf, dropoutWidths, randomWeights } from '../src/published/pointnet/architecture.ts';
 import { differentiateWithJax } from '../src/published/pointnet/autodiff.ts';
 import { differentiateOnCpu } from '../src/published/pointnet/network.ts';
 import { CLI, folderWith, shapeprint } from './cli.js';
@@ -48,9 +48,9 @@ for (const points of [1, 37, 2051]) {
 test('the hand-written gradients are those of plain autodiff, with negative gains too (seed 3)', async () => {
   const random = seededRandom(3);
   const [clouds, points, classes] = [6, 53, 5];
-  const layout = layOut(classes);
+  const architecture = architectureOf(classes);
   const weights = randomWeights(classes, random);
-  for (const { kind, weights: first, gains, shifts, outputs } of layout.layers) {
+  for (const { kind, weights: first, gains, shifts, outputs } of architecture.layers) {
     const shake = (start, end, by) => {
       for (let i = start; i < end; i++) weights.parameters[i] += by * gaussian(random);
     };
@@ -69,7 +69,9 @@ test('the hand-written gradients are those of plain autodiff, with negative gain
       new Float32Array(clouds * classes).map((_, i) => Number(i % classes === Math.floor(i / classes) % classes)),
       classes,
     ),
-    masks: dropoutWidths(layout).map((width) => new Float32Array(clouds * width).map(() => (random() < 0.3 ? 0 : 1.4))),
+    masks: dropoutWidths(architecture).map((width) =>
+      new Float32Array(clouds * width).map(() => (random() < 0.3 ? 0 : 1.4)),
+    ),
   });
   const findings = async (differentiate, batch) => {
     const [gradient, statistics] = [weights.parameters, weights.statistics].map(
@@ -81,8 +83,8 @@ test('the hand-written gradients are those of plain autodiff, with negative gain
   };
   await init('wasm');
   defaultDevice('wasm');
-  const withJax = differentiateWithJax(layout);
-  const spans = layout.layers.flatMap(({ weights: first, gains, shifts, outputs }) => [
+  const withJax = differentiateWithJax(architecture);
+  const spans = architecture.layers.flatMap(({ weights: first, gains, shifts, outputs }) => [
     [first, gains],
     [gains, shifts + outputs],
   ]);

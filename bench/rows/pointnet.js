@@ -1,26 +1,29 @@
 import { availableParallelism } from 'node:os';
 import { gaussian, seededRandom } from '../../src/geometry/random.ts';
 import { asMatrix } from '../../src/kernels/matrix.ts';
-import { joinTeam, sharedFloats, teamMemory } from '../../src/learn/team.ts';
+import { joinTeam, teamMemory } from '../../src/learn/team.ts';
+import { startState, trainEpoch } from '../../src/learn/trainer.ts';
 import { mapInThreads } from '../../src/node/threads/pool.ts';
 import { defineTask } from '../../src/node/threads/task.ts';
 import { shareArrays } from '../../src/published/node/pointnet-run.ts';
-import { dropoutWidths, layOut, randomWeights } from '../../src/published/pointnet/architecture.ts';
+import { architectureOf, dropoutWidths, randomWeights } from '../../src/published/pointnet/architecture.ts';
 import { differentiateOnCpu, infer, stepFloats } from '../../src/published/pointnet/network.ts';
-import { trainStep } from '../../src/published/pointnet/training.ts';
+import { learnFrom, RATES } from '../../src/published/pointnet/training.ts';
 import { results } from '../../src/results.ts';
 import { peer } from '../programs.js';
 
-// The peer's batch, learning rate and number of tries.
-const [CLOUDS, POINTS, CLASSES, RATE, TRIES] = [32, 1024, 10, 1e-3, 3];
+// The peer's batch and number of tries.
+const [CLOUDS, POINTS, CLASSES, TRIES] = [32, 1024, 10, 3];
 /** The engine compiles during the first few of a run's thousands of steps. */
 const WARM_UP_STEPS = 3;
 
 const timingTask = defineTask(import.meta.url, ({ state, batch, memory, seconds }) => {
   return async () => {
     const team = joinTeam(memory);
+    const differentiate = (gradient) =>
+      learnFrom({ team, state, differentiate: differentiateOnCpu(team) }, batch, gradient);
     const jobs = [
-      () => trainStep({ team, state, differentiate: differentiateOnCpu(team) }, batch, [RATE, 1]),
+      () => trainEpoch(state, { ...RATES, epochs: 1, stepsPerEpoch: 1 }, 0, differentiate, team),
       () => infer(state, batch.clouds, team),
     ];
     for (let step = 0; step < WARM_UP_STEPS; step++) {
@@ -41,16 +44,16 @@ const timingTask = defineTask(import.meta.url, ({ state, batch, memory, seconds 
 
 async function bestSeconds(threads) {
   const random = seededRandom();
-  const { parameters, statistics } = randomWeights(CLASSES, random);
-  const [means, squares] = [0, 1].map(() => sharedFloats(parameters.length));
+  const { classes, ...weights } = randomWeights(CLASSES, random);
+  const arrays = { ...weights, ...startState(weights.parameters) };
   const rows = (columns, draw) => asMatrix(new Float32Array(CLOUDS * columns).map(draw), columns);
-  const shared = shareArrays([parameters, statistics]);
+  const shared = shareArrays(Object.values(arrays));
   const config = {
-    state: { classes: CLASSES, parameters: shared[0], statistics: shared[1], means, squares },
+    state: { classes, ...Object.fromEntries(Object.keys(arrays).map((name, i) => [name, shared[i]])) },
     batch: {
       clouds: rows(3 * POINTS, () => gaussian(random)),
       targets: rows(CLASSES, (_, i) => Number(i % CLASSES === Math.floor(i / CLASSES) % CLASSES)),
-      masks: dropoutWidths(layOut(CLASSES)).map((width) => rows(width, () => 1).values),
+      masks: dropoutWidths(architectureOf(CLASSES)).map((width) => rows(width, () => 1).values),
     },
     memory: teamMemory(stepFloats(CLOUDS, POINTS, CLASSES)),
     // The best step, the best forward pass, and when the present try began.

@@ -62,7 +62,7 @@ function plan(inputs: Input[], { out, type = 2, subsamples = DEFAULT_SUBSAMPLES 
     jobs.push(job);
     if (job.input.error) continue;
     const folder = join(out, splitOf(input) ?? '', id);
-    if (!byFolder.get(folder)?.push(job)) byFolder.set(folder, [job]);
+    byFolder.getOrInsert(folder, []).push(job);
   }
   for (const [folder, scans] of byFolder) {
     scans.forEach(({ input, paths }, place) => {

@@ -1,6 +1,7 @@
 import { checkCounts } from '../counts.ts';
-import { type Classification, type Classified, type ClassifierModel, createClassifier } from '../learn/classifier.ts';
+import type { Classification, Classified, ClassifierModel } from '../learn/classifier.ts';
 import type { ModelBytes } from '../learn/model-file.ts';
+import { classifierOf } from '../methods.ts';
 import { findInputs, type Sources } from '../node/files/inputs.ts';
 import { readModel } from '../node/files/model.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../node/threads/map-shapes.ts';
@@ -24,13 +25,9 @@ export function classify(sources: Sources, options: ClassifyOptions): Results<Cl
   async function* run() {
     const { top } = options;
     checkCounts({ top });
-    const config = { model: await readModel<ClassifierModel>(options.model, 'classify'), top };
-    const task = classifyTask(config, 'classifying');
-    yield* mapShapes<Classification>(
-      task,
-      await findInputs(sources, { ...options, method: config.model.settings.method }),
-      options,
-    );
+    const model = await readModel<ClassifierModel>(options.model, 'classify');
+    const inputs = await findInputs(sources, { ...options, method: model.settings.method });
+    yield* mapShapes(classifyTask({ model, top }, 'classifying'), inputs, options);
   }
   return results(run());
 }
@@ -38,7 +35,7 @@ export function classify(sources: Sources, options: ClassifyOptions): Results<Cl
 const classifyTask = defineTask(
   import.meta.url,
   ({ model, top }: { model: ClassifierModel; top?: number }): ShapeWork<Classification> => {
-    const classifier = createClassifier(model);
+    const classifier = classifierOf(model);
     return ({ shape }) => classifier.classify(shape, top);
   },
 );

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
+import type { MethodOptions } from '../describe/settings.ts';
 import { ShapeprintError } from '../errors.ts';
 import type { ModelBytes } from '../learn/model-file.ts';
-import { type Description, planVectors, type VectorModel, type VectorPlan, vectorMaker } from '../learn/vectors.ts';
-import type { MethodOptions } from '../methods.ts';
+import { type Description, planVectors, type VectorPlan, vectorMaker } from '../methods.ts';
 import { findInputs, type Sources } from '../node/files/inputs.ts';
 import { readModel } from '../node/files/model.ts';
 import { checkOutputs, type OutputOptions, type Outputs } from '../node/files/outputs.ts';
@@ -12,7 +12,7 @@ import { defineTask } from '../node/threads/task.ts';
 import { type Failure, isFailure, type Results, results } from '../results.ts';
 
 export interface DescribeOptions extends ShapeOptions, MethodOptions, OutputOptions {
-  /** A model file or its bytes, whose last hidden layer is then the vector. A Siamese matcher gives its head's input. */
+  /** A model file or its bytes, whose last hidden layer is then the vector. A matcher gives its head's input. */
   model?: string | ModelBytes;
   /** A `.csv` file, or a `.npy` file with the file names beside it in `.files.csv`. Written after the last shape. */
   out?: string;
@@ -28,7 +28,7 @@ export function describe(sources: Sources, options: DescribeOptions = {}): Resul
   async function* run() {
     const { out } = options;
     const save = out === undefined ? undefined : writerFor(out);
-    const task = describeTask(await planVectors(options, readModel<VectorModel>), 'describing');
+    const task = describeTask(await planVectors(options, readModel), 'describing');
     const inputs = await findInputs(sources, { ...options, method: task.config.settings.method });
     if (out) checkOutputs(outputsOf(out), inputs, options);
     const described: Description[] = [];

@@ -1,24 +1,15 @@
+import { givenSettings, type MethodOptions } from '../describe/settings.ts';
 import { ShapeprintError } from '../errors.ts';
 import type { Model } from '../learn/model-file.ts';
-import { givenSettings, type MethodOptions } from '../methods.ts';
 import type { ClassifierEvaluation, ClassifierEvaluationOptions } from '../node/evaluation/classifier.ts';
-import type { MatcherEvaluation, MatcherEvaluationOptions } from '../node/evaluation/matcher.ts';
+import type { MatcherEvaluation } from '../node/evaluation/matcher.ts';
+import type { ProtocolOptions } from '../node/evaluation/new-scans.ts';
 import type { Sources } from '../node/files/inputs.ts';
 import { findLabelled } from '../node/files/labels.ts';
 import { checkOutputs } from '../node/files/outputs.ts';
 import type { PublishedEvaluation } from '../published/node/protocol.ts';
-import type { TrainOptions } from './train.ts';
 
-/** For measuring a matcher that no gallery holds: the one in `model`, or one of `method` that is trained first. */
-export interface ProtocolOptions extends MatcherEvaluationOptions, Omit<TrainOptions, 'out' | 'task'> {
-  model?: string;
-  /** `default` splits by identity and by scan before it augments. `published` augments first, as the report did. */
-  protocol?: 'default' | 'published';
-  /** The percentage that trains: of the identities (50 by default), or under `published` of the samples (70). */
-  split?: number;
-  /** Under `published`: a file for the matcher that was trained, so that it can also be measured on new scans. */
-  out?: string;
-}
+export type { ProtocolOptions };
 
 const refuse = (cause: string) => new ShapeprintError('bad-option', cause);
 
@@ -45,7 +36,7 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   if (protocol === 'published') return evaluatePublished(sources, options);
   if (options.out !== undefined) throw refuse('--out needs --protocol published.');
   if (method !== undefined) {
-    (await import('./train.ts')).checkTraining(options);
+    (await import('../node/training/options.ts')).checkTraining(options);
     return (await import('../node/evaluation/new-scans.ts')).evaluateOnNewScans(
       await findLabelled(sources, options),
       options,
@@ -76,7 +67,7 @@ async function evaluatePublished(sources: Sources, { model, gallery, ...given }:
     lender = await (await (await import('../node/galleries/open.ts')).openSearch({ gallery })).siamese();
   const { version: _, pose: __, ...lent }: MethodOptions & { version?: number } = lender?.settings ?? {};
   const options = { ...lent, epochs: lender?.epochs, ...given };
-  (await import('./train.ts')).checkTraining(options);
+  (await import('../node/training/options.ts')).checkTraining(options);
   return (await import('../published/node/protocol.ts')).evaluateAsPublished(
     await findLabelled(sources, options),
     options,

@@ -1,5 +1,5 @@
 import { ShapeprintError } from '../errors.ts';
-import { centroid, lengthAt, quantile } from '../geometry/measure.ts';
+import { cloudMoments, lengthAt, quantile } from '../geometry/measure.ts';
 import { buildTree, nearest, type Tree } from '../geometry/neighbours.ts';
 import { type Random, randomIndices, seededRandom } from '../geometry/random.ts';
 import { gatherPoints, MIN_POINTS, sampleShape } from '../geometry/sample.ts';
@@ -44,15 +44,13 @@ export function evenPoints(shape: Shape, count: number): Float32Array {
 }
 
 function unitSized(points: Positions): Float32Array {
-  const [x, y, z] = centroid(points);
-  let squares = 0;
-  let spread = false;
-  for (let i = 0; i < points.length; i += 3) {
-    squares += (points[i] - x) ** 2 + (points[i + 1] - y) ** 2 + (points[i + 2] - z) ** 2;
-    spread ||= points[i] !== points[0] || points[i + 1] !== points[1] || points[i + 2] !== points[2];
-  }
-  if (!spread) throw new ShapeprintError('too-few-points', 'all the points lie in one place.');
-  return movePoints(points, compose(scaling(Math.sqrt(points.length / 3 / squares)), translation([-x, -y, -z])));
+  if (points.every((value, i) => value === points[i % 3]))
+    throw new ShapeprintError('too-few-points', 'all the points lie in one place.');
+  const {
+    origin: [x, y, z],
+    radius,
+  } = cloudMoments(points);
+  return movePoints(points, compose(scaling(1 / radius), translation([-x, -y, -z])));
 }
 
 function outermostFirst(points: Float32Array): Float32Array {

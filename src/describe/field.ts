@@ -79,6 +79,7 @@ function poseFree(features: Float32Array, { orders }: Arrangement): Float32Array
 }
 
 export const field: Method = {
+  name: 'field',
   version: 2,
   defaults: { points: 1024 },
   subsamples: (shapes) => Math.max(FEWEST_VARIANTS, Math.min(MOST_VARIANTS, Math.round(DESCRIPTOR_BUDGET / shapes))),

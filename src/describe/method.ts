@@ -44,10 +44,17 @@ export interface Describer {
 }
 
 export interface Method {
+  name: string;
   version: number;
+  /** A paper's method matches by a Siamese head over its vectors. Ours matches by surfaces. */
+  isPublished?: boolean;
+  /** The extension of the only files that it takes, if it takes no surfaces. */
+  only?: string;
   /** The settings that it takes. */
   defaults: Partial<Omit<Settings, 'method' | 'version' | 'pose'>>;
   /** The variants of each shape to train on by default, given how many shapes there are. */
   subsamples(shapes: number, pose: PoseMode): number;
   create(settings: Settings): Describer;
+  /** For a method that is itself a network: runs the one that a model holds. */
+  network?(model: { settings: Settings }): (shape: Shape) => { scores: number[]; descriptor: Float32Array };
 }

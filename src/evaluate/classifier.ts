@@ -1,3 +1,4 @@
+import { sumOf } from '../geometry/measure.ts';
 import type { Classification } from '../learn/classifier.ts';
 import { type Interval, wilsonInterval } from './intervals.ts';
 
@@ -37,7 +38,6 @@ export interface ClassifierMeasures {
 }
 
 const isRight = ({ top, truth }: Answer): boolean => top[0].label === truth;
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** `known` are the model's labels. Shapes of other labels count as wrong. */
 export function measureClassifier(answers: Answer[], known: string[]): ClassifierMeasures {
@@ -51,7 +51,7 @@ export function measureClassifier(answers: Answer[], known: string[]): Classifie
     gaps[Math.floor(probability * CALIBRATION_BINS)] += probability - Number(isRight(answer));
   }
   const classes = labels
-    .map((label, i) => ({ label, samples: sum(counts[i]), accuracy: counts[i][i] / sum(counts[i]) }))
+    .map((label, i) => ({ label, samples: sumOf(counts[i]), accuracy: counts[i][i] / sumOf(counts[i]) }))
     .filter(({ samples }) => samples > 0);
   const mistakes = answers
     .filter((answer) => !isRight(answer))
@@ -66,11 +66,11 @@ export function measureClassifier(answers: Answer[], known: string[]): Classifie
     samples,
     accuracy: right / samples,
     interval: wilsonInterval(right, samples),
-    balancedAccuracy: sum(classes.map(({ accuracy }) => accuracy)) / classes.length,
+    balancedAccuracy: sumOf(classes.map(({ accuracy }) => accuracy)) / classes.length,
     classes,
     confusion: { labels, counts },
     mistakes: mistakes.sort((a, b) => b.probability - a.probability).slice(0, WORST_MISTAKES),
     unknown: answers.filter(({ label }) => label === null).length / samples,
-    calibrationError: sum(gaps.map(Math.abs)) / samples,
+    calibrationError: sumOf(gaps.map(Math.abs)) / samples,
   };
 }

@@ -12,7 +12,7 @@ export interface Coded {
 
 export async function storedSiamese({ db, name }: Gallery): Promise<SiameseModel | undefined> {
   const row = await db.selectFrom('attachments').select('content').where('name', '=', 'siamese').executeTakeFirst();
-  return row && (await import('../learn/model-file.ts')).decodeModel<SiameseModel>(row.content, name, 'match');
+  return row && (await import('../methods.ts')).openModel<SiameseModel>(row.content, name, 'match');
 }
 
 export async function storedCodes(gallery: Gallery): Promise<Coded[]> {

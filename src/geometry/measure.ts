@@ -70,11 +70,13 @@ export function triangleAreas(positions: Positions, triangles: Uint32Array): Flo
   return areas;
 }
 
-export function sumOf(values: Float64Array): number {
+export function sumOf(values: ArrayLike<number>): number {
   let sum = 0;
   for (let i = 0; i < values.length; i++) sum += values[i];
   return sum;
 }
+
+export const meanOf = (values: ArrayLike<number>): number => sumOf(values) / values.length;
 
 /** 1 for a mesh whose triangles all face one way, and 0 for a closed one, whose triangles cancel out. */
 export function facingShare(positions: Positions, triangles: Uint32Array): number {
@@ -132,6 +134,9 @@ export function meshMoments(positions: Positions, triangles: Uint32Array): { ori
 export function cloudMoments(positions: Positions): { origin: Vector; radius: number } {
   const origin = centroid(positions);
   let squares = 0;
-  for (let i = 0; i < positions.length; i++) squares += (positions[i] - origin[i % 3]) ** 2;
+  for (let i = 0; i < positions.length; i += 3) {
+    squares +=
+      (positions[i] - origin[0]) ** 2 + (positions[i + 1] - origin[1]) ** 2 + (positions[i + 2] - origin[2]) ** 2;
+  }
   return { origin, radius: Math.sqrt((3 * squares) / positions.length) };
 }

@@ -35,3 +35,6 @@ export function randomIndices(total: number, count: number, random: Random): Uin
   }
   return indices.slice(0, kept);
 }
+
+export const shuffled = <Item>(items: Item[], random: Random): Item[] =>
+  Array.from(randomIndices(items.length, Infinity, random), (i) => items[i]);

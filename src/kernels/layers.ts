@@ -36,7 +36,7 @@ export function layerForward(inputs: Sums, weights: Matrix, sums: Float32Array, 
 export function layerBackward(
   inputs: Sums,
   weights: Matrix,
-  from: { sums: Float32Array; slopes: Float32Array; pull?: Float32Array },
+  from: { sums?: Float32Array; slopes: Float32Array; pull?: Float32Array },
   weightSlopes?: Float32Array,
   to?: Slopes & { adds: boolean },
 ): void {
@@ -44,7 +44,7 @@ export function layerBackward(
     ...operands(inputs),
     to ? weights.values : 0,
     weights.columns,
-    from.sums,
+    from.sums ?? 0,
     from.pull ?? 0,
     from.slopes,
     optional(weightSlopes),

@@ -1,13 +1,15 @@
 // Trains one network of a classifier. It scores a shape in one pose at a time, and one softmax spans poses and classes.
-import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.ts';
-import { type Matrix, rowOf, zeros } from '../kernels/matrix.ts';
+import { sumOf } from '../geometry/measure.ts';
+import { gaussian, type Random, randomIndices, seededRandom, shuffled } from '../geometry/random.ts';
+import { asMatrix, type Matrix, rowOf, zeros } from '../kernels/matrix.ts';
+import { trainNetworks } from './backpropagate.ts';
 import { writeMirrored } from './basis.ts';
 import { allPoses } from './classifier.ts';
 import type { NetworkPlan, TrainedNetwork } from './classifier-plan.ts';
 import { type Examples, variantOf } from './examples.ts';
 import { type Network, randomNetwork, runNetwork } from './network.ts';
-import { accuracyOf, classScores, type HeldOut, lossOf } from './scores.ts';
-import { type Epoch, nn, np, type Run, trainNetworks } from './trainer.ts';
+import { accuracyOf, classScores, type HeldOut, logSumExp, lossOf } from './scores.ts';
+import type { Epoch } from './trainer.ts';
 
 const BATCH = 64;
 const LEARNING_RATE = 5e-3;
@@ -34,7 +36,7 @@ export async function trainClassifierNetwork(
   const random = seededRandom(plan.seed);
   const shown = Math.min(ORDERS_SHOWN, examples.orders);
   const size = Math.min(BATCH, 4 * training.length);
-  let network = randomNetwork([examples.rows.columns, ...plan.hidden, examples.classCount], random);
+  const start = randomNetwork([examples.rows.columns, ...plan.hidden, examples.classCount], random);
   const judge = (judged: Network, shapes: number[]): HeldOut[] =>
     shapes.map((shape) => ({
       scores: classScores(runNetwork(judged, allPoses(variantOf(examples, shape), signs))),
@@ -42,30 +44,34 @@ export async function trainClassifierNetwork(
     }));
   const watched = validation.filter((_, i) => i % Math.ceil(validation.length / CURVE_SHAPES) === 0);
   const history: Epoch[] = [];
-  for await (const { networks, loss } of trainNetworks({
-    networks: [network],
-    rows: [size * shown],
+  const nextBatch = batches(examples, plan, size, shown, random);
+  const [network] = await trainNetworks([start], {
     epochs,
     stepsPerEpoch: Math.ceil(training.length / size),
     learningRate: LEARNING_RATE,
     weightDecay: WEIGHT_DECAY,
     dropout: plan.dropout,
     random,
-    batch: batches(examples, plan, size, shown, random),
-    loss: poseLoss(size, shown, examples.classCount, plan.upright ? UPRIGHT_WEIGHT : 0),
-  })) {
-    [network] = networks;
-    const heldOut = judge(network, watched);
-    history.push({ loss, validationLoss: lossOf(heldOut), validationAccuracy: accuracyOf(heldOut) });
-    onEpoch?.();
-  }
+    step(run) {
+      const [inputs, targets] = nextBatch();
+      const { outputs, back } = run(inputs);
+      const [loss, slopes] = poseLoss(outputs, targets, plan.upright ? UPRIGHT_WEIGHT : 0);
+      back(slopes);
+      return loss;
+    },
+    afterEpoch([trained], loss) {
+      const heldOut = judge(trained, watched);
+      history.push({ loss, validationLoss: lossOf(heldOut), validationAccuracy: accuracyOf(heldOut) });
+      onEpoch?.();
+    },
+  });
   return { network, history, heldOut: judge(network, validation) };
 }
 
 /** Makes each step's inputs, `shown` rows a shape, and its targets, weighted so that all classes count alike. */
 function batches(
   examples: Examples,
-  { training, signs, upright }: NetworkPlan,
+  { training, signs, upright, noise: spread }: NetworkPlan,
   size: number,
   shown: number,
   random: Random,
@@ -80,8 +86,7 @@ function batches(
   return (): Matrix[] => {
     targets.values.fill(SMOOTHING / classCount / size);
     for (let i = 0; i < size; i++) {
-      if (waiting.length === 0)
-        waiting = Array.from(randomIndices(training.length, Infinity, random), (j) => training[j]);
+      if (waiting.length === 0) waiting = shuffled(training, random);
       const shape = waiting.pop() as number;
       const variant = variantOf(
         examples,
@@ -96,7 +101,7 @@ function batches(
       for (let k = 0; k < shown; k++) {
         writeMirrored(rowOf(variant, chosen[k]), mirror, inputs, i * shown + k);
         const row = rowOf(inputs, i * shown + k);
-        for (let j = 0; j < row.length; j++) row[j] += GAIN_NOISE * gains[j] * row[j] + examples.noise * shifts[j];
+        for (let j = 0; j < row.length; j++) row[j] += GAIN_NOISE * gains[j] * row[j] + spread * shifts[j];
       }
       rowOf(targets, i)[classes[shape]] +=
         ((1 - SMOOTHING) * training.length) / classCount / counts[classes[shape]] / size;
@@ -105,11 +110,20 @@ function batches(
   };
 }
 
-function poseLoss(size: number, shown: number, classCount: number, uprightWeight: number) {
-  return (run: Run, [inputs, targets]: np.Array[]): np.Array => {
-    const joint = nn.logSoftmax(run(0, inputs).reshape([size, shown * classCount])).reshape([size, shown, classCount]);
-    const inAnyPose = nn.logsumexp(joint.ref, 1).mul(1 - uprightWeight);
-    const givenPose = np.array(new Float32Array(shown).fill(uprightWeight, 0, 1), { shape: [1, shown, 1] });
-    return inAnyPose.add(joint.mul(givenPose).sum(1)).mul(targets).sum().neg();
-  };
+/** The cross-entropy over the poses of each shape, and its slopes. `upright` is the weight of asking for its first pose. */
+export function poseLoss(logits: Matrix, targets: Matrix, upright: number): [number, Matrix] {
+  const { rows, columns } = targets;
+  const slopes = zeros(logits.rows, columns);
+  let loss = 0;
+  for (let shape = 0; shape < rows; shape++) {
+    const [own, into] = [logits, slopes].map(({ values }) => rowOf(asMatrix(values, values.length / rows), shape));
+    const [wanted, total, scores] = [rowOf(targets, shape), logSumExp(own), classScores(asMatrix(own, columns))];
+    const weight = sumOf(wanted);
+    for (let i = 0; i < own.length; i++) {
+      const share = (1 - upright) * Math.exp(own[i] - scores[i % columns]) + (i < columns ? upright : 0);
+      into[i] = weight * Math.exp(own[i] - total) - wanted[i % columns] * share;
+    }
+    loss += sumOf(wanted.map((target, i) => target * (total - (1 - upright) * scores[i] - upright * own[i])));
+  }
+  return [loss, slopes];
 }

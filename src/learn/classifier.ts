@@ -1,8 +1,6 @@
-import type { Settings } from '../describe/method.ts';
+import type { Describer, Method, Settings } from '../describe/method.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
-import { createDescriber } from '../methods.ts';
-import { applyPointNet, type PointNet } from '../published/pointnet/model.ts';
 import { type Basis, mirrorSigns, project, writeMirrored } from './basis.ts';
 import type { Model } from './model-file.ts';
 import { type Network, runNetwork } from './network.ts';
@@ -15,7 +13,7 @@ const SHORTLISTED_POSES = 16;
 const DEFAULT_TOP = 3;
 
 /** What every classifier holds. */
-interface Classes extends Model {
+export interface ClassifierModel extends Model {
   task: 'classify';
   settings: Settings;
   labels: string[];
@@ -26,19 +24,13 @@ interface Classes extends Model {
 }
 
 /** A head over a method's features. */
-interface HeadClassifier extends Classes {
+export interface HeadClassifier extends ClassifierModel {
   basis: Basis;
   /** The mirrorings to try, each a bit for each mirrored axis. */
   mirrors: number[];
   /** Each was validated on a different part of the training shapes. Their probabilities are averaged. */
   networks: Network[];
 }
-
-export interface PointNetClassifier extends Classes {
-  pointnet: PointNet;
-}
-
-export type ClassifierModel = HeadClassifier | PointNetClassifier;
 
 export interface Classification {
   /** Null for a shape unlike every class. */
@@ -65,7 +57,7 @@ export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
 const poseScores = (logits: Matrix): number[] =>
   Array.from({ length: logits.rows }, (_, pose) => logSumExp(rowOf(logits, pose)));
 
-function answer(model: Classes, chances: number[], compared: Matrix, top = DEFAULT_TOP): Classification {
+function answer(model: ClassifierModel, chances: number[], compared: Matrix, top = DEFAULT_TOP): Classification {
   const { labels } = model;
   const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
   const novelty = noveltyOf(model.novelty, compared, ranked[0], chances[ranked[0]]);
@@ -78,11 +70,10 @@ function answer(model: Classes, chances: number[], compared: Matrix, top = DEFAU
   };
 }
 
-/** Runs a trained model. It needs neither Node nor jax-js. */
-export const createClassifier = (model: ClassifierModel) => ('pointnet' in model ? runPointNet(model) : runHead(model));
-
-function runPointNet(model: PointNetClassifier) {
-  const apply = (shape: Shape) => applyPointNet(model.pointnet, model.settings, shape);
+/** Runs a trained model of `method`. It needs no Node. */
+export function createClassifier(model: ClassifierModel, method: Method) {
+  const apply = method.network?.(model);
+  if (!apply) return runHead(model as HeadClassifier, method.create(model.settings));
   return {
     classify(shape: Shape, top?: number): Classification {
       const { scores, descriptor } = apply(shape);
@@ -92,9 +83,8 @@ function runPointNet(model: PointNetClassifier) {
   };
 }
 
-function runHead(model: HeadClassifier) {
+function runHead(model: HeadClassifier, describer: Describer) {
   const { labels, basis, networks, temperature } = model;
-  const describer = createDescriber(model.settings);
   const signs = model.mirrors.map((mirror) => mirrorSigns(basis, mirror));
   const projectShape = (shape: Shape): Matrix => project(basis, describer.arrangement, describer.features(shape));
 

@@ -12,8 +12,6 @@ export interface Examples {
   /** Each shape's class, counted from 0. */
   classes: number[];
   classCount: number;
-  /** How much noise to add to a row in training. */
-  noise: number;
 }
 
 /** One variant of one shape: a row for each order of its axes. */

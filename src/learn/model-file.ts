@@ -2,7 +2,6 @@
 // them, length of the JSON), the model as JSON padded to a multiple of four bytes, and its float32 arrays.
 import type { Settings } from '../describe/method.ts';
 import { ShapeprintError } from '../errors.ts';
-import { methodOf } from '../methods.ts';
 
 const MAGIC = 'shapeprint model';
 const FORMAT_VERSION = 1;
@@ -64,12 +63,6 @@ export function decodeModel<Kind extends Model>(given: ModelBytes, name = 'model
     );
   } catch {
     throw damaged;
-  }
-  if (model.settings && !methodOf(model.settings)) {
-    const { method, version: made } = model.settings;
-    throw fault(
-      `the model needs version ${made} of the ${method} method, which this shapeprint lacks. Train it again.`,
-    );
   }
   if (task && model.task !== task)
     throw fault(`the model was trained with --task ${model.task}, and this needs --task ${task}.`);

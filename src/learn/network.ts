@@ -20,8 +20,8 @@ export const randomNetwork = (widths: number[], random: Random): Network =>
     biases: new Float32Array(outputs),
   }));
 
-/** The last layer's outputs for each row of `inputs`. */
-export function runNetwork(network: Network, inputs: Matrix): Matrix {
+/** The last layer's outputs for each row of `inputs`. `onHidden` may change each hidden layer's. */
+export function runNetwork(network: Network, inputs: Matrix, onHidden?: (outputs: Matrix) => void): Matrix {
   return network.reduce((rows, { weights, biases }, i) => {
     const outputs = multiply(rows, weights);
     const { values, columns } = outputs;
@@ -33,6 +33,7 @@ export function runNetwork(network: Network, inputs: Matrix): Matrix {
         values[row + j] = isHidden ? (sum + Math.abs(sum)) / 2 : sum;
       }
     }
+    if (isHidden) onHidden?.(outputs);
     return outputs;
   }, inputs);
 }

@@ -1,6 +1,6 @@
 // A network can be sure of itself far from its training data, so strangers are told mainly by distance.
 import { innerProduct } from '../describe/orthogonal.ts';
-import { quantile } from '../geometry/measure.ts';
+import { meanOf, quantile } from '../geometry/measure.ts';
 import type { Random } from '../geometry/random.ts';
 import { type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.ts';
 import { byClass, type Examples, variantOf } from './examples.ts';
@@ -54,8 +54,8 @@ export function fitNovelty(examples: Examples, even: Float32Array, confidences: 
   };
   const distances = groups.map((group, label) => group.map((shape) => fromOthers(shape, label)));
   // A class is judged half by its own spacing, which few shapes measure poorly, and half by that of all classes.
-  const spacings = distances.map(mean);
-  const usual = mean(spacings);
+  const spacings = distances.map(meanOf);
+  const usual = meanOf(spacings);
   const scales = spacings.map((spacing) => (spacing + usual) / 2);
   const scaled = distances.flatMap((group, label) => group.map((distance) => distance / scales[label]));
   const farthest = quantile(scaled, PASSING.distance) * (1 + SMALL_SET_MARGIN / scaled.length);
@@ -72,8 +72,6 @@ export function noveltyOf(
 ): number {
   return score(distanceTo(classes[label], columns, projected), probability) / classes[label].limit;
 }
-
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;
 
 const score = (distance: number, probability: number): number =>
   distance * (1 - probability + LEAST.doubt) ** DOUBT_POWER;

@@ -1,3 +1,4 @@
+import { meanOf } from '../geometry/measure.ts';
 import type { Matrix } from '../kernels/matrix.ts';
 
 export function logSumExp(values: ArrayLike<number>, start = 0, end = values.length, step = 1): number {
@@ -30,10 +31,32 @@ export const accuracyOf = (heldOut: HeldOut[]): number =>
 export function lossOf(heldOut: HeldOut[], temperature = 1, doubt = 0): number {
   const losses = heldOut.map(({ scores, label }) => {
     const cooled = scores.map((score) => score / temperature);
-    const mean = cooled.reduce((sum, score) => sum + score) / cooled.length;
-    return logSumExp(cooled) - (1 - doubt) * cooled[label] - doubt * mean;
+    return logSumExp(cooled) - (1 - doubt) * cooled[label] - doubt * meanOf(cooled);
   });
-  return losses.reduce((sum, loss) => sum + loss) / heldOut.length;
+  return meanOf(losses);
+}
+
+/** How single networks did on what they did not train on. */
+export interface Validation {
+  samples: number;
+  accuracy: number;
+  loss: number;
+}
+
+/** From the chance that each answer was given of being right. */
+export const validationOf = (chances: number[]): Validation => ({
+  samples: chances.length,
+  accuracy: chances.filter((chance) => chance > 0.5).length / chances.length,
+  loss: meanOf(chances.map((chance) => -Math.log(chance + Number.EPSILON))),
+});
+
+export const sigmoid = (odds: number): number => 1 / (1 + Math.exp(-odds));
+
+/** The cross-entropy of log-odds that are genuine and impostor in turn, and its slopes. */
+export function pairLoss(odds: Matrix): [number, Matrix] {
+  const slopes = odds.values.map((value, i) => (sigmoid(value) - (i % 2 ? 0 : 1)) / odds.rows);
+  const { loss } = validationOf(Array.from(odds.values, (value, i) => sigmoid(i % 2 ? -value : value)));
+  return [loss, { ...odds, values: slopes }];
 }
 
 /** From a quarter to eight, in steps of 4%. */

@@ -1,12 +1,13 @@
 import { evenPoints } from '../describe/cloud.ts';
+import { field } from '../describe/field.ts';
 import type { PoseMode } from '../describe/method.ts';
 import { measureNeighbourhoods } from '../describe/neighbourhoods.ts';
+import { settingsOf } from '../describe/settings.ts';
 import type { Frame } from '../geometry/frames.ts';
 import { bounds } from '../geometry/measure.ts';
 import { buildTree, nearest } from '../geometry/neighbours.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { ontoAxes, type Vector } from '../geometry/transform.ts';
-import { methodSettings } from '../methods.ts';
 import { prepareSurface } from '../surface/surface.ts';
 import { byExtent, type Picture, pictureOf } from './discs.ts';
 
@@ -23,7 +24,7 @@ export interface Canonical {
 }
 
 export function canonicalOf(shape: Shape, pose: PoseMode): Canonical {
-  const { frame } = measureNeighbourhoods(evenPoints(shape, methodSettings().points), pose);
+  const { frame } = measureNeighbourhoods(evenPoints(shape, settingsOf(field).points), pose);
   const surface = prepareSurface(shape);
   // A classifier for any pose tries every order and sign of the axes, so any one is as true as another.
   const axes = [0, 4, 8].map((row) => [frame[row], frame[row + 1], frame[row + 2]]) as Frame;

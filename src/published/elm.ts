@@ -145,7 +145,9 @@ function describeSubsample(machine: Machine, points: Float32Array, random: Rando
 }
 
 export const elm: Method = {
+  name: 'elm',
   version: 2,
+  isPublished: true,
   defaults: DEFAULTS,
   // The descriptor changes with pose, so only turned copies can teach a classifier any pose.
   subsamples: (_, pose) => (pose === 'any' ? PAPER_SUBSAMPLES : 0),

@@ -49,7 +49,10 @@ function distances(shape: Shape, variant = 0): Float32Array {
 }
 
 export const landmarks: Method = {
+  name: 'landmarks',
   version: 1,
+  isPublished: true,
+  only: '.lm3',
   defaults: {},
   subsamples: () => SUBSAMPLES,
   create: () => ({

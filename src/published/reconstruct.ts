@@ -1,14 +1,14 @@
 import { surfacePoints } from '../describe/cloud.ts';
+import { type MethodOptions, settingsOf } from '../describe/settings.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { type MethodOptions, methodSettings } from '../methods.ts';
-import { canonicalSpace, createMachine, distanceField, embedField, hiddenNodes, inUnitBall } from './elm.ts';
+import { canonicalSpace, createMachine, distanceField, elm, embedField, hiddenNodes, inUnitBall } from './elm.ts';
 
 /**
  * The distance field as a shape's `elm` descriptor holds it, beside the exact one.
  * `queries` are x, y, z triples in the unit ball, into which the shape is centred and scaled.
  */
 export function reconstructField(shape: Shape, queries: Float32Array, options: Omit<MethodOptions, 'method'> = {}) {
-  const settings = methodSettings({ ...options, method: 'elm' });
+  const settings = settingsOf(elm, options);
   const machine = createMachine(settings);
   const points = inUnitBall(surfacePoints(shape, settings.points));
   const field = distanceField(points, machine.probes);

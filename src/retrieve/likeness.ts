@@ -1,10 +1,11 @@
-import { createDescriber, methodSettings } from '../methods.ts';
+import { field } from '../describe/field.ts';
+import { settingsOf } from '../describe/settings.ts';
 import type { Surface } from '../surface/surface.ts';
 
 // Likeness of shape, whatever the pose and size. It compares descriptors, since two chairs share no surface to align.
 
-const SETTINGS = methodSettings();
-const describer = createDescriber(SETTINGS);
+const SETTINGS = settingsOf(field);
+const describer = field.create(SETTINGS);
 const STEPS = 32767;
 
 /** Names how vectors are made, so that stored ones are not compared with those of another release. */

@@ -1,7 +1,8 @@
 import { ShapeprintError } from '../../errors.ts';
 import { type Answer, type ClassifierMeasures, measureClassifier } from '../../evaluate/classifier.ts';
-import { type ClassifierModel, createClassifier } from '../../learn/classifier.ts';
-import { type Failure, isFailure } from '../../results.ts';
+import type { ClassifierModel } from '../../learn/classifier.ts';
+import { classifierOf } from '../../methods.ts';
+import { apart, type Failure } from '../../results.ts';
 import type { Sources } from '../files/inputs.ts';
 import { findLabelled, type LabelOptions, labelOf } from '../files/labels.ts';
 import { readModel } from '../files/model.ts';
@@ -37,11 +38,7 @@ export async function evaluateClassifier(
   const task = answerTask(config, 'classifying');
   const inputs = await findLabelled(sources, { ...options, method: model.settings.method }, 'test');
   checkOutputs({ 'evaluation report': options.report }, inputs, options);
-  const [answers, failures]: [Answer[], Failure[]] = [[], []];
-  for await (const result of mapShapes(task, inputs, options)) {
-    if (isFailure(result)) failures.push(result);
-    else answers.push(result);
-  }
+  const [answers, failures] = await apart<Answer>(mapShapes(task, inputs, options));
   if (answers.length === 0)
     throw new ShapeprintError('bad-data-set', failures[0]?.error.message ?? 'no shapes were given.');
   const strangers = answers.filter(({ truth }) => !model.labels.includes(truth));
@@ -63,7 +60,7 @@ export async function evaluateClassifier(
 }
 
 const answerTask = defineTask(import.meta.url, ({ model, rotate, seed }: Config): ShapeWork<Omit<Answer, 'file'>> => {
-  const { classify } = createClassifier(model);
+  const { classify } = classifierOf(model);
   return ({ shape, input }) => ({
     truth: labelOf(input, shape),
     ...classify(rotate ? turnAtRandom(shape, seed) : shape, 1),

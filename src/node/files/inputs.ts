@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, sep } from 'node:path';
+import { basename, extname, sep } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { type Geometry, shapeOf } from '../../formats/memory.ts';
 import type { Shape } from '../../geometry/shape.ts';
@@ -29,13 +29,11 @@ export interface Input {
 export interface FindOptions {
   /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
   include?: string | string[];
-  /** The method that the files are for: `landmarks` takes `.lm3` files, and no others. */
+  /** The method that the files are for, which may take one kind only. */
   method?: string;
   /** Which files to take from a folder; 3D files by default. */
   accepts?: (path: string) => boolean | Promise<boolean>;
 }
-
-const holdsLandmarks = (path: string): boolean => /\.lm3(\.gz)?$/i.test(path);
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
 export const findInputs = async (sources: Sources, options?: FindOptions): Promise<Input[]> =>
@@ -43,7 +41,9 @@ export const findInputs = async (sources: Sources, options?: FindOptions): Promi
 
 /** The same, in one list for each source. */
 export async function findEach(sources: Sources, options: FindOptions = {}) {
-  const { include, method, accepts = method === 'landmarks' ? holdsLandmarks : holdsShapes } = options;
+  const only = options.method && (await import('../../methods.ts')).methodOf(options).only;
+  const isOfKind = (path: string) => extname(path.replace(/\.gz$/i, '')).toLowerCase() === only;
+  const { include, accepts = only ? isOfKind : holdsShapes } = options;
   const included = await globTest([include ?? []].flat());
   const search = async (source: Source, place: number): Promise<Input[]> => {
     if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
@@ -52,7 +52,7 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
       if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
     }
     if (found.length > 0) return found;
-    const kind = method === 'landmarks' ? '.lm3' : '3D';
+    const kind = only || '3D';
     const cause = include?.length
       ? `no ${kind} file in this folder matches ${include}.`
       : `this folder holds no ${kind} files.`;

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { ShapeprintError } from '../../errors.ts';
-import { decodeModel, type Model, type ModelBytes } from '../../learn/model-file.ts';
+import type { Model, ModelBytes } from '../../learn/model-file.ts';
+import { openModel } from '../../methods.ts';
 import { systemCause } from './system-errors.ts';
 
 export async function readModelBytes(path: string): Promise<Uint8Array> {
@@ -13,6 +14,6 @@ export async function readModelBytes(path: string): Promise<Uint8Array> {
 
 /** Reads a model file, and refuses one that was trained for a task other than `task`. */
 export async function readModel<Kind extends Model>(model: string | ModelBytes, task?: Kind['task']): Promise<Kind> {
-  if (typeof model === 'object') return decodeModel<Kind>(model, undefined, task);
-  return decodeModel<Kind>(await readModelBytes(model), model, task);
+  if (typeof model === 'object') return openModel<Kind>(model, undefined, task);
+  return openModel<Kind>(await readModelBytes(model), model, task);
 }

@@ -102,7 +102,7 @@ async function matcherFor({ path, seed, model }: Target) {
 /** The file's bytes, once they are known to hold a matcher. */
 async function readMatcher(path: string): Promise<MatcherFile> {
   const content = await (await import('../files/model.ts')).readModelBytes(path);
-  const model = (await import('../../learn/model-file.ts')).decodeModel(content, path, 'match');
+  const model = (await import('../../methods.ts')).openModel(content, path, 'match');
   return { name: model.settings ? 'siamese' : 'model', content };
 }
 

@@ -1,8 +1,9 @@
+import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { StructuredSerializeOptions } from 'node:worker_threads';
 import { checkCounts } from '../../counts.ts';
-import type { ProgressOptions } from '../../progress.ts';
+import type { Progress, ProgressOptions } from '../../progress.ts';
 import { type Batch, orRethrow, type Reply, startTask, type Task, THREAD_ENTRY } from './task.ts';
 
 /** Work that this thread can finish sooner than new threads could start and warm up. */
@@ -17,6 +18,8 @@ const MAX_BATCH = 32;
 
 /** Batches under way for each thread: enough to keep all busy behind a slow item, few enough to bound memory. */
 const BATCHES_AHEAD = 8;
+
+const PROGRESS_MS = 200;
 
 export interface RunOptions extends ProgressOptions {
   /** All cores by default. It never changes an answer. */
@@ -57,7 +60,7 @@ export async function* mapInOrder<Item, Result>(
   }
 }
 
-/** Threads that each hold the task's work, until the pool is destroyed. */
+/** Threads that each hold the task's work, until the pool is disposed of. */
 export async function startPool<Item, Result>(task: Task<Item, Result>, size: number) {
   const { Piscina } = await import('piscina');
   const pool = new Piscina<Batch, Reply<Result>>({
@@ -70,13 +73,16 @@ export async function startPool<Item, Result>(task: Task<Item, Result>, size: nu
     execArgv: [],
     recordTiming: false,
   });
+  let stopped: Promise<void> | undefined;
+  // An answer that was on its way comes as an error event, which with no listener would end the process.
+  const destroy = () => (stopped ??= pool.on('error', () => {}).destroy());
   return {
     /** `handedOver` goes to the thread without a copy, and cannot be used here again. */
     run: (batch: Batch<Item>, handedOver: ArrayBuffer[] = []) =>
       // Piscina takes a list, but infers its type from the wrong overload of `postMessage`.
       pool.run(batch, { transferList: handedOver as StructuredSerializeOptions }),
-    // An answer that was on its way comes as an error event, which with no listener would end the process.
-    destroy: () => pool.on('error', () => {}).destroy(),
+    destroy,
+    [Symbol.asyncDispose]: destroy,
   };
 }
 
@@ -87,26 +93,26 @@ export async function* mapInThreads<Item, Result>(
   signal?: AbortSignal,
 ): AsyncGenerator<Result> {
   const size = Math.min(threads, items.length);
-  const pool = await startPool(task, size);
-  let stopped: Promise<void> | undefined;
-  const stop = (): Promise<void> => (stopped ??= pool.destroy());
-  signal?.addEventListener('abort', stop);
+  await using pool = await startPool(task, size);
+  using _ = signal && addAbortListener(signal, pool.destroy);
   const pending: Promise<Reply<Result>>[] = [];
-  let [sent, batchSize] = [0, 1];
-  try {
-    while (sent < items.length || pending.length > 0) {
-      signal?.throwIfAborted();
-      for (; sent < items.length && pending.length < BATCHES_AHEAD * size; sent += batchSize) {
-        pending.push(pool.run({ items: items.slice(sent, sent + batchSize) }).catch((crash: Error) => ({ crash })));
-      }
-      const reply = await (pending.shift() as Promise<Reply<Result>>);
-      signal?.throwIfAborted();
-      const { results, msEach } = orRethrow(reply);
-      batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / msEach));
-      yield* results;
+  for (let [sent, batchSize] = [0, 1]; sent < items.length || pending.length > 0; ) {
+    signal?.throwIfAborted();
+    for (; sent < items.length && pending.length < BATCHES_AHEAD * size; sent += batchSize) {
+      pending.push(pool.run({ items: items.slice(sent, sent + batchSize) }).catch((crash: Error) => ({ crash })));
     }
-  } finally {
-    signal?.removeEventListener('abort', stop);
-    await stop();
+    const reply = await (pending.shift() as Promise<Reply<Result>>);
+    signal?.throwIfAborted();
+    const { results, msEach } = orRethrow(reply);
+    batchSize = Math.min(MAX_BATCH, Math.ceil(BATCH_MS / msEach));
+    yield* results;
   }
+}
+
+/** For long work that keeps its progress in shared memory: reports that now and then, and at the end. */
+export async function watched<T>(work: Promise<T>, { onProgress }: RunOptions, progress: () => Progress): Promise<T> {
+  using _ = setInterval(() => onProgress?.(progress()), PROGRESS_MS);
+  const result = await work;
+  onProgress?.(progress());
+  return result;
 }

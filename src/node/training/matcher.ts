@@ -1,12 +1,10 @@
-import type { Learned, TrainOptions } from '../../commands/train.ts';
 import { ShapeprintError } from '../../errors.ts';
-import { keyOf } from '../../gallery/key.ts';
 import { DEFAULT_SEED, randomIndices, seededRandom } from '../../geometry/random.ts';
 import { partialView, randomSubset, subsetsOfScan } from '../../learn/augment.ts';
 import { type MatcherModel, packSurface, unpackSurface } from '../../recognise/trained/model.ts';
 import { type Reference, trainingPairs } from '../../recognise/trained/pairs.ts';
-import type { TrainingPair } from '../../recognise/trained/training.ts';
-import { isFailure, results } from '../../results.ts';
+import { type TrainingPair, trainHead } from '../../recognise/trained/training.ts';
+import { apart, results } from '../../results.ts';
 import { decodeRelief, storedRelief } from '../../retrieve/relief.ts';
 import { meanOfKind } from '../../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../../surface/codec.ts';
@@ -14,17 +12,13 @@ import { prepareReference } from '../../surface/readings.ts';
 import { prepareSurface } from '../../surface/surface.ts';
 import { removeTable } from '../../surface/table.ts';
 import type { Input } from '../files/inputs.ts';
-import { labelOf } from '../files/labels.ts';
-import { loadShapes, mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
+import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
 import { mapInOrder } from '../threads/pool.ts';
 import { defineTask, type Work } from '../threads/task.ts';
+import type { Learned, LearnOptions } from './options.ts';
+import { distinct, readAgain, type Scan, scanOf } from './scans.ts';
 
-interface Scan {
-  input: Input;
-  id: string;
-  key: string;
-  surface: Uint8Array;
-}
+type Prepared = Scan & { surface: Uint8Array };
 
 const DEFAULT_SUBSAMPLES = { 1: 4, 2: 1 };
 const TEMPLATE_SCANS = 32;
@@ -35,15 +29,15 @@ const MAX_SCANS = 1500;
 /** A view gets up to this many times its scan's own noise on top. */
 const MAX_EXTRA_NOISE = 3;
 
-/** Trains the default matcher: a template of the scans, and a Siamese head over their reliefs on it. */
-export async function trainMatcher(inputs: Input[], options: TrainOptions): Promise<Learned> {
+/** Trains the default matcher: a template of the scans, and a head over their reliefs on it. */
+export async function trainMatcher(inputs: Input[], options: LearnOptions): Promise<Learned> {
   const { seed, unit, epochs, type = 2, subsamples = DEFAULT_SUBSAMPLES[type] } = options;
   const random = seededRandom(seed);
-  const read = await results(mapShapes(scanTask({ seed }, 'reading'), inputs, options));
-  const byId = groupById(read.filter((scan) => !isFailure(scan)) as Scan[]);
+  const [read, failures] = await apart(mapShapes(scanTask({ seed }, 'reading'), inputs, options));
+  const byId = groupById(read);
   const labels = [...byId.keys()].sort();
   const scans = labels.flatMap((id, identity) =>
-    (byId.get(id) as Scan[]).map((scan, place, all) => ({
+    (byId.get(id) as Prepared[]).map((scan, place, all) => ({
       ...scan,
       identity,
       views: subsetsOfScan(type, subsamples, place, all.length),
@@ -76,32 +70,22 @@ export async function trainMatcher(inputs: Input[], options: TrainOptions): Prom
   const renumbered = pairs
     .map((pair) => ({ ...pair, identity: paired.indexOf(pair.identity) }))
     .filter(({ identity }) => identity >= 0);
-  const { trainHead } = await import('../../recognise/trained/training.ts');
   const { head, validation } = await trainHead(unpackSurface(template), renumbered, { epochs, random });
   const model: MatcherModel = { task: 'match', template, head, trainedOn: scans.map(({ key }) => key) };
-  return { model, validation, labels, samples: scans.length, failures: read.filter(isFailure) };
+  return { model, validation, labels, samples: scans.length, failures };
 }
 
 /** The distinct scans of each identity that has more than one, up to the limit. */
-function groupById(scans: Scan[]): Map<string, Scan[]> {
-  const byId = new Map<string, Scan[]>();
-  for (const scan of new Map(scans.map((each) => [each.key, each])).values()) {
-    if (!byId.get(scan.id)?.push(scan)) byId.set(scan.id, [scan]);
-  }
-  const groups = [...byId].filter(([, own]) => own.length > 1);
+function groupById(scans: Prepared[]): Map<string, Prepared[]> {
+  const groups = [...Map.groupBy(distinct(scans), ({ id }) => id)].filter(([, own]) => own.length > 1);
   const each = Math.max(2, Math.floor(MAX_SCANS / groups.length));
   const random = seededRandom();
-  const fewer = (own: Scan[]): Scan[] => Array.from(randomIndices(own.length, each, random).sort(), (i) => own[i]);
+  const fewer = (own: Prepared[]) => Array.from(randomIndices(own.length, each, random).sort(), (i) => own[i]);
   return new Map(groups.slice(0, MAX_SCANS / 2).map(([id, own]) => [id, fewer(own)]));
 }
 
-const scanTask = defineTask(import.meta.url, ({ seed }: ShapeOptions): ShapeWork<Scan> => {
-  return ({ shape, input }) => ({
-    input,
-    id: labelOf(input, shape),
-    key: keyOf(shape),
-    surface: encodeSurface(prepareReference(shape, { seed })),
-  });
+const scanTask = defineTask(import.meta.url, ({ seed }: ShapeOptions): ShapeWork<Prepared> => {
+  return (loaded) => ({ ...scanOf(loaded), surface: encodeSurface(prepareReference(loaded.shape, { seed })) });
 });
 
 const reliefTask = defineTask(
@@ -113,7 +97,7 @@ const reliefTask = defineTask(
 );
 
 interface PairConfig extends Pick<MatcherModel, 'template'>, Pick<ShapeOptions, 'seed' | 'unit'> {
-  scans: (Scan & { identity: number; views: number; relief?: Uint8Array })[];
+  scans: (Prepared & { identity: number; views: number; relief?: Uint8Array })[];
 }
 
 const pairTask = defineTask(
@@ -125,11 +109,10 @@ const pairTask = defineTask(
         relief && { identity, relief: decodeRelief(relief), surface: () => decodeSurface(surface) },
     );
     return async (place) => {
-      const { input, key, identity, views, surface } = scans[place];
+      const { identity, views, surface } = scans[place];
       const random = seededRandom(seed + place);
       const whole = decodeSurface(surface);
-      const { shapes } = await loadShapes(input, unit);
-      const shape = removeTable(shapes.find((each) => keyOf(each) === key) ?? shapes[0]);
+      const shape = removeTable(await readAgain(scans[place], unit));
       const partial = Array.from({ length: views }, () => {
         const subset = { positions: randomSubset(shape, undefined, random), unit: shape.unit };
         return prepareSurface(partialView(subset, MAX_EXTRA_NOISE * random() * whole.noise * whole.radius, random), {

@@ -1,13 +1,15 @@
 // The matcher of a gallery that has a Siamese model.
+
 import { ShapeprintError } from '../../errors.ts';
 import type { MatcherFile } from '../../gallery/model.ts';
 import type { Search } from '../../gallery/search.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { decodeModel } from '../../learn/model-file.ts';
+import { methodOf, vectorMaker } from '../../methods.ts';
 import type { Matcher, MatcherOptions } from '../../node/galleries/matcher.ts';
 import { answerOf, type Identification } from '../../recognise/identify.ts';
 import { DEFAULT_TOP } from '../../recognise/recognise.ts';
-import { coderOf, pairScore, rankIds, type SiameseModel } from '../siamese/head.ts';
+import { codeOf as encode, pairScore, rankIds, type SiameseModel } from '../siamese/head.ts';
 
 /** The ids that the head hands to the geometric verdict, unless more are to be listed. */
 const SHORTLISTED_IDS = 16;
@@ -32,8 +34,8 @@ export async function matcherOver(
   const { top = DEFAULT_TOP } = options;
   const model = given ? decodeModel<SiameseModel>(given.content) : ((await search.siamese()) as SiameseModel);
   const { method } = model.settings;
-  const hasSurfaces = method !== 'landmarks';
-  const codeOf = coderOf(model);
+  const [hasSurfaces, describe] = [!methodOf(model.settings).only, vectorMaker(model)];
+  const codeOf = (shape: Shape) => encode(model.siamese, describe(shape).vector);
   const ranker = async () => {
     const codes = await search.codes();
     return (shape: Shape) => rankIds(model.siamese, codeOf(shape), codes);

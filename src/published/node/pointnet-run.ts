@@ -1,39 +1,39 @@
 // One run of PointNet's training: its threads or GPU, its progress and its checkpoints.
+
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import type { Settings } from '../../describe/method.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { seededRandom } from '../../geometry/random.ts';
 import { encodeModel } from '../../learn/model-file.ts';
 import { joinTeam, SOLO, sharedFloats, type TeamMemory, TeamStopped, teamMemory } from '../../learn/team.ts';
-import type { Epoch } from '../../learn/trainer.ts';
+import { type Epoch, startState } from '../../learn/trainer.ts';
 import { readModel } from '../../node/files/model.ts';
 import { writeAtomically } from '../../node/files/write.ts';
-import { mapInThreads, type RunOptions } from '../../node/threads/pool.ts';
+import { mapInOrder, mapInThreads, type RunOptions, watched } from '../../node/threads/pool.ts';
 import { defineTask, type Work } from '../../node/threads/task.ts';
+import type { LearnOptions } from '../../node/training/options.ts';
+import type { Progress } from '../../progress.ts';
 import { results } from '../../results.ts';
-import { layOut, randomWeights, type Weights } from '../pointnet/architecture.ts';
+import { architectureOf, randomWeights, type Weights } from '../pointnet/architecture.ts';
+import { applyToCloud } from '../pointnet/model.ts';
 import { type Differentiate, differentiateOnCpu, stepFloats } from '../pointnet/network.ts';
 import {
   batchSize,
+  type Draw,
+  drawPoints,
   type Plan,
   type State,
   stepsPerEpoch,
   type Trainer,
-  trainEpoch,
+  trainPointNet,
   workDone,
 } from '../pointnet/training.ts';
 
-const PROGRESS_MS = 200;
+const DEFAULTS = { epochs: 40, dropout: 0.3 };
 /** A checkpoint takes 42 MB, which is longer to write than a small set's epoch is to train. */
 const CHECKPOINT_MS = 10_000;
-
-export interface PointNetOptions extends RunOptions {
-  /** Where PointNet trains: `cpu` by default, or `gpu` through WebGPU. */
-  device?: 'cpu' | 'gpu';
-  /** Where PointNet keeps its state. By default `train` uses `OUT.checkpoint` and then removes it. */
-  checkpoint?: string;
-}
 
 interface Checkpoint {
   task: 'checkpoint';
@@ -47,33 +47,37 @@ interface Run extends Pick<Trainer, 'plan' | 'clouds' | 'state'> {
   checkpoint?: { path: string; run: string };
 }
 
-/** Trains on `clouds`, which lie in shared memory. With a `checkpoint` file, saves to it between epochs and resumes from it. */
-export async function runPointNet(
-  plan: Plan,
-  clouds: Float32Array[],
-  options: PointNetOptions,
-): Promise<{ weights: Weights; history: Epoch[] }> {
+/** With a `checkpoint` file, saves to it between epochs and resumes from it. `apply` runs the result on some draws. */
+export async function learnPointNet(
+  given: Float32Array[],
+  { disturbance, seed, ...draws }: Omit<Plan, 'points' | 'pose' | 'epochs' | 'dropout'>,
+  options: LearnOptions & Settings,
+) {
+  const { points, pose, epochs = DEFAULTS.epochs, dropout = DEFAULTS.dropout } = options;
+  const [plan, clouds] = [{ ...draws, points, pose, disturbance, epochs, dropout, seed }, shareArrays(given)];
   const checkpoint = options.checkpoint ? { path: options.checkpoint, run: digest(plan, clouds) } : undefined;
   const resumed = checkpoint && existsSync(checkpoint.path) ? await resume(checkpoint) : undefined;
   const state = shared(resumed ?? freshState(plan));
   const firstEpoch = state.progress[0] / stepsPerEpoch(plan);
   if (resumed) options.onWarning?.(`${checkpoint?.path}: resuming after epoch ${firstEpoch} of ${plan.epochs}.`);
   const run = { plan, clouds, state, firstEpoch, checkpoint };
-  const report = reporter(run, options);
-  const timer = setInterval(report, PROGRESS_MS);
-  try {
-    await (options.device === 'gpu' ? runOnGpu : runOnCores)(run, options);
-    report();
-  } finally {
-    clearInterval(timer);
-  }
+  await watched((options.device === 'gpu' ? runOnGpu : runOnCores)(run, options), options, () => progressOf(run));
   const { classes, parameters, statistics, curve } = state;
   const history = Array.from({ length: plan.epochs }, (_, epoch): Epoch => {
     const [loss, validationLoss, validationAccuracy] = curve.subarray(3 * epoch);
     return plan.validation.length > 0 ? { loss, validationLoss, validationAccuracy } : { loss };
   });
-  return { weights: { classes, parameters, statistics }, history };
+  const weights = { classes, parameters, statistics };
+  const task = applyTask({ weights, clouds, points }, 'describing');
+  return { weights, history, apply: (some: Required<Draw>[]) => results(mapInOrder(task, some, options)) };
 }
+
+const applyTask = defineTask(
+  import.meta.url,
+  ({ weights, clouds, points }: { weights: Weights; clouds: Float32Array[]; points: number }) =>
+    ({ cloud, seed }: Required<Draw>) =>
+      applyToCloud(weights, drawPoints(clouds[cloud], points, seed)),
+);
 
 function digest(plan: Plan, clouds: Float32Array[]): string {
   return clouds
@@ -83,10 +87,7 @@ function digest(plan: Plan, clouds: Float32Array[]): string {
 
 function freshState({ classes, epochs, seed }: Plan): State {
   const weights = randomWeights(classes.reduce((most, each) => Math.max(most, each)) + 1, seededRandom(seed));
-  const [means, squares, curve, progress] = [weights.parameters.length, weights.parameters.length, 3 * epochs, 2].map(
-    (length) => new Float32Array(length),
-  );
-  return { ...weights, means, squares, curve, progress };
+  return { ...weights, ...startState(weights.parameters), curve: new Float32Array(3 * epochs) };
 }
 
 async function resume({ path, run }: { path: string; run: string }): Promise<State> {
@@ -114,22 +115,16 @@ function shared({ classes, ...arrays }: State): State {
   return { classes, ...Object.fromEntries(Object.keys(arrays).map((name, i) => [name, copies[i]])) } as State;
 }
 
-function reporter({ plan, state }: Run, { onProgress }: RunOptions): () => void {
-  const steps = stepsPerEpoch(plan);
-  let reported = state.progress[0];
-  return () => {
-    const [step, loss] = state.progress;
-    if (step === reported) return;
-    reported = step;
-    const note = `epoch ${Math.ceil(step / steps)} of ${plan.epochs}, loss ${loss.toFixed(3)}`;
-    onProgress?.({ stage: 'training', done: workDone(plan, step), total: workDone(plan, plan.epochs * steps), note });
-  };
+function progressOf({ plan, state }: Run): Progress {
+  const [steps, [step, loss]] = [stepsPerEpoch(plan), state.progress];
+  const note = step > 0 ? `epoch ${Math.ceil(step / steps)} of ${plan.epochs}, loss ${loss.toFixed(3)}` : undefined;
+  return { stage: 'training', done: workDone(plan, step), total: workDone(plan, plan.epochs * steps), note };
 }
 
 async function runEpochs({ firstEpoch, checkpoint, ...run }: Run, tools: Pick<Trainer, 'team' | 'differentiate'>) {
   let dueMs = 0;
   for (let epoch = firstEpoch; epoch < run.plan.epochs; epoch++) {
-    await trainEpoch({ ...run, ...tools }, epoch);
+    await trainPointNet({ ...run, ...tools }, epoch);
     if (!checkpoint) continue;
     for (const _ of tools.team.share(1)) {
       if (performance.now() < dueMs && epoch < run.plan.epochs - 1) continue;
@@ -167,7 +162,7 @@ async function runOnGpu(run: Run, { signal }: RunOptions): Promise<void> {
   const { differentiateWithJax } = await import('../pointnet/autodiff.ts');
   const { withGpu } = await import('./gpu.ts');
   await withGpu(() => {
-    const onGpu = differentiateWithJax(layOut(run.state.classes));
+    const onGpu = differentiateWithJax(architectureOf(run.state.classes));
     const differentiate: Differentiate = (...step) => {
       signal?.throwIfAborted();
       return onGpu(...step);

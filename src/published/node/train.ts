@@ -1,119 +1,140 @@
-import { checkpointOf, type Learned, type TrainOptions } from '../../commands/train.ts';
+// Trains what only the papers have: PointNet, and the Siamese head over any of their descriptors.
 import type { Settings } from '../../describe/method.ts';
-import { seededRandom } from '../../geometry/random.ts';
+import { type Random, seededRandom, shuffled } from '../../geometry/random.ts';
 import { stackRows } from '../../kernels/matrix.ts';
-import type { PointNetClassifier } from '../../learn/classifier.ts';
-import { calibrateClassifier } from '../../learn/classifier-plan.ts';
+import { calibrateClassifier, holdOut } from '../../learn/classifier-plan.ts';
 import { byClass } from '../../learn/examples.ts';
-import { fitNovelty, REMEMBERED_SHAPES } from '../../learn/novelty.ts';
+import { REMEMBERED_SHAPES } from '../../learn/novelty.ts';
+import { methodOf, methodSettings } from '../../methods.ts';
 import type { Input } from '../../node/files/inputs.ts';
-import { labelOf } from '../../node/files/labels.ts';
-import { mapShapes, type ShapeWork } from '../../node/threads/map-shapes.ts';
-import { mapInOrder, type RunOptions } from '../../node/threads/pool.ts';
-import { defineTask, type Work } from '../../node/threads/task.ts';
-import { checkedLabels } from '../../node/training/classifier.ts';
-import { isFailure, results } from '../../results.ts';
-import { DESCRIPTOR_LENGTH, type Weights } from '../pointnet/architecture.ts';
-import { applyToCloud, cloudOf, MOST_POINTS } from '../pointnet/model.ts';
-import { type Draw, drawPoints, type Plan } from '../pointnet/training.ts';
-import { runPointNet, shareArrays } from './pointnet-run.ts';
+import { classesOf } from '../../node/training/classifier.ts';
+import type { Learned, LearnOptions } from '../../node/training/options.ts';
+import { distinct } from '../../node/training/scans.ts';
+import { DESCRIPTOR_LENGTH } from '../pointnet/architecture.ts';
+import { type Cloud, scaledTo } from '../pointnet/model.ts';
+import type { SiameseModel } from '../siamese/head.ts';
+import { trainSiamese, validateSiamese } from '../siamese/training.ts';
+import { learnPointNet } from './pointnet-run.ts';
+import { type ReadScan, readScans, type Sample, samplesById } from './samples.ts';
 
-export const POINTNET_DEFAULTS = { epochs: 40, dropout: 0.3 };
-/** One shape in this many is held out. */
-const FOLDS = 10;
-/** Shapes of one class differ in their proportions, so a classifier's copies may too. */
-const DISTURBANCE = { stretch: 1.15, noise: 0.01 };
-/** The points kept of all shapes together, to draw subsets from: 400 MB. Each keeps at least two subsets' worth. */
-const POOLED_POINTS = 2 ** 25;
+/** Shapes of one class differ in their proportions, so a classifier's copies may too. Identities may not. */
+const DISTURBANCE = { classify: { stretch: 1.15, noise: 0.01 }, match: { stretch: 1, noise: 0 } };
+/** The report's 21 for each identity, or as many from three scans. */
+const DEFAULT_SUBSAMPLES = { 1: 21, 2: 7 };
+/** Of the identities, this share and at least two are held out, to validate the head and set its threshold. */
+const HELD_OUT = { share: 0.15, fewest: 2 };
 
-export const poolSize = (points: number, shapes: number): number =>
-  Math.min(MOST_POINTS, Math.max(2 * points, Math.floor(POOLED_POINTS / shapes)));
-
-export async function trainPointNetClassifier(
-  inputs: Input[],
-  settings: Settings,
-  options: TrainOptions,
-): Promise<Learned> {
-  const { epochs = POINTNET_DEFAULTS.epochs, dropout = POINTNET_DEFAULTS.dropout, subsamples = 0 } = options;
-  const config = { count: poolSize(settings.points, inputs.length) };
-  const task = cloudTask(config, 'reading');
-  const read = await results(mapShapes(task, inputs, options));
-  const [shapes, failures] = [read.filter((each) => !isFailure(each)) as Labelled[], read.filter(isFailure)];
-  const labels = checkedLabels(
-    shapes.map(({ label }) => label),
+export async function trainClassifier(inputs: Input[], options: LearnOptions): Promise<Learned> {
+  const [settings, random] = [methodSettings(options), seededRandom(options.seed)];
+  const { scans, failures } = await readScans(inputs, settings, 0, options);
+  const { labels, classes } = classesOf(
+    scans.map(({ id }) => id),
     failures,
   );
-  const random = seededRandom(options.seed);
-  const classOf = new Map(labels.map((label, i) => [label, i]));
-  const classes = shapes.map(({ label }) => classOf.get(label) as number);
   const groups = byClass({ classes, classCount: labels.length }, random);
-  const validation = groups.flat().filter((_, i) => i % FOLDS === 0);
-  const learned = groups.flat().filter((_, i) => i % FOLDS !== 0);
-  const plan: Plan = {
-    classes,
-    training: learned.flatMap((cloud) => new Array(1 + subsamples).fill({ cloud })),
-    validation,
-    points: settings.points,
-    pose: settings.pose,
-    disturbance: DISTURBANCE,
-    epochs,
-    dropout,
-    seed: Math.floor(random() * 2 ** 31),
-  };
-  const clouds = shareArrays(shapes.map(({ points }) => points));
-  const { weights, history } = await runPointNet(plan, clouds, { ...options, checkpoint: checkpointOf(options) });
-
+  const { training, validation } = holdOut(groups.flat(), 0);
+  const { weights, history, apply } = await learnPointNet(
+    scans.map(({ points }) => points as Float32Array),
+    {
+      classes,
+      training: training.flatMap((cloud) => new Array(1 + (options.subsamples ?? 0)).fill({ cloud })),
+      validation,
+      disturbance: DISTURBANCE.classify,
+      seed: Math.floor(random() * 2 ** 31),
+    },
+    { ...options, ...settings },
+  );
   const judged = [...new Set([...validation, ...groups.flatMap((group) => group.slice(0, REMEMBERED_SHAPES))])];
-  const draws = judged.map((cloud) => ({ cloud, seed: cloud }));
-  const answers = await applyToClouds(weights, clouds, settings.points, draws, options);
+  const answers = await apply(judged.map((cloud) => ({ cloud, seed: cloud })));
   const heldOut = validation.map((shape, i) => ({ scores: answers[i].scores, label: classes[shape] }));
-  const { confidences, ...calibration } = calibrateClassifier(heldOut);
-  const examples = {
-    rows: stackRows(answers.map(({ descriptor }) => descriptor)),
-    variants: 1,
-    orders: 1,
-    noise: 0,
-    classes: judged.map((shape) => classes[shape]),
-    classCount: labels.length,
-  };
-  const model: PointNetClassifier = {
-    task: 'classify',
-    settings,
-    labels,
-    pointnet: weights,
-    temperature: calibration.temperature,
-    novelty: fitNovelty(examples, new Float32Array(DESCRIPTOR_LENGTH).fill(1), confidences, random),
-    history: [history],
-  };
-  return { model, labels, samples: shapes.length, validation: calibration.validation, failures };
+  const rows = stackRows(answers.map(({ descriptor }) => descriptor));
+  const examples = { rows, variants: 1, orders: 1, classes: judged.map((i) => classes[i]), classCount: labels.length };
+  const [fitted, measured] = calibrateClassifier(
+    heldOut,
+    examples,
+    new Float32Array(DESCRIPTOR_LENGTH).fill(1),
+    random,
+  );
+  const model = { task: 'classify', settings, labels, pointnet: weights, ...fitted, history: [history] };
+  return { model, labels, samples: scans.length, validation: measured, failures };
 }
 
-interface Labelled {
-  label: string;
-  points: Float32Array;
+export async function trainMatcher(inputs: Input[], options: LearnOptions): Promise<Learned> {
+  const [settings, random, { type = 2 }] = [methodSettings(options), seededRandom(options.seed), options];
+  const subsamples = Math.max(1, options.subsamples ?? DEFAULT_SUBSAMPLES[type]);
+  const { failures, ...read } = await readScans(inputs, settings, subsamples, options);
+  const scans = distinct(read.scans);
+  const groups = samplesById(scans, { type, subsamples }, { samples: 2, identities: 2 * HELD_OUT.fewest });
+  if (groups.every((group) => group.every(({ scan }) => scan === group[0].scan))) {
+    options.onWarning?.(
+      'No identity has two scans, so the matcher cannot learn how scans differ, and its validation flatters it.',
+    );
+  }
+  const training = shuffled(groups, random);
+  const heldOut = training.splice(0, Math.max(HELD_OUT.fewest, Math.round(HELD_OUT.share * groups.length))).flat();
+  const { model, describe } = await learnSiamese(scans, training.flat(), settings, options, random);
+  const { validation, threshold } = validateSiamese(model.siamese, await describe(heldOut), random);
+  model.threshold = Math.max(model.threshold, threshold);
+  return { model, validation, labels: groups.map(([{ id }]) => id), samples: scans.length, failures };
 }
 
-const cloudTask = defineTask(import.meta.url, ({ count }: { count: number }): ShapeWork<Labelled> => {
-  return ({ shape, input }) => ({ label: labelOf(input, shape), points: cloudOf(shape, count).points });
-});
-
-type Answer = ReturnType<typeof applyToCloud>;
-
-export function applyToClouds(
-  weights: Weights,
-  clouds: Float32Array[],
-  points: number,
-  draws: Required<Draw>[],
-  options: RunOptions,
+/**
+ * Trains a head on the vectors of some samples, with a threshold of even odds. `describe` gives any sample's vector.
+ * With `fixedSubsets`, PointNet trains on the very subsets that the samples name, and not on fresh ones of their scans.
+ */
+export async function learnSiamese(
+  scans: ReadScan[],
+  training: Sample[],
+  settings: Settings,
+  options: LearnOptions & { fixedSubsets?: boolean },
+  random: Random,
 ) {
-  const task = applyTask({ weights, clouds, points }, 'describing');
-  return results(mapInOrder(task, draws, options));
+  const { network, only } = methodOf(settings);
+  const learned = network && (await learnDescriptor(scans, training, { ...options, ...settings }, random));
+  const describe = async (samples: Sample[]): Promise<(Sample & { vector: Float32Array; guess?: string })[]> =>
+    learned?.describe(samples) ??
+    samples.map((sample) => ({ ...sample, vector: scans[sample.scan].vectors?.[sample.subset] as Float32Array }));
+  // PointNet takes the epochs for itself.
+  const head = { ...(!network && options), hasGaps: only !== undefined };
+  const model: SiameseModel = {
+    task: 'match',
+    settings,
+    pointnet: learned?.pointnet,
+    siamese: await trainSiamese(await describe(training), head, random),
+    threshold: 0.5,
+    epochs: options.epochs,
+    trainedOn: scans.map(({ key }) => key),
+  };
+  return { model, describe };
 }
 
-const applyTask = defineTask(
-  import.meta.url,
-  (config: { weights: Weights; clouds: Float32Array[]; points: number }): Work<Required<Draw>, Answer> => {
-    const { weights, clouds, points } = config;
-    return ({ cloud, seed }) => applyToCloud(weights, drawPoints(clouds[cloud], points, seed));
-  },
-);
+/** PointNet learns to name the identities of `training`, so it also has a guess for each sample. */
+async function learnDescriptor(
+  scans: ReadScan[],
+  training: Sample[],
+  options: LearnOptions & Settings & { fixedSubsets?: boolean },
+  random: Random,
+) {
+  const { size } = scans[training[0].scan] as Cloud;
+  const ids = [...new Set(training.map(({ id }) => id))];
+  const seed = Math.floor(random() * 2 ** 31);
+  const drawOf = ({ scan, subset }: Sample) => ({ cloud: scan, seed: seed + subset * scans.length + scan });
+  const { weights, apply } = await learnPointNet(
+    scans.map((scan) => scaledTo(size, scan as Cloud)),
+    {
+      classes: scans.map(({ id }) => ids.indexOf(id)),
+      training: training.map((sample) => (options.fixedSubsets ? drawOf(sample) : { cloud: sample.scan })),
+      validation: [],
+      disturbance: DISTURBANCE.match,
+      seed,
+    },
+    options,
+  );
+  const describe = async (samples: Sample[]) =>
+    (await apply(samples.map(drawOf))).map(({ scores, descriptor }, i) => ({
+      ...samples[i],
+      vector: descriptor,
+      guess: ids[scores.indexOf(Math.max(...scores))],
+    }));
+  return { pointnet: { ...weights, size }, describe };
+}

@@ -40,7 +40,7 @@ export interface Operations<Tensor> {
   keep(tensor: Tensor): Tensor;
 }
 
-export function layOut(classes: number) {
+export function architectureOf(classes: number) {
   const layers: Layer[] = [];
   const size = { parameters: 0, statistics: 0 };
   const add = (kind: Layer['kind'], inputs: number, outputs: number): Layer => {
@@ -69,19 +69,19 @@ export function layOut(classes: number) {
   };
 }
 
-export type Layout = ReturnType<typeof layOut>;
+export type Architecture = ReturnType<typeof architectureOf>;
 
 /** The dropout masks of a batch: a row for each cloud, as wide as these. */
-export const dropoutWidths = ({ head }: Layout): number[] => head.dense.map(({ outputs }) => outputs);
+export const dropoutWidths = ({ head }: Architecture): number[] => head.dense.map(({ outputs }) => outputs);
 
-export function runPointNet<Tensor>(operations: Operations<Tensor>, layout: Layout, clouds: Tensor) {
+export function runPointNet<Tensor>(operations: Operations<Tensor>, architecture: Architecture, clouds: Tensor) {
   const { normed, pooled, plain, dropout, keep } = operations;
-  const pool = ({ perPoint, pooled: wide }: Layout['head'], points: Tensor, turns?: Tensor): Tensor =>
+  const pool = ({ perPoint, pooled: wide }: Architecture['head'], points: Tensor, turns?: Tensor): Tensor =>
     pooled(normed(normed(points, perPoint[0], turns), perPoint[1]), wide);
-  const predictTurns = (branch: Layout['head'], points: Tensor): Tensor =>
+  const predictTurns = (branch: Architecture['head'], points: Tensor): Tensor =>
     plain(normed(normed(pool(branch, points), branch.dense[0]), branch.dense[1]), branch.last);
 
-  const { turnInput, lift, turnFeatures, head } = layout;
+  const { turnInput, lift, turnFeatures, head } = architecture;
   const inputTurns = predictTurns(turnInput, keep(clouds));
   const features = normed(normed(clouds, lift[0], inputTurns), lift[1]);
   const turns = predictTurns(turnFeatures, keep(features));
@@ -92,7 +92,7 @@ export function runPointNet<Tensor>(operations: Operations<Tensor>, layout: Layo
 
 /** Both transforms start as the identity. */
 export function randomWeights(classes: number, random: Random): Weights {
-  const { layers, size, turnInput, turnFeatures } = layOut(classes);
+  const { layers, size, turnInput, turnFeatures } = architectureOf(classes);
   const [parameters, statistics] = [new Float32Array(size.parameters), new Float32Array(size.statistics)];
   for (const layer of layers) {
     const { inputs, outputs, weights, gains, shifts } = layer;

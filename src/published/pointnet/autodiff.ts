@@ -1,8 +1,8 @@
 // PointNet in plain jax-js, every output at every point. A GPU trains with it, and the CPU's gradients are held to it.
 import { jit, nn, numpy as np, tree, valueAndGrad } from '@jax-js/jax';
 import {
+  type Architecture,
   type Layer,
-  type Layout,
   type Operations,
   ORTHOGONALITY,
   runPointNet,
@@ -21,10 +21,10 @@ const spans = ({ kind, inputs, outputs, weights, gains, shifts }: Layer) => [
 const tensor = (values: Float32Array, shape: number[], start = 0): np.Array =>
   np.array(values.slice(start, start + shape[0] * shape[1]), { shape });
 
-function lossOf(layout: Layout, parameters: Parameters, [clouds, targets, ...masks]: np.Array[]) {
+function lossOf(architecture: Architecture, parameters: Parameters, [clouds, targets, ...masks]: np.Array[]) {
   const [count] = clouds.shape;
-  const statistics: np.Array[][] = layout.layers.map(() => []);
-  const parametersOf = (layer: Layer) => parameters[layout.layers.indexOf(layer)];
+  const statistics: np.Array[][] = architecture.layers.map(() => []);
+  const parametersOf = (layer: Layer) => parameters[architecture.layers.indexOf(layer)];
   const perCloud = (rows: np.Array): np.Array => rows.reshape([count, -1, rows.shape[1]]);
   const asTurns = (rows: np.Array): np.Array => rows.reshape([count, -1, Math.sqrt(rows.shape[1])]);
 
@@ -35,7 +35,7 @@ function lossOf(layout: Layout, parameters: Parameters, [clouds, targets, ...mas
     const means = sums.ref.mean(0);
     const centred = sums.sub(means.ref);
     const variances = np.square(centred.ref).mean(0);
-    statistics[layout.layers.indexOf(layer)] = [means, variances.ref];
+    statistics[architecture.layers.indexOf(layer)] = [means, variances.ref];
     return nn.relu(centred.mul(gains.div(np.sqrt(variances.add(VARIANCE_FLOOR)))).add(shifts));
   }
 
@@ -46,7 +46,7 @@ function lossOf(layout: Layout, parameters: Parameters, [clouds, targets, ...mas
     dropout: (inputs, place) => inputs.mul(masks[place]),
     keep: (rows) => rows.ref,
   };
-  const { logits, descriptors, turns } = runPointNet(operations, layout, clouds.reshape([-1, 3]));
+  const { logits, descriptors, turns } = runPointNet(operations, architecture, clouds.reshape([-1, 3]));
   descriptors.dispose();
   const matrices = asTurns(turns);
   const identity = np.eye(matrices.shape[1]);
@@ -60,13 +60,13 @@ function lossOf(layout: Layout, parameters: Parameters, [clouds, targets, ...mas
 }
 
 /** Runs on the default device of jax-js, which the caller has started. */
-export function differentiateWithJax(layout: Layout): Differentiate {
+export function differentiateWithJax(architecture: Architecture): Differentiate {
   const step = jit((parameters: Parameters, batch: np.Array[]) =>
-    valueAndGrad((values: Parameters) => lossOf(layout, values, batch), { hasAux: true })(parameters),
+    valueAndGrad((values: Parameters) => lossOf(architecture, values, batch), { hasAux: true })(parameters),
   );
   const read = async (from: np.Array, into: Float32Array, start: number) => into.set(await from.data(), start);
   return async ({ parameters }, { clouds, targets, masks }, into) => {
-    const values = layout.layers.map((layer) =>
+    const values = architecture.layers.map((layer) =>
       spans(layer).map(({ start, shape }) => tensor(parameters, shape, start)),
     );
     const batch = [clouds.values, targets.values, ...masks].map((rows) =>
@@ -76,7 +76,7 @@ export function differentiateWithJax(layout: Layout): Differentiate {
     tree.dispose(mean);
     await Promise.all([
       read(losses, into.losses, 0),
-      ...layout.layers.flatMap((layer, i) => [
+      ...architecture.layers.flatMap((layer, i) => [
         ...spans(layer).map(({ start }, k) => read(slopes[i][k], into.gradient, start)),
         ...statistics[i].map((row, k) => read(row, into.statistics, layer.statistics + k * layer.outputs)),
       ]),

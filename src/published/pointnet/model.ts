@@ -1,6 +1,8 @@
-// A trained PointNet, and how a shape reaches it. This needs neither Node nor jax-js.
+// A trained PointNet, and how a shape reaches it.
+
 import { surfacePoints } from '../../describe/cloud.ts';
-import type { Settings } from '../../describe/method.ts';
+import type { Method, Settings } from '../../describe/method.ts';
+import { ShapeprintError } from '../../errors.ts';
 import { removeStrays } from '../../geometry/clean.ts';
 import { cloudMoments } from '../../geometry/measure.ts';
 import { seededRandom } from '../../geometry/random.ts';
@@ -24,8 +26,14 @@ export interface PointNet extends Weights {
   size?: Size;
 }
 
-/** At most `count` points, centred and of unit size, and the size that they had. A maximum would single out strays. */
-export function cloudOf(shape: Shape, count: number): { points: Float32Array; size: Size } {
+/** Points about the origin and of unit size, and the size that they had. */
+export interface Cloud {
+  points: Float32Array;
+  size: Size;
+}
+
+/** At most `count` points, without strays. A maximum would single out strays. */
+export function cloudOf(shape: Shape, count: number): Cloud {
   const sampled = { positions: sampleShape(shape, MOST_POINTS, seededRandom()).points };
   const cleaned = shape.triangles?.length ? sampled : removeStrays(sampled);
   const { positions } = cleaned.positions.length < 3 * MIN_POINTS ? sampled : cleaned;
@@ -35,18 +43,29 @@ export function cloudOf(shape: Shape, count: number): { points: Float32Array; si
   };
 }
 
-/** Sizes are compared as bare numbers unless both have a unit. */
-export const sizeRatio = (a: Size, b: Size): number =>
-  (a.radius / b.radius) * (a.unit && b.unit ? METRES_PER_UNIT[a.unit] / METRES_PER_UNIT[b.unit] : 1);
-
-export function applyPointNet(pointnet: PointNet, settings: Settings, shape: Shape) {
-  const { points, size } = cloudOf(shape, settings.points);
-  const scale = pointnet.size ? sizeRatio(size, pointnet.size) : 1;
-  return applyToCloud(
-    pointnet,
-    points.map((value) => value * scale),
-  );
+/** A cloud's points in multiples of `given`. Sizes are compared as bare numbers unless both have a unit. */
+export function scaledTo(given: Size, { points, size }: Cloud): Float32Array {
+  const units = size.unit && given.unit ? METRES_PER_UNIT[size.unit] / METRES_PER_UNIT[given.unit] : 1;
+  return points.map((value) => value * ((size.radius / given.radius) * units));
 }
+
+export const pointnet: Method = {
+  name: 'pointnet',
+  version: 1,
+  isPublished: true,
+  defaults: { points: 1024 },
+  subsamples: () => 0,
+  create() {
+    throw new ShapeprintError(
+      'bad-option',
+      'the pointnet method describes shapes only once it is trained. Run "shapeprint train", then give --model.',
+    );
+  },
+  network: (model: { settings: Settings; pointnet: PointNet }) => (shape) => {
+    const cloud = cloudOf(shape, model.settings.points);
+    return applyToCloud(model.pointnet, scaledTo(model.pointnet.size ?? cloud.size, cloud));
+  },
+};
 
 export function applyToCloud(weights: Weights, points: Float32Array): { scores: number[]; descriptor: Float32Array } {
   const { logits, descriptors } = infer(weights, asMatrix(points, points.length));

@@ -2,7 +2,7 @@
 import { asMatrix, type Matrix, multiply, rowOf } from '../../kernels/matrix.ts';
 import { logSumExp } from '../../learn/scores.ts';
 import { SOLO, type Team } from '../../learn/team.ts';
-import { layOut, type Operations, ORTHOGONALITY, runPointNet, type Weights } from './architecture.ts';
+import { architectureOf, type Operations, ORTHOGONALITY, runPointNet, type Weights } from './architecture.ts';
 import { activations, normedLayer, plainLayer } from './layers.ts';
 import { type Findings, type Pass, part, slopesOf, type Tensor } from './pass.ts';
 import { pooledLayer } from './pooled-layer.ts';
@@ -33,7 +33,10 @@ function forward(pass: Pass, clouds: Matrix, masks?: Float32Array[]) {
     dropout: (inputs, place) => (masks ? activations(pass, inputs, masks[place]) : inputs),
     keep: (tensor) => tensor,
   };
-  return runPointNet(operations, layOut(pass.weights.classes), { ...asMatrix(clouds.values, 3), blocks: clouds.rows });
+  return runPointNet(operations, architectureOf(pass.weights.classes), {
+    ...asMatrix(clouds.values, 3),
+    blocks: clouds.rows,
+  });
 }
 
 /** Each cloud's class scores and descriptor, which do not depend on the other clouds. */

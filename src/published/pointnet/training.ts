@@ -1,22 +1,20 @@
-// Trains PointNet. Every thread of a team runs `trainEpoch`, on state that they all share.
+// Trains PointNet. Every thread of a team runs `trainPointNet`, on state that they all share.
 import type { PoseMode } from '../../describe/method.ts';
-import { gaussian, type Random, randomIndices, seededRandom } from '../../geometry/random.ts';
+import { gaussian, type Random, randomIndices, seededRandom, shuffled } from '../../geometry/random.ts';
 import { gatherPoints } from '../../geometry/sample.ts';
 import { compose, IDENTITY, movePoints, randomRotation, scaling } from '../../geometry/transform.ts';
-import { adamUpdate } from '../../kernels/layers.ts';
 import { asMatrix, type Matrix, rowOf } from '../../kernels/matrix.ts';
-import { ADAM, adamRates } from '../../learn/adam.ts';
 import { accuracyOf, type HeldOut, lossOf } from '../../learn/scores.ts';
 import type { Team } from '../../learn/team.ts';
-import { dropoutWidths, layOut, type Weights } from './architecture.ts';
+import { type TrainerState, trainEpoch } from '../../learn/trainer.ts';
+import { architectureOf, dropoutWidths, type Weights } from './architecture.ts';
 import { type Batch, type Differentiate, infer } from './network.ts';
 import { part } from './pass.ts';
 
 const BATCH = 32;
 /** Batches of large clouds shrink to this many points, which bounds a step's memory at about 1.5 GB. */
 const BATCH_POINTS = 2 ** 18;
-const LEARNING_RATE = 2e-3;
-const WEIGHT_DECAY = 0.05;
+export const RATES = { learningRate: 2e-3, weightDecay: 0.05 };
 /** The share of each label's weight that is spread over all classes. */
 const SMOOTHING = 0.1;
 /** The weight of a batch in the running statistics. */
@@ -24,8 +22,6 @@ const STATISTICS_RATE = 0.1;
 /** All but this last share of the epochs see thinned clouds, which teach nearly as much in a fraction of the time. */
 const FULL_SIZE_SHARE = 0.08;
 const THINNED = { share: 1 / 8, fewest: 256 };
-/** Parameters updated in one job. */
-const UPDATED = 32768;
 /** Training curves use at most this many batches of validation clouds. */
 const CURVE_BATCHES = 4;
 
@@ -52,13 +48,9 @@ export interface Plan {
 }
 
 /** All that changes in training, and so all that a checkpoint holds. */
-export interface State extends Weights {
-  means: Float32Array;
-  squares: Float32Array;
+export interface State extends Weights, TrainerState {
   /** For each epoch: the training loss, the validation loss and the validation accuracy. */
   curve: Float32Array;
-  /** The steps done, and the recent loss. */
-  progress: Float32Array;
 }
 
 export interface Trainer {
@@ -90,44 +82,30 @@ export function workDone(plan: Plan, steps: number): number {
 }
 
 /** Random numbers depend only on the seed and the epoch, so a resumed run ends like an unbroken one. */
-export async function trainEpoch(trainer: Trainer, epoch: number): Promise<void> {
+export async function trainPointNet(trainer: Trainer, epoch: number): Promise<void> {
   const { team, plan, state } = trainer;
   const random = seededRandom(plan.seed + epoch);
-  const order = Array.from(randomIndices(plan.training.length, Infinity, random), (i) => plan.training[i]);
-  const [size, steps, points] = [batchSize(plan), stepsPerEpoch(plan), pointsInEpoch(plan, epoch)];
-  for (let step = 0; step < steps; step++) {
-    team.release();
+  const order = shuffled(plan.training, random);
+  const [size, points] = [batchSize(plan), pointsInEpoch(plan, epoch)];
+  const differentiate = (gradient: Float32Array, step: number) => {
     const shown = Array.from({ length: size }, (_, i) => order[(step * size + i) % order.length]);
-    const done = epoch * steps + step + 1;
-    const batch = drawBatch(trainer, shown, points, random() * 2 ** 32);
-    const losses = await trainStep(trainer, batch, adamRates(done, plan.epochs * steps, LEARNING_RATE, WEIGHT_DECAY));
-    for (const _ of team.share(1)) {
-      state.curve[3 * epoch] += losses.reduce((sum, loss) => sum + loss) / size / steps;
-      state.progress.set([done, (state.curve[3 * epoch] * steps) / (step + 1)]);
-    }
-  }
+    return learnFrom(trainer, drawBatch(trainer, shown, points, random() * 2 ** 32), gradient);
+  };
+  await trainEpoch(
+    state,
+    { ...RATES, epochs: plan.epochs, stepsPerEpoch: stepsPerEpoch(plan) },
+    epoch,
+    differentiate,
+    team,
+  );
+  for (const _ of team.share(1)) state.curve[3 * epoch] = state.progress[1];
   validate(trainer, epoch, points);
 }
 
-/** One step of AdamW. Returns each cloud's loss. */
-export async function trainStep(
-  { team, state, differentiate }: Pick<Trainer, 'team' | 'state' | 'differentiate'>,
-  batch: Batch,
-  rates: ReturnType<typeof adamRates>,
-): Promise<Float32Array> {
-  const { parameters, means, squares } = state;
-  const [gradient, statistics] = [team.array(parameters.length), team.array(state.statistics.length)];
-  const losses = team.array(batch.clouds.rows);
+/** Fills in a batch's gradient, and moves the running statistics. Returns each cloud's loss. */
+export async function learnFrom({ team, state, differentiate }: Trainer, batch: Batch, gradient: Float32Array) {
+  const [statistics, losses] = [team.array(state.statistics.length), team.array(batch.clouds.rows)];
   await differentiate(state, batch, { gradient, statistics, losses });
-  for (const job of team.share(Math.ceil(parameters.length / UPDATED))) {
-    const some = (values: Float32Array) => values.subarray(job * UPDATED, (job + 1) * UPDATED);
-    adamUpdate([parameters, means, squares, gradient].map(some), [
-      ...rates,
-      ADAM.momentum,
-      ADAM.smoothing,
-      ADAM.epsilon,
-    ]);
-  }
   for (const _ of team.share(1)) {
     for (let i = 0; i < statistics.length; i++) {
       state.statistics[i] += STATISTICS_RATE * (statistics[i] - state.statistics[i]);
@@ -154,7 +132,7 @@ export function drawPoints(
 
 function drawBatch({ team, plan, clouds, state }: Trainer, shown: Draw[], points: number, seed: number): Batch {
   const rows = (columns: number): Matrix => asMatrix(team.array(shown.length * columns), columns);
-  const masks = dropoutWidths(layOut(state.classes)).map((width) => rows(width).values);
+  const masks = dropoutWidths(architectureOf(state.classes)).map((width) => rows(width).values);
   const batch = { clouds: rows(3 * points), targets: rows(state.classes), masks };
   const { stretch, noise } = plan.disturbance;
   for (const i of team.share(shown.length)) {

@@ -1,11 +1,10 @@
-// The Siamese head of the IIT Indore report, over any method's vectors. Running it needs neither Node nor jax-js.
+// The Siamese head of the IIT Indore report, over any method's vectors.
 import type { Settings } from '../../describe/method.ts';
-import type { Shape } from '../../geometry/shape.ts';
 import { stackRows } from '../../kernels/matrix.ts';
 import type { Model } from '../../learn/model-file.ts';
 import { type Layer, type Network, runNetwork } from '../../learn/network.ts';
-import { createDescriber } from '../../methods.ts';
-import { applyPointNet, type PointNet } from '../pointnet/model.ts';
+import { sigmoid } from '../../learn/scores.ts';
+import type { PointNet } from '../pointnet/model.ts';
 import { type Standard, standardise } from './standardise.ts';
 
 export interface SiameseHead {
@@ -29,25 +28,14 @@ export interface SiameseModel extends Model {
   trainedOn: string[];
 }
 
-export const isSiamese = (model: Model): model is SiameseModel => 'siamese' in model;
-
-/** The vector that the head is given. */
-export const describerOf = ({ pointnet, settings }: SiameseModel): ((shape: Shape) => Float32Array) =>
-  pointnet ? (shape) => applyPointNet(pointnet, settings, shape).descriptor : createDescriber(settings).vector;
-
 export const codeOf = ({ standard, shared }: SiameseHead, vector: Float32Array): Float32Array =>
   runNetwork(shared, stackRows([standardise(standard, vector)])).values;
-
-export function coderOf(model: SiameseModel): (shape: Shape) => Float32Array {
-  const describe = describerOf(model);
-  return (shape) => codeOf(model.siamese, describe(shape));
-}
 
 /** From 0 to 1, and the same either way round. */
 export function pairScore({ judge }: SiameseHead, a: Float32Array, b: Float32Array): number {
   let odds = judge.biases[0];
   for (let i = 0; i < a.length; i++) odds += judge.weights.values[i] * Math.abs(a[i] - b[i]);
-  return 1 / (1 + Math.exp(-odds));
+  return sigmoid(odds);
 }
 
 /** Each id with the score of its best code, best first. */

@@ -1,9 +1,9 @@
 import { quantile } from '../../geometry/measure.ts';
 import { gaussian, type Random } from '../../geometry/random.ts';
-import { asMatrix, type Matrix, stackRows } from '../../kernels/matrix.ts';
-import type { Validation } from '../../learn/classifier-plan.ts';
-import { type Network, randomNetwork } from '../../learn/network.ts';
-import { nn, np, trainNetworks } from '../../learn/trainer.ts';
+import { asMatrix, stackRows, zeros } from '../../kernels/matrix.ts';
+import { trainNetworks } from '../../learn/backpropagate.ts';
+import { randomNetwork } from '../../learn/network.ts';
+import { pairLoss, validationOf } from '../../learn/scores.ts';
 import { codeOf, pairScore, type SiameseHead } from './head.ts';
 import { fitStandard, standardise } from './standardise.ts';
 
@@ -35,9 +35,7 @@ const VALIDATION_PAIRS = 20_000;
 /** Draws a genuine pair, from two scans where the identity has them, or an impostor pair. */
 function pairDrawer(examples: Example[], random: Random): (genuine: boolean) => [number, number] {
   const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)];
-  const byId = new Map<string, number[]>();
-  for (const [i, { id }] of examples.entries()) if (!byId.get(id)?.push(i)) byId.set(id, [i]);
-  const groups = [...byId.values()];
+  const groups = [...Map.groupBy(examples.keys(), (i) => examples[i].id).values()];
   return (genuine) => {
     const own = Math.floor(random() * groups.length);
     const first = pick(groups[own]);
@@ -63,36 +61,43 @@ export async function trainSiamese(examples: Example[], options: SiameseOptions,
   };
   const draw = pairDrawer(examples, random);
   const isGenuine = Array.from({ length: BATCH_PAIRS }, (_, i) => i % 2 === 0);
-  const signs = stackRows(isGenuine.map((genuine) => [genuine ? -1 : 1]));
-  const batch = (): Matrix[] => [stackRows(isGenuine.flatMap((genuine) => draw(genuine).map(noisy))), signs];
 
   const judge = {
     weights: asMatrix(new Float32Array(width).fill(-START.slope / width), 1),
     biases: Float32Array.of(START.odds),
   };
-  let networks: Network[] = [randomNetwork([inputs, ...hidden], random), [judge]];
-  for await (const epoch of trainNetworks({
-    networks,
-    rows: [2 * BATCH_PAIRS, BATCH_PAIRS],
+  const [shared, judges] = await trainNetworks([randomNetwork([inputs, ...hidden], random), [judge]], {
     epochs,
     stepsPerEpoch: STEPS_PER_EPOCH,
     learningRate: LEARNING_RATE,
     weightDecay: WEIGHT_DECAY,
-    dropout: 0,
     random,
-    batch,
-    loss(run, [sides, sign]) {
-      const opposed = np.array(Float32Array.of(1, -1), { shape: [1, 2, 1] });
-      const difference = run(0, sides).reshape([BATCH_PAIRS, 2, width]).mul(opposed).sum(1);
-      return nn.softplus(run(1, np.abs(difference)).mul(sign)).mean();
+    step(runShared, runJudge) {
+      const pairs = isGenuine.map(draw);
+      const sides = runShared(stackRows([0, 1].flatMap((side) => pairs.map((pair) => noisy(pair[side])))));
+      const [codes, half] = [sides.outputs.values, BATCH_PAIRS * width];
+      const difference = (i: number) => codes[i] - codes[(i + half) % codes.length];
+      const judged = runJudge(
+        asMatrix(
+          new Float32Array(half).map((_, i) => Math.abs(difference(i))),
+          width,
+        ),
+      );
+      const [[loss, slopes], ofGaps] = [pairLoss(judged.outputs), zeros(BATCH_PAIRS, width)];
+      judged.back(slopes, ofGaps);
+      sides.back(
+        asMatrix(
+          codes.map((_, i) => Math.sign(difference(i)) * ofGaps.values[i % half]),
+          width,
+        ),
+      );
+      return loss;
     },
-  })) {
-    networks = epoch.networks;
-  }
-  return { standard, shared: networks[0], judge: networks[1][0] };
+  });
+  return { standard, shared, judge: judges[0] };
 }
 
-/** Measures a head on balanced pairs of identities that it has not seen, and sets its threshold at their best impostor. */
+/** Measures a head on balanced pairs of identities that it has not seen, and finds their best impostor's score. */
 export function validateSiamese(head: SiameseHead, examples: Example[], random: Random) {
   const codes = examples.map(({ vector }) => codeOf(head, vector));
   const draw = pairDrawer(examples, random);
@@ -101,11 +106,6 @@ export function validateSiamese(head: SiameseHead, examples: Example[], random: 
       pairScore(head, codes[a], codes[b]),
     ),
   );
-  const chances = [...genuine, ...impostors.map((score) => 1 - score)];
-  const validation: Validation = {
-    samples: chances.length,
-    accuracy: chances.filter((chance) => chance > 0.5).length / chances.length,
-    loss: chances.reduce((sum, chance) => sum - Math.log(chance + Number.EPSILON), 0) / chances.length,
-  };
-  return { validation, threshold: Math.max(0.5, quantile(impostors, 1)) };
+  const validation = validationOf([...genuine, ...impostors.map((score) => 1 - score)]);
+  return { validation, threshold: quantile(impostors, 1) };
 }

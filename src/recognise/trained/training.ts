@@ -1,9 +1,9 @@
-import { quantile } from '../../geometry/measure.ts';
+import { meanOf, quantile } from '../../geometry/measure.ts';
 import type { Random } from '../../geometry/random.ts';
-import { asMatrix, stackRows } from '../../kernels/matrix.ts';
-import type { Validation } from '../../learn/classifier-plan.ts';
+import { asMatrix, stackRows, zeros } from '../../kernels/matrix.ts';
+import { trainNetworks } from '../../learn/backpropagate.ts';
 import { type Network, runNetwork } from '../../learn/network.ts';
-import { nn, trainNetworks } from '../../learn/trainer.ts';
+import { pairLoss, sigmoid, type Validation, validationOf } from '../../learn/scores.ts';
 import type { Surface } from '../../surface/surface.ts';
 import { FEATURE_COUNT, type Head, type PairMeasures, pairFeatures } from './head.ts';
 import { learnVariation } from './variation.ts';
@@ -56,55 +56,39 @@ export async function trainHead(
 const logOdds = (network: Network, examples: Example[]): Float32Array =>
   runNetwork(network, stackRows(examples.map(({ features }) => features))).values;
 
-function meanAndSpread(values: ArrayLike<number>): { mean: number; spread: number } {
-  const all = Array.from(values);
-  const mean = all.reduce((sum, value) => sum + value, 0) / all.length;
-  return { mean, spread: Math.sqrt(all.reduce((sum, value) => sum + (value - mean) ** 2, 0) / all.length) };
-}
-
 /** Cross-entropy on balanced batches. The features are standardised to train, and that is folded into the layer. */
 async function fitOdds(examples: Example[], epochs: number, random: Random): Promise<Network> {
   const scales = Array.from({ length: FEATURE_COUNT }, (_, k) => {
-    const { mean, spread } = meanAndSpread(examples.map(({ features }) => features[k]));
+    const mean = meanOf(examples.map(({ features }) => features[k]));
+    const spread = Math.sqrt(meanOf(examples.map(({ features }) => (features[k] - mean) ** 2)));
     // A feature that hardly varied in training must not swing the answer when it does.
     return { mean, spread: Math.max(spread, 0.3) };
   });
-  const sides = [false, true].map((side) => examples.filter(({ genuine }) => genuine === side));
+  const sides = [true, false].map((side) => examples.filter(({ genuine }) => genuine === side));
   const draw = (_: unknown, i: number): number[] =>
     sides[i % 2][Math.floor(random() * sides[i % 2].length)].features.map(
       (x, k) => (x - scales[k].mean) / scales[k].spread,
     );
-  const signs = asMatrix(
-    new Float32Array(BATCH_PAIRS).map((_, i) => (i % 2 ? -1 : 1)),
-    1,
-  );
-  let layer: Network[0] = { weights: asMatrix(new Float32Array(FEATURE_COUNT), 1), biases: new Float32Array(1) };
-  const training = trainNetworks({
-    networks: [[layer]],
-    rows: [BATCH_PAIRS],
+  const [[layer]] = await trainNetworks([[{ weights: zeros(FEATURE_COUNT, 1), biases: new Float32Array(1) }]], {
     epochs,
     stepsPerEpoch: STEPS_PER_EPOCH,
     learningRate: 0.1,
     weightDecay: 0.02,
-    dropout: 0,
     random,
-    batch: () => [stackRows(Array.from({ length: BATCH_PAIRS }, draw)), signs],
-    loss: (run, [features, sign]) => nn.softplus(run(0, features).mul(sign)).mean(),
+    step(run) {
+      const { outputs, back } = run(stackRows(Array.from({ length: BATCH_PAIRS }, draw)));
+      const [loss, slopes] = pairLoss(outputs);
+      back(slopes);
+      return loss;
+    },
   });
-  for await (const { networks } of training) [[layer]] = networks;
   const weights = layer.weights.values.map((weight, k) => weight / scales[k].spread);
   const shift = weights.reduce((sum, weight, k) => sum + weight * scales[k].mean, 0);
   return [{ weights: asMatrix(weights, 1), biases: layer.biases.map((bias) => bias - shift) }];
 }
 
-function validate(odds: Network, examples: Example[]): Validation {
-  const margins = logOdds(odds, examples).map((value, i) => (examples[i].genuine ? value : -value));
-  return {
-    samples: margins.length,
-    accuracy: margins.filter((margin) => margin > 0).length / margins.length,
-    loss: meanAndSpread(margins.map((margin) => Math.log1p(Math.exp(-margin)))).mean,
-  };
-}
+const validate = (odds: Network, examples: Example[]): Validation =>
+  validationOf(Array.from(logOdds(odds, examples), (value, i) => sigmoid(examples[i].genuine ? value : -value)));
 
 /** Even odds on balanced pairs would name too many strangers, so the default threshold moves past the impostors. */
 function asLogCost(odds: Network, examples: Example[]): Network {
@@ -119,13 +103,6 @@ function asLogCost(odds: Network, examples: Example[]): Network {
   const limit = Math.max(0, quantile(impostors, 0.998) + SAFETY * spread, middle + unseen * spread);
   const gain = Math.log(IMPOSTOR_COST) / (middle - limit);
   const [{ weights, biases }] = odds;
-  return [
-    {
-      weights: asMatrix(
-        weights.values.map((weight) => gain * weight),
-        1,
-      ),
-      biases: biases.map((bias) => gain * (bias - limit)),
-    },
-  ];
+  const values = weights.values.map((weight) => gain * weight);
+  return [{ weights: { ...weights, values }, biases: biases.map((bias) => gain * (bias - limit)) }];
 }
