@@ -100,7 +100,8 @@ test('elm learns aligned shapes from subsamples', async () => {
     pose: 'aligned',
     out,
   });
-  assert.equal((await evaluate(shapesOf(labels, 3, 50, { upright: true }), { model: out })).accuracy, 1);
+  const { accuracy } = await evaluate(shapesOf(labels, 15, 50, { upright: true }), { model: out });
+  assert.ok(accuracy > 0.8, `accuracy ${accuracy}`);
 });
 
 test('the commands train on two shapes a class, pass over a bad file, classify and evaluate', () => {

@@ -1,5 +1,5 @@
-import type { DuplicateGroup } from '../../commands/duplicates.ts';
 import { ShapeprintError } from '../../errors.ts';
+import type { DuplicatesReport } from '../../evaluate/report.ts';
 import { thumbnailOfShape } from '../../picture/thumbnail.ts';
 import type { Failure } from '../../results.ts';
 import { writeReport } from '../files/report.ts';
@@ -14,7 +14,11 @@ const THUMBNAIL_PIXELS = 176;
 /** `items` are the shapes of all the groups' files, in order. */
 export async function writeDuplicatesReport(
   path: string,
-  { groups, items, failures }: { groups: DuplicateGroup[]; items: Item[]; failures: Failure[] },
+  {
+    groups,
+    items,
+    failures,
+  }: { groups: { files: DuplicatesReport['groups'][number] }[]; items: Item[]; failures: Failure[] },
   options: ShapeOptions,
 ): Promise<void> {
   const task = drawTask(undefined, 'drawing');
