@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { hash } from 'node:crypto';
 import { test } from 'node:test';
 import { createGallery } from '../src/gallery/open.ts';
+import { byGraph } from '../src/gallery/postgres.ts';
 import { RANKED_WHOLE } from '../src/gallery/search.ts';
 import { seededRandom } from '../src/geometry/random.ts';
 import { rotationAbout } from '../src/geometry/transform.ts';
@@ -9,8 +11,9 @@ import { nearestRows } from '../src/kernels/sketches.ts';
 import { openSearch } from '../src/node/galleries/open.ts';
 import { layoutOf, possibleLayouts } from '../src/retrieve/layout.ts';
 import { shortlist } from '../src/retrieve/shortlist.ts';
-import { sizeOf, sizeSignature } from '../src/retrieve/signature.ts';
-import { asSketch, awayFrom } from '../src/retrieve/sketch.ts';
+import { signatureOf, sizeOf, sizeSignature } from '../src/retrieve/signature.ts';
+import { asSketch, awayFrom, sketchOf } from '../src/retrieve/sketch.ts';
+import { encodeSurface } from '../src/surface/codec.ts';
 import { prepareProbe } from '../src/surface/readings.ts';
 import { prepareSurface } from '../src/surface/surface.ts';
 import { part, scanOf } from './parts.js';
@@ -62,6 +65,29 @@ test('a layout does not depend on pose, and tells a part from the one that diffe
   assert.equal(possibleLayouts(prepareSurface(box([1, 1, 1]))).length, 24);
 });
 
+let made;
+
+/** Different scans, as many as are ranked whole: 64 parts of the same family, each at 64 sizes round the true one. */
+function fillersOnce() {
+  made ??= Array.from({ length: 64 }, (_, number) => {
+    const surface = prepareSurface(part(100 + number), { meshDiscs: 300 });
+    const atTrueSize = signatureOf(surface);
+    return Array.from({ length: RANKED_WHOLE / 64 }, (_, step) => {
+      const [id, radius] = [`p${100 + number} size ${step}`, surface.radius * 1.05 ** (step - 32)];
+      const signature = atTrueSize.slice();
+      signature.set(sizeSignature({ radius }).subarray(0, 8));
+      const derived = [
+        { kind: 'signature', bytes: signature },
+        { kind: 'sketch', bytes: sketchOf(signature), note: '' },
+      ];
+      return { id, key: hash('sha256', id), stored: { surface: encodeSurface({ ...surface, radius }), derived } };
+    });
+  })
+    .flat()
+    .sort((a, b) => a.key.localeCompare(b.key));
+  return made;
+}
+
 for (const store of STORES) {
   test(`${store.name}: a look-alike that its signature does not bring up is found by its layout`, {
     skip: store.skip,
@@ -83,33 +109,46 @@ for (const store of STORES) {
 
   test(`${store.name}: a large gallery is searched by its sketches, in any unit`, { skip: store.skip }, async () => {
     const options = await store.fresh();
-    const others = Array.from({ length: 8 }, (_, number) => scaled(part(number), 1.1 ** (number % 5)));
-    await enroll([...others, part(40), { ...scaled(part(41), 0.001), unit: 'meter' }, scaled(part(42), 5000)], options);
-    const probes = [
-      scanOf(40),
-      { ...scanOf(41), unit: 'millimeter' },
-      scaled(scanOf(40), 1 / 25.4),
-      viewOf(part(40), rotationAbout([1, 0, 0], 0.5), seededRandom(1)),
-    ];
-    const best = async () =>
-      (await identify(probes, { ...options, top: 1 })).map(({ id, candidates }) => [id, candidates[0].scale]);
-    const expected = await best();
-    assert.deepEqual(
-      expected.map(([id]) => id),
-      ['p40', 'p41', 'p40', 'p40'],
-    );
-
-    // More ids for one shape make the gallery large at little cost.
     const opened = await createGallery(options.gallery);
-    const [key] = await opened.keysOf('p42');
-    const copies = Array.from({ length: RANKED_WHOLE }, (_, copy) => ({ id: `copy${copy}`, key }));
-    await opened.change(({ db }) => db.insertInto('scans').values(copies).execute());
-    const { near } = await (await openSearch(options)).searchIndex();
-    const nearest = async (probe, guess) => (await near(prepareProbe(probe)[0], guess, 1, [])).map(({ id }) => id);
-    assert.deepEqual(await nearest(probes[2], 25.4), ['p40']);
-    assert.ok((await nearest(probes[1], 1)).includes('p41'));
-    assert.deepEqual(await best(), expected);
+    // The parts that are sought lie in different blocks of the table, and one in its last row.
+    const sought = [part(40), { ...scaled(part(41), 0.001), unit: 'meter' }, part(42)];
+    const [fillers, third] = [fillersOnce(), Math.ceil(RANKED_WHOLE / 3)];
+    for (const [place, shape] of sought.entries()) {
+      await opened.addAll(fillers.slice(place * third, (place + 1) * third));
+      await enroll(shape, options);
+    }
+    const probes = [
+      [scanOf(40), 1, 'p40'],
+      [{ ...scanOf(41), unit: 'millimeter' }, 1, 'p41'],
+      [scaled(scanOf(42), 1 / 25.4), 25.4, 'p42'],
+      [viewOf(part(40), rotationAbout([1, 0, 0], 0.5), seededRandom(1)), 1, 'p40'],
+    ];
+    const { entries, near } = await (await openSearch(options)).searchIndex();
+    assert.deepEqual(entries, []);
+    for (const [scan, guess, id] of probes) {
+      const [probe] = prepareProbe(scan);
+      const count = probe.open ? 384 : 16;
+      const ids = (await near(probe, guess, count, [])).map((entry) => entry.id);
+      assert.ok(ids.includes(id) && ids.length <= count, `${id} among ${ids.length}`);
+    }
+    if (store.name === 'PostgreSQL') {
+      // The graph, which takes over in a larger gallery still.
+      const find = byGraph(opened.db, 'sketches');
+      for (const { key, stored } of fillers.slice(0, 8))
+        assert.ok((await find([stored.derived[1].bytes], 8)).includes(key));
+    }
+    const offered = await near(prepareProbe(scanOf(40))[0], 1, 1, [fillers[0].key]);
+    assert.ok(offered.some(({ id }) => id === fillers[0].id));
+    const named = await identify(
+      probes.slice(0, 2).map(([scan]) => scan),
+      { ...options, top: 1 },
+    );
+    assert.deepEqual(
+      named.map(({ id }) => id),
+      ['p40', 'p41'],
+    );
     await gallery.remove('p40', options);
-    assert.equal((await identify(probes[0], options))[0].id, null);
+    const after = await (await openSearch(options)).searchIndex();
+    assert.ok((await after.near(prepareProbe(scanOf(40))[0], 1, 16, [])).every(({ id }) => id !== 'p40'));
   });
 }

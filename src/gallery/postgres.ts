@@ -2,17 +2,47 @@ import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { ShapeprintError } from '../errors.ts';
 import { SKETCH_LENGTH } from '../retrieve/sketch.ts';
-import type { Bytes, Engine, Place } from './engine.ts';
+import type { Bytes, Engine, Finder, Place } from './engine.ts';
 import { Kysely, PostgresDialect, sql } from './kysely.ts';
-import { createTables, type Database } from './schema.ts';
+import { createTables, type Database, type SketchTable } from './schema.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 /** Any number that the makers of one gallery agree on. */
 const CREATION_LOCK = 0x5ca9_5ca9;
+/** A scan of this many takes about 30 ms. A graph is quicker, but can lose its last link to a shape unlike all others. */
+const SCANNED_WHOLE = 100_000;
 /** How many candidates a search of the graph holds at once. pgvector allows no more than 1,000. */
 const SEARCH_BREADTH = { least: 200, most: 1000 };
 
 const vectorText = (sketch: Bytes): string => `[${new Int8Array(sketch).join()}]`;
+
+const distanceTo = (sketch: Int8Array) => sql<number>`sketch <#> ${vectorText(sketch)}`;
+
+const byScan =
+  (db: Database, table: SketchTable): Finder =>
+  async (sketches, count) => {
+    const nearest = db
+      .selectFrom(table)
+      .select('key')
+      .orderBy(sql`least(${sql.join(sketches.map(distanceTo))})`);
+    return (await nearest.orderBy('key').limit(count).execute()).map(({ key }) => key);
+  };
+
+export const byGraph =
+  (db: Database, table: SketchTable): Finder =>
+  (sketches, count) =>
+    db.transaction().execute(async (search) => {
+      const breadth = Math.min(SEARCH_BREADTH.most, Math.max(SEARCH_BREADTH.least, count));
+      await sql`select set_config('hnsw.ef_search', ${String(breadth)}, true),
+      set_config('hnsw.iterative_scan', 'relaxed_order', true)`.execute(search);
+      const found: { key: string; distance: number }[] = [];
+      for (const sketch of sketches) {
+        const query = search.selectFrom(table).select(['key', distanceTo(sketch).as('distance')]);
+        found.push(...(await query.orderBy('distance').limit(count).execute()));
+      }
+      found.sort((a, b) => a.distance - b.distance);
+      return [...new Set(found.map(({ key }) => key))].slice(0, count);
+    });
 
 const postgres: Engine = {
   textType: sql`text collate "C"`,
@@ -26,21 +56,10 @@ const postgres: Engine = {
     sql`create index ${sql.id(`${table}_by_shape`)} on ${sql.table(table)} using hnsw (sketch halfvec_ip_ops)`.execute(
       db,
     ),
-  finder: async (db, table) => (sketches, count) =>
-    db.transaction().execute(async (search) => {
-      const breadth = Math.min(SEARCH_BREADTH.most, Math.max(SEARCH_BREADTH.least, count));
-      await sql`select set_config('hnsw.ef_search', ${String(breadth)}, true),
-        set_config('hnsw.iterative_scan', 'relaxed_order', true)`.execute(search);
-      const found: { key: string; distance: number }[] = [];
-      for (const sketch of sketches) {
-        const distance = sql<number>`sketch <#> ${vectorText(sketch)}`.as('distance');
-        found.push(
-          ...(await search.selectFrom(table).select(['key', distance]).orderBy('distance').limit(count).execute()),
-        );
-      }
-      found.sort((a, b) => a.distance - b.distance);
-      return [...new Set(found.map(({ key }) => key))].slice(0, count);
-    }),
+  async finder(db, table) {
+    const beyond = await db.selectFrom(table).select('key').limit(1).offset(SCANNED_WHOLE).execute();
+    return beyond.length > 0 ? byGraph(db, table) : byScan(db, table);
+  },
   // The server checks its own pages and constraints as it reads and writes them.
   faults: async () => [],
 };
