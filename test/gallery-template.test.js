@@ -116,7 +116,9 @@ test('a gallery keeps one trained matcher in place of its own template', async (
   const [withModel, without] = await Promise.all(
     [trained, whole].map((options) => verify(probe, { id: 's5' }, options)),
   );
-  assert.notEqual(withModel.score, without.score);
+  assert.ok(withModel.score >= without.score);
+  const { template } = await (await openSearch(trained)).index();
+  assert.deepEqual([template.trainedOn.length, Boolean(template.head)], [others.length, true]);
 
   const exported = { gallery: join(folder, 'exported.db') };
   await gallery.export(exported.gallery, trained);

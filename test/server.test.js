@@ -219,14 +219,11 @@ test('of fifty clients at once, each gets its own answer or a clean 503, while t
 
 test('an overlay shows where a scan and a look-alike differ', async () => {
   const options = { files: [sent('scans/p0.ply')] };
-  const { candidates } = await answer('identify?top=2', options);
-  const shares = [];
-  for (const { id, transform } of candidates) {
-    const query = new URLSearchParams([['id', id], ...transform.map((part) => ['transform', part])]);
-    const { deviations, scan } = await answer(`overlay?${query}`, options);
+  const { candidates } = await answer('identify?top=2&overlay=true', options);
+  const shares = candidates.map(({ overlay: { deviations, scan } }) => {
     assert.equal(scan.points.length, 3 * deviations.length);
-    shares.push(deviations.filter((millimetres) => millimetres > 1).length / deviations.length);
-  }
+    return deviations.filter((millimetres) => millimetres > 1).length / deviations.length;
+  });
   assert.ok(shares[0] < 0.003 && shares[1] > 0.01, String(shares));
 });
 

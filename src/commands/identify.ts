@@ -35,15 +35,14 @@ export function identify(sources: Sources, options: IdentifyOptions = {}): Resul
 }
 
 export function identifyEach(inputs: Input[], options: IdentifyOptions): AsyncGenerator<Identified | Failure> {
-  const { gallery, seed, top, ownScore } = options;
-  const config = { gallery, seed, top, ownScore };
-  const task = identifyTask(config, 'identifying');
+  const { gallery, seed, top, ownScore, overlay } = options as IdentifyOptions & MatcherOptions;
+  const task = identifyTask({ gallery, seed, top, ownScore, overlay }, 'identifying');
   return mapShapes(task, inputs, options);
 }
 
 const identifyTask = defineTask(
   import.meta.url,
-  async (options: IdentifyOptions): Promise<ShapeWork<Identification>> => {
+  async (options: GalleryOptions & MatcherOptions): Promise<ShapeWork<Identification>> => {
     checkCounts({ top: options.top });
     const identifyShape = await (await matcherOf(await openSearch(options), options)).identifier();
     return ({ shape }) => identifyShape(shape);

@@ -30,14 +30,18 @@ function evidenceFor(probe: Surface, reference: Surface, transform: Transform): 
 }
 
 /** Places a scan by the `transform` of a fit. Of several scans of one object, takes the one that it lies closest on. */
-export function overlayOf([object, whole]: Probe, references: Surface[], transform: Transform): Overlay {
+export function overlayAt([object, whole]: Probe, references: Surface[], transform: Transform): Overlay {
   const trials = references.map((reference) => {
     const found = evidenceFor(object, reference, transform);
     return { found, odds: reference.radius * quantile(found.gaps, 0.5) };
   });
   const { found } = best(trials);
   const withTable = whole && evidenceFor(whole, found.pair.reference, transform);
-  const evidence = withTable && withTable.shares[FITS] > NO_TABLE ? withTable : found;
+  return overlayOf(withTable && withTable.shares[FITS] > NO_TABLE ? withTable : found);
+}
+
+/** Draws what was measured. */
+export function overlayOf(evidence: Measurement): Overlay {
   const { probe, reference, ratio } = evidence.pair;
   const onto = placement(evidence.pair, evidence.motion);
   const front = presentation(reference);
@@ -49,6 +53,6 @@ export function overlayOf([object, whole]: Probe, references: Surface[], transfo
     reference: pictureOf(reference, turn),
     deviations: deviationMapOf(evidence).deviations,
     radius: reference.radius,
-    unit: reference.unit ?? (Math.abs(scaleOf(transform) - 1) < 1e-3 ? probe.unit : undefined),
+    unit: reference.unit ?? (Math.abs((ratio * reference.radius) / probe.radius - 1) < 1e-3 ? probe.unit : undefined),
   };
 }

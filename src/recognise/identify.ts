@@ -1,4 +1,6 @@
 import { type Fit, fitOf } from '../compare/fit.ts';
+import type { Measurement } from '../compare/measure.ts';
+import { inFull } from '../compare/verdict.ts';
 import type { Index } from '../retrieve/shortlist.ts';
 import type { Probe } from '../surface/readings.ts';
 import {
@@ -29,14 +31,18 @@ export interface Identification extends Omit<Recognition, 'findings'> {
 /** A name needs odds this many times better than the next id's. */
 const NAMING_ODDS = 2.5;
 
-/** Finds which entry a probe shows. */
-export async function identifyProbe(probe: Probe, index: Index, options: MatchOptions = {}): Promise<Identification> {
+/** Finds which entry a probe shows. `draw` gives further fields for each candidate. */
+export async function identifyProbe(
+  probe: Probe,
+  index: Index,
+  options: MatchOptions & { draw?: (measured: Measurement) => object } = {},
+): Promise<Identification> {
   const recognition = await recognise(probe, index, options);
   const { findings, ...outcome } = recognition;
   const [first, second] = findings;
   const candidates = findings
     .slice(0, options.top ?? DEFAULT_TOP)
-    .map((finding) => ({ id: finding.id, ...fitOf(finding) }));
+    .map((finding) => ({ id: finding.id, ...fitOf(finding), ...options.draw?.(inFull(finding)) }));
   const isRivalled = second !== undefined && second.odds < NAMING_ODDS * first.odds;
   const reason = passes(first, outcome.threshold) ? (isRivalled ? 'ambiguous' : undefined) : reasonFor(recognition);
   return { ...answerOf(first.id, reason), ...outcome, candidates };

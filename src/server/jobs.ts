@@ -19,7 +19,7 @@ import { readModel } from '../node/files/model.ts';
 import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { pictureOf, presentation } from '../picture/discs.ts';
-import { overlayOf } from '../picture/overlay.ts';
+import { overlayAt } from '../picture/overlay.ts';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
 import { type Failure, isFailure, orThrow } from '../results.ts';
 import { prepareProbe, prepareReference } from '../surface/readings.ts';
@@ -51,13 +51,20 @@ const THUMBNAIL_PIXELS = 288;
 const PICTURE_STEPS = 1e4;
 
 /** A picture as JSON text, written in the worker because it is long. NaN becomes null. */
-const pictureJson = (picture: object): string =>
-  JSON.stringify(picture, (name, value) => {
-    if (!(value instanceof Float32Array)) return value;
-    return Array.from(value, (each) =>
-      name === 'deviations' ? each : Math.round(each * PICTURE_STEPS) / PICTURE_STEPS,
-    );
-  });
+const pictureJson = (picture: object): string => JSON.stringify(plain(picture));
+
+/** A replacer would be called for every number, which takes several times as long. */
+function plain(value: unknown, name?: string): unknown {
+  if (value instanceof Float32Array) {
+    const numbers = new Array<number>(value.length);
+    for (let i = 0; i < value.length; i++)
+      numbers[i] = name === 'deviations' ? value[i] : Math.round(value[i] * PICTURE_STEPS) / PICTURE_STEPS;
+    return numbers;
+  }
+  if (Array.isArray(value)) return value.map((each) => plain(each));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, plain(each, key)]));
+}
 
 function checkTransform(transform: number[]): void {
   const scale = scaleOf(transform);
@@ -109,8 +116,10 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return { ...rest, vector: Array.from(vector) };
     },
 
-    identify: ({ file, unit, top }: OneFile & { top?: number }) =>
-      overShape(file, (shape) => identify(shape, { ...options, unit, top })),
+    async identify({ file, unit, top, overlay }: OneFile & { top?: number; overlay?: boolean }) {
+      const asked = { ...options, unit, top, overlay };
+      return pictureJson(await overShape(file, (shape) => identify(shape, asked)));
+    },
 
     similar: ({ file, top }: OneFile & { top?: number }) =>
       overShape(file, (shape) => similar(shape, { ...options, top })),
@@ -185,7 +194,7 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
           ? await surfacesOf(reference.id)
           : [prepareReference(withUnit(await shapeIn(reference), claim.unit), options)];
       const scan = prepareProbe(withUnit(await shapeIn(claim.file), claim.unit), options);
-      return pictureJson(overlayOf(scan, references, claim.transform.slice(0, 12)));
+      return pictureJson(overlayAt(scan, references, claim.transform.slice(0, 12)));
     },
 
     async canonical({ file }: OneFile) {

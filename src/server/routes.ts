@@ -36,10 +36,11 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
 
   const claim = { id: Type.Optional(id), unit };
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
+  const overlay = Type.Optional(Type.Boolean({ description: 'Also draw the scan on each candidate.' }));
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
   upload('enroll', 'many', 'Add shapes to the gallery', claim, schemas.Enrolment);
-  upload('identify', 'one', 'Find which enrolled object a scan shows', { top, unit }, schemas.Identified);
+  upload('identify', 'one', 'Find which enrolled object a scan shows', { top, unit, overlay }, schemas.Identified);
   upload('verify', 'pair', 'Say whether a scan shows a given object', { ...claim, tolerance }, schemas.Verified);
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
   upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);

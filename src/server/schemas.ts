@@ -85,13 +85,32 @@ export const Info = Type.Object({
 
 export const Description = Type.Object({ file, method: Type.String(), vector: numbers('The descriptor.') });
 
+export const Picture = Type.Object({
+  points: numbers('The x, y and z of each disc, in root mean square radii.'),
+  normals: numbers('A unit normal, of either sign, for each disc.'),
+  radii: numbers('The radius of each disc.'),
+});
+
+export const Overlay = Type.Object({
+  scan: Picture,
+  reference: Picture,
+  deviations: Type.Array(Type.Union([Type.Number(), Type.Null()]), {
+    description:
+      "For each disc of the scan, in the reference's units; null for a lone spike, or past a partial reference.",
+  }),
+  radius: number("The reference's root mean square radius, in its units."),
+  unit: Optional(unit),
+});
+
 export const Identified = Type.Object({
   file,
   id: orNull('Null when nothing fits well enough, or when several fit equally.'),
   ambiguous: Type.Boolean(),
   reason,
   threshold,
-  candidates: Type.Array(Type.Object({ id, ...fit }), { description: 'Best first, one for each id.' }),
+  candidates: Type.Array(Type.Object({ id, ...fit, overlay: Optional(Overlay) }), {
+    description: 'Best first, one for each id.',
+  }),
   guessedScale,
   hint: Optional(Type.Object({ id, scale: number('A factor, never guessed, under which this id would match.') })),
 });
@@ -131,23 +150,6 @@ export const Duplicate = Type.Object({
 });
 
 export const Duplicates = Type.Array(Type.Union([Type.Object({ files: Type.Array(Duplicate) }), Failure]));
-
-export const Picture = Type.Object({
-  points: numbers('The x, y and z of each disc, in root mean square radii.'),
-  normals: numbers('A unit normal, of either sign, for each disc.'),
-  radii: numbers('The radius of each disc.'),
-});
-
-export const Overlay = Type.Object({
-  scan: Picture,
-  reference: Picture,
-  deviations: Type.Array(Type.Union([Type.Number(), Type.Null()]), {
-    description:
-      "For each disc of the scan, in the reference's units; null for a lone spike, or past a partial reference.",
-  }),
-  radius: number("The reference's root mean square radius, in its units."),
-  unit: Optional(unit),
-});
 
 export const Canonical = Type.Object({
   shape: Picture,

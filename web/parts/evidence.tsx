@@ -50,7 +50,7 @@ function HeatMap({ file, reference, unit, fit }: EvidenceProps<Required<Fit>>) {
   const [id, other] = typeof reference === 'string' ? [reference, undefined] : [undefined, reference];
   const query = { id, unit, transform: fit.transform };
   const request = useRequest(
-    (signal) => getJson<Overlay>('overlay', { query, files: { file, reference: other }, signal }),
+    async (signal) => fit.overlay ?? getJson<Overlay>('overlay', { query, files: { file, reference: other }, signal }),
     [fit],
   );
   const overlay = request.value;

@@ -21,7 +21,7 @@ export function Identify() {
   const isEmpty = identities.length === 0;
   const { value, error, busy } = useRequest(
     file && !isEmpty
-      ? (signal) => getJson<Identified>('identify', { query: { unit }, files: { file }, signal })
+      ? (signal) => getJson<Identified>('identify', { query: { unit, overlay: 'true' }, files: { file }, signal })
       : undefined,
     [file, unit, isEmpty],
   );

@@ -1,8 +1,10 @@
 import { DEFAULT_THRESHOLD } from '../../compare/decide.ts';
+import type { Measurement } from '../../compare/measure.ts';
 import { ShapeprintError } from '../../errors.ts';
 import type { MatcherFile } from '../../gallery/model.ts';
 import type { Search } from '../../gallery/search.ts';
 import type { Shape } from '../../geometry/shape.ts';
+import { overlayOf } from '../../picture/overlay.ts';
 import { type Identification, identifyProbe } from '../../recognise/identify.ts';
 import { type Verification, verifyProbe } from '../../recognise/verify.ts';
 import { encodeSurface } from '../../surface/codec.ts';
@@ -13,6 +15,8 @@ export interface MatcherOptions {
   seed?: number;
   /** How many candidates to list; 5 by default. */
   top?: number;
+  /** Gives each candidate an `overlay`: the discs that the page draws. */
+  overlay?: boolean;
   /** Lets the score of a published method's model decide, with no geometric verdict. */
   ownScore?: boolean;
   /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
@@ -56,7 +60,10 @@ export async function matcherOf(search: Search | undefined, options: MatcherOpti
   );
 }
 
-function surfaceMatcher(lender: Search | undefined, { seed, top, tolerance }: MatcherOptions): Matcher<Surface, Probe> {
+function surfaceMatcher(
+  lender: Search | undefined,
+  { seed, top, overlay, tolerance }: MatcherOptions,
+): Matcher<Surface, Probe> {
   const [search, threshold] = [lender as Search, lender?.threshold];
   const probe = (shape: Shape) => prepareProbe(shape, { seed });
   const reference = (shape: Shape) => prepareReference(shape, { seed });
@@ -68,7 +75,8 @@ function surfaceMatcher(lender: Search | undefined, { seed, top, tolerance }: Ma
     async identifier(only) {
       const whole = await (only ? search.index() : search.searchIndex());
       const index = only ? { ...whole, entries: whole.entries.filter(({ id }) => only.has(id)) } : whole;
-      return (shape) => identifyProbe(probe(shape), index, { top, threshold });
+      const draw = overlay ? (measured: Measurement) => ({ overlay: overlayOf(measured) }) : undefined;
+      return (shape) => identifyProbe(probe(shape), index, { top, threshold, draw });
     },
     enrolled: async (id) => search.load(await search.gallery.keysOf(id)),
     reference,
