@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { balancedPairs } from '../src/evaluate/pairs.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { movePoints, randomRotation } from '../src/geometry/transform.ts';
 import { describe, enroll, evaluate, gallery, identify, train, verify } from '../src/index.ts';
+import { balancedPairs } from '../src/published/node/pairs.ts';
 import { fitStandard, standardise } from '../src/published/siamese/standardise.ts';
 import { folderWith, shapeprint } from './cli.js';
 

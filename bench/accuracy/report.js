@@ -1,8 +1,8 @@
 // The IIT Indore report's system beside the default matcher, under the report's protocol, and then the
 // same trained matcher on new people: those of the next seed.
 import { join } from 'node:path';
-import { balancedPairs } from '../../src/evaluate/pairs.ts';
 import { describe, enroll, evaluate } from '../../src/index.ts';
+import { balancedPairs } from '../../src/published/node/pairs.ts';
 import { orThrow } from '../../src/results.ts';
 import { cosine } from '../../test/families.js';
 import { inScratchFolder } from '../programs.js';

@@ -1,6 +1,6 @@
 import type { Estimate } from '../evaluate/intervals.ts';
 import type { MatcherMeasures, Measure } from '../evaluate/matcher.ts';
-import type { BalancedPairs } from '../evaluate/pairs.ts';
+import type { BalancedPairs } from '../published/node/pairs.ts';
 import type { PublishedEvaluation } from '../published/node/protocol.ts';
 import type { Cell } from './table.ts';
 

@@ -40,23 +40,22 @@ export interface Estimate {
  * identity counted `weights[identity]` times, and is rerun on identities drawn with replacement. Resampling sees no
  * doubt where it sees no errors, so each interval is widened to Wilson's.
  */
-export function bootstrapIdentities<Name extends string>(
+export function bootstrapIdentities(
   identities: number,
-  measure: (weights: Float64Array) => Record<Name, Rate>,
+  measure: (weights: Float64Array) => Record<string, Rate>,
   random: Random,
-): Record<Name, Estimate> {
+): Record<string, Estimate> {
   const resampled = Array.from({ length: RESAMPLES }, () => {
     const weights = new Float64Array(identities);
     for (let i = 0; i < identities; i++) weights[Math.floor(random() * identities)]++;
     return measure(weights);
   });
-  const estimate = (name: Name, { value, trials }: Rate): Estimate => {
+  const estimate = (name: string, { value, trials }: Rate): Estimate => {
     if (Number.isNaN(value)) return { value: null, interval: null };
     const values = resampled.map((rates) => rates[name].value).filter((each) => !Number.isNaN(each));
     const [low, high] = wilsonInterval(value * trials, trials);
     return { value, interval: [Math.min(low, quantile(values, TAIL)), Math.max(high, quantile(values, 1 - TAIL))] };
   };
-  const observed = Object.entries<Rate>(measure(new Float64Array(identities).fill(1)));
-  const estimates = observed.map(([name, seen]) => [name, estimate(name as Name, seen)]);
-  return Object.fromEntries(estimates);
+  const observed = Object.entries(measure(new Float64Array(identities).fill(1)));
+  return Object.fromEntries(observed.map(([name, seen]) => [name, estimate(name, seen)]));
 }

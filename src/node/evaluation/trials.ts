@@ -19,20 +19,13 @@ export interface TrialOptions extends ShapeOptions, GalleryOptions, Pick<Matcher
 
 type Outcome = Omit<Trial, 'file'> & Pick<Identification, 'threshold'>;
 
-export interface Trials {
-  trials: (Trial & Outcome)[];
-  /** The probes that could not be used. */
-  failures: Failure[];
-}
-
 /** Identifies labelled probes. One that is itself enrolled, or was trained on, would flatter every measure, and stops the run. */
-export async function runTrials(inputs: Input[], options: TrialOptions): Promise<Trials> {
+export async function runTrials(inputs: Input[], options: TrialOptions) {
   const { gallery, seed, top, ownScore, rotate } = options;
   checkCounts({ top });
   await refreshCaches(await openGallery(options), options);
-  const config = { gallery, seed, top, ownScore, rotate };
-  const task = trialTask(config, 'identifying');
-  const { trials, failures }: Trials = { trials: [], failures: [] };
+  const task = trialTask({ gallery, seed, top, ownScore, rotate }, 'identifying');
+  const [trials, failures]: [(Trial & Outcome)[], Failure[]] = [[], []];
   for await (const result of mapShapes(task, inputs, options)) {
     if (!isFailure(result)) trials.push(result);
     else if (['bad-gallery', 'unreachable', 'enrolled-probe', 'trained-probe'].includes(result.error.code))

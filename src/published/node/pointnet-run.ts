@@ -12,13 +12,13 @@ import { type Epoch, startState } from '../../learn/trainer.ts';
 import { readModel } from '../../node/files/model.ts';
 import { writeAtomically } from '../../node/files/write.ts';
 import { mapInOrder, mapInThreads, type RunOptions, watched } from '../../node/threads/pool.ts';
-import { defineTask, type Work } from '../../node/threads/task.ts';
+import { defineTask } from '../../node/threads/task.ts';
 import type { LearnOptions } from '../../node/training/options.ts';
 import type { Progress } from '../../progress.ts';
 import { results } from '../../results.ts';
-import { architectureOf, randomWeights, type Weights } from '../pointnet/architecture.ts';
+import { randomWeights, type Weights } from '../pointnet/architecture.ts';
 import { applyToCloud } from '../pointnet/model.ts';
-import { type Differentiate, differentiateOnCpu, stepFloats } from '../pointnet/network.ts';
+import { differentiateOnCpu, stepFloats } from '../pointnet/network.ts';
 import {
   batchSize,
   type Draw,
@@ -55,7 +55,8 @@ export async function learnPointNet(
 ) {
   const { points, pose, epochs = DEFAULTS.epochs, dropout = DEFAULTS.dropout } = options;
   const [plan, clouds] = [{ ...draws, points, pose, disturbance, epochs, dropout, seed }, shareArrays(given)];
-  const checkpoint = options.checkpoint ? { path: options.checkpoint, run: digest(plan, clouds) } : undefined;
+  const digest = clouds.reduce((hash, cloud) => hash.update(cloud), createHash('sha256').update(JSON.stringify(plan)));
+  const checkpoint = options.checkpoint ? { path: options.checkpoint, run: digest.digest('hex') } : undefined;
   const resumed = checkpoint && existsSync(checkpoint.path) ? await resume(checkpoint) : undefined;
   const state = shared(resumed ?? freshState(plan));
   const firstEpoch = state.progress[0] / stepsPerEpoch(plan);
@@ -78,12 +79,6 @@ const applyTask = defineTask(
     ({ cloud, seed }: Required<Draw>) =>
       applyToCloud(weights, drawPoints(clouds[cloud], points, seed)),
 );
-
-function digest(plan: Plan, clouds: Float32Array[]): string {
-  return clouds
-    .reduce((hash, cloud) => hash.update(cloud), createHash('sha256').update(JSON.stringify(plan)))
-    .digest('hex');
-}
 
 function freshState({ classes, epochs, seed }: Plan): State {
   const weights = randomWeights(classes.reduce((most, each) => Math.max(most, each)) + 1, seededRandom(seed));
@@ -143,30 +138,15 @@ async function runOnCores(run: Run, { threads = availableParallelism(), signal }
   await results(mapInThreads(task, members, members.length, signal));
 }
 
-const teamTask = defineTask(
-  import.meta.url,
-  ({ run, memory }: { run: Run; memory: TeamMemory }): Work<number, void> => {
-    return async () => {
-      const team = joinTeam(memory);
-      try {
-        await runEpochs(run, { team, differentiate: differentiateOnCpu(team) });
-      } catch (thrown) {
-        // The thread whose job failed reports why.
-        if (!(thrown instanceof TeamStopped)) throw thrown;
-      }
-    };
-  },
-);
+const teamTask = defineTask(import.meta.url, ({ run, memory }: { run: Run; memory: TeamMemory }) => async () => {
+  const team = joinTeam(memory);
+  await runEpochs(run, { team, differentiate: differentiateOnCpu(team) }).catch((thrown) => {
+    // The thread whose job failed reports why.
+    if (!(thrown instanceof TeamStopped)) throw thrown;
+  });
+});
 
 async function runOnGpu(run: Run, { signal }: RunOptions): Promise<void> {
-  const { differentiateWithJax } = await import('../pointnet/autodiff.ts');
-  const { withGpu } = await import('./gpu.ts');
-  await withGpu(() => {
-    const onGpu = differentiateWithJax(architectureOf(run.state.classes));
-    const differentiate: Differentiate = (...step) => {
-      signal?.throwIfAborted();
-      return onGpu(...step);
-    };
-    return runEpochs(run, { team: SOLO, differentiate });
-  });
+  const differentiate = await (await import('./gpu.ts')).differentiateOnGpu(run.state.classes, signal);
+  return runEpochs(run, { team: SOLO, differentiate });
 }

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { type MatcherMeasures, measureMatcher } from '../../evaluate/matcher.ts';
-import { type BalancedPairs, balancedPairs } from '../../evaluate/pairs.ts';
 import { matcherReport } from '../../evaluate/report.ts';
 import type { Trial } from '../../evaluate/trials.ts';
 import { quantile } from '../../geometry/measure.ts';
@@ -12,15 +11,20 @@ import { encodeModel } from '../../learn/model-file.ts';
 import { methodOf, methodSettings } from '../../methods.ts';
 import { type ProtocolOptions, temporaryFolder } from '../../node/evaluation/new-scans.ts';
 import { runTrials } from '../../node/evaluation/trials.ts';
-import type { Input } from '../../node/files/inputs.ts';
+import type { Input, Sources } from '../../node/files/inputs.ts';
+import { findLabelled } from '../../node/files/labels.ts';
+import { readModel } from '../../node/files/model.ts';
 import { checkOutputs } from '../../node/files/outputs.ts';
 import { writeReport } from '../../node/files/report.ts';
 import { writeAtomically } from '../../node/files/write.ts';
 import { enrollInputs } from '../../node/galleries/enrolment.ts';
+import { openSearch } from '../../node/galleries/open.ts';
+import { checkTraining } from '../../node/training/options.ts';
 import { distinct, readAgain, type Scan } from '../../node/training/scans.ts';
 import { type Failure, orThrow, results } from '../../results.ts';
-import { codeOf, rankIds } from '../siamese/head.ts';
+import { codeOf, rankIds, type SiameseModel } from '../siamese/head.ts';
 import { decide } from './matcher.ts';
+import { type BalancedPairs, balancedPairs } from './pairs.ts';
 import { readScans, type Sample, samplesById } from './samples.ts';
 import { learnSiamese } from './train.ts';
 
@@ -54,7 +58,19 @@ export interface PublishedEvaluation extends PairMeasures {
 /** Identifies probes among one reference for each identity. */
 type Trier = (probes: Sample[], references: Sample[]) => Promise<(Trial & { threshold: number })[]>;
 
-export async function evaluateAsPublished(inputs: Input[], options: ProtocolOptions): Promise<PublishedEvaluation> {
+/** The protocol trains on its own split, so a model or a gallery lends only its method, settings and epochs. */
+async function borrow({ model, gallery, ...given }: ProtocolOptions): Promise<ProtocolOptions> {
+  if (given.rotate || given.scores !== undefined)
+    throw new ShapeprintError('bad-option', '--protocol published takes neither --rotate nor --scores.');
+  let lender = model === undefined ? undefined : await readModel<SiameseModel>(model);
+  if (gallery !== undefined) lender = await (await openSearch({ gallery })).siamese();
+  return { ...lender?.settings, pose: undefined, epochs: lender?.epochs, ...given };
+}
+
+export async function evaluateAsPublished(sources: Sources, given: ProtocolOptions): Promise<PublishedEvaluation> {
+  const options = await borrow(given);
+  checkTraining(options);
+  const inputs = await findLabelled(sources, options);
   const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed, report, out } = options;
   // The report turns no sample.
   const settings = methodSettings({ ...options, pose: options.pose ?? 'aligned' });

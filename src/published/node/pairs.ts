@@ -1,5 +1,5 @@
-import { ErrorCurve } from './error-curve.ts';
-import { pairUp, type Trial } from './trials.ts';
+import { ErrorCurve } from '../../evaluate/error-curve.ts';
+import { pairUp, type Trial } from '../../evaluate/trials.ts';
 
 /** Verification as the IIT Indore report measures it: where FAR equals FRR, with both kinds of pair counting alike. */
 export interface BalancedPairs {
