@@ -54,6 +54,24 @@ test('a shape unlike every class has no label, but still has its likeliest class
   }
 });
 
+test('validation is on shapes that a network did not learn, so meaningless labels do badly', async () => {
+  const shapes = shapesOf(['box'], 100, 0).map((shape, i) => ({ ...shape, label: `lot ${i % 4}` }));
+  const out = newModel();
+  const { validation } = await train(shapes, { ...QUICK, hidden: [64], pose: 'aligned', subsamples: 0, out });
+  assert.ok(validation.accuracy < 0.6, `validation ${validation.accuracy}`);
+  assert.ok((await evaluate(shapes, { model: out })).accuracy > 0.8);
+});
+
+test("a model's temperature softens its probabilities", async () => {
+  const [decoded, shape] = [decodeModel(readFileSync(model)), familyShape('box', 3000)];
+  const [[usual], [warm]] = await Promise.all(
+    [1, 8].map((times) =>
+      classify(shape, { model: encodeModel({ ...decoded, temperature: times * decoded.temperature }) }),
+    ),
+  );
+  assert.ok(warm.top[0].probability < usual.top[0].probability - 0.1);
+});
+
 test("a model's vectors are closer within a class than between classes", async () => {
   const [a, b, other] = (await describe(shapesOf(['box', 'cone'], 2, 2000), { model })).map(({ vector }) => vector);
   assert.ok(cosine(a, b) > cosine(a, other));
@@ -88,6 +106,7 @@ test('with --pose aligned, a shape is told from the same one upside down', async
   const out = newModel();
   await train(cones(10, 0), { ...QUICK, pose: 'aligned', out });
   assert.equal((await evaluate(cones(4, 50), { model: out })).accuracy, 1);
+  assert.ok((await evaluate(cones(10, 50), { model: out, rotate: true })).accuracy < 0.8);
 });
 
 test('elm learns aligned shapes from subsamples', async () => {

@@ -32,7 +32,7 @@ test('one thread, or a small job, starts no worker', async () => {
   assert.ok([...one, ...two].every(({ threadId }) => threadId === 0));
 });
 
-test('an abort rejects with its reason, without waiting for busy workers', async () => {
+test('an abort rejects with its reason, without waiting for busy workers', { timeout: 15_000 }, async () => {
   const stop = new AbortController();
   const onProgress = ({ done }) => done === 2 && setTimeout(() => stop.abort(new Error('enough')));
   const job = mapInOrder(wait(undefined, 'wait'), [400, 1, ...Array(10).fill(20_000)], {

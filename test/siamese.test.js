@@ -5,8 +5,11 @@ import { test } from 'node:test';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { movePoints, randomRotation } from '../src/geometry/transform.ts';
 import { describe, enroll, evaluate, gallery, identify, train, verify } from '../src/index.ts';
+import { matcherOf } from '../src/node/galleries/matcher.ts';
+import { openSearch } from '../src/node/galleries/open.ts';
 import { balancedPairs } from '../src/published/node/pairs.ts';
 import { fitStandard, standardise } from '../src/published/siamese/standardise.ts';
+import { trainSiamese, validateSiamese } from '../src/published/siamese/training.ts';
 import { folderWith, shapeprint } from './cli.js';
 
 const NAMES = [
@@ -50,7 +53,7 @@ test('a landmark matcher goes through train, enroll, identify, verify and evalua
   assert.ok(rank1 >= 0.9 && auc > 0.97, `rank-1 ${rank1}, AUC ${auc}`);
   assert.equal(comparedPairs, 200);
   const [{ id, candidates }] = run('identify', 'probes/p31/2.lm3').lines;
-  assert.equal(id, 'p31');
+  assert.deepEqual([id, candidates.length], ['p31', 5]);
   assert.equal(run('gallery', 'export', 'copy.db').status, 0);
   assert.deepEqual(run('identify', 'probes/p31/2.lm3', '--gallery', 'copy.db').lines[0].candidates, candidates);
   const claim = run('verify', 'probes/p31/2.lm3', '--id', 'p31');
@@ -107,6 +110,19 @@ test('landmark distances ignore pose, and a missing one is guessed from the rest
   );
   const [whole, guessed] = [34, 0].map((middle) => standardise(standard, Float32Array.of(17, middle, 51)));
   assert.ok(Math.abs(guessed[1] / whole[1] - 1) < 0.1);
+});
+
+test('a head learns to pass over what varies within an identity (seed 1)', async () => {
+  const random = seededRandom(1);
+  const examplesOf = (ids) =>
+    ids.flatMap((id) => {
+      const own = range(0, 8).map(() => gaussian(random));
+      const vector = () => Float32Array.of(...own, ...own.map(() => 2 * gaussian(random)));
+      return range(0, 6).map((scan) => ({ id, scan, vector: vector() }));
+    });
+  const head = await trainSiamese(examplesOf(range(0, 60)), { hidden: [32, 16], epochs: 20 }, random);
+  const { validation } = validateSiamese(head, examplesOf(range(60, 80)), random);
+  assert.ok(validation.accuracy > 0.9, `accuracy ${validation.accuracy}`);
 });
 
 test('balanced pairs are counted where FAR equals FRR', () => {
@@ -166,6 +182,14 @@ for (const [method, settings] of Object.entries({
     await assert.rejects(async () => await identify(sheet(0, 3), { ...plain, ownScore: true }), /--own-score needs/);
   });
 }
+
+test('a geometric verdict on a shortlist of ids sees no other id', async () => {
+  const within = { gallery: join(folderWith(), 'gallery.db') };
+  await enroll(sheets([0, 6], [2]), within);
+  const matcher = await matcherOf(await openSearch(within), {});
+  const { id, candidates } = await (await matcher.identifier(new Set(['s0'])))(sheet(6, 3));
+  assert.deepEqual([id, candidates.map((each) => each.id)], [null, ['s0']]);
+});
 
 test('the published protocol also runs PointNet and the default matcher', async () => {
   const options = { protocol: 'published', subsamples: 4, split: 50 };
