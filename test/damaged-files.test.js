@@ -4,7 +4,19 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { parseShapes, ShapeprintError } from '../src/index.ts';
-import { bytesOf, gltfOf, lasOf, npyOf, pcdHeader, threeMfOf, torus, WRITERS, zipOf } from './sample-files.js';
+import {
+  bytesOf,
+  e57Of,
+  gltfOf,
+  lasOf,
+  npyOf,
+  pcdHeader,
+  ptxOf,
+  threeMfOf,
+  torus,
+  WRITERS,
+  zipOf,
+} from './sample-files.js';
 import { needsShared, shared } from './shared.js';
 
 const SEED = 6;
@@ -27,6 +39,12 @@ const SAMPLES = {
   'a.las': lasOf([1, 2, 3, 4, 5, 6], 'PROJCS["p",UNIT["metre",1]]'),
   'a.gltf': gltfOf(mesh.positions),
   'a.3mf': threeMfOf('<object id="2"><components><component objectid="1"/></components></object>', 2),
+  'a.zip': zipOf({ 'a.stl': WRITERS['binary-mesh.stl'](mesh) }),
+  'a.ptx': ptxOf(['1 2 3 0.5', '0 0 0 0.5', '4 5 6 0.5']),
+  'a.e57': e57Of(
+    [{ values: { cartesianX: mesh.positions, cartesianY: mesh.positions, cartesianZ: mesh.positions } }],
+    99,
+  ),
   'a.bnt': bytesOf(
     Uint16Array.of(2, 2),
     Float64Array.of(-1e9),

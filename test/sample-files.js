@@ -134,3 +134,69 @@ export function threeMfOf(objects, built) {
   const model = `<model unit="inch"><resources><object id="1">${mesh}</object>${objects}</resources>${build}</model>`;
   return zipOf({ '3D/3dmodel.model': Buffer.from(model) }, 0);
 }
+
+function crc32c(bytes) {
+  let crc = -1;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0x82f63b78 : 0);
+  }
+  return ~crc >>> 0;
+}
+
+/** Whole numbers from `least` on, in `bits` bits each. */
+function packBits(values, least, bits) {
+  const all = values.reduce((packed, value, i) => packed | ((BigInt(value) - least) << BigInt(i * bits)), 0n);
+  const length = Math.ceil((values.length * bits) / 8);
+  return Uint8Array.fromHex(all.toString(16).padStart(2 * length + 2, '0'))
+    .reverse()
+    .subarray(0, length);
+}
+
+/**
+ * Each scan has `values` by name, as float arrays or as `{ integers, least, bits, scale }`, and may have XML for its
+ * `pose`. A packet carries at most `pieceBytes` of each stream.
+ */
+export function e57Of(scans, pieceBytes = 7) {
+  const physical = (logical) => BigInt(logical + 4 * Math.floor(logical / 1020));
+  let body = Buffer.alloc(48);
+  const described = scans.map(({ values, pose = '' }) => {
+    const streams = Object.values(values).map((each) =>
+      each.integers ? packBits(each.integers, each.least, each.bits) : bytesOf(each),
+    );
+    const packets = [Uint8Array.of(2, 0, 3, 0)];
+    for (let at = 0; streams.some(({ length }) => at < length); at += pieceBytes) {
+      const pieces = streams.map((stream) => stream.subarray(at, at + pieceBytes));
+      const data = bytesOf(Uint16Array.of(pieces.length, ...pieces.map(({ length }) => length)), ...pieces);
+      const padding = new Uint8Array(-data.length & 3);
+      packets.push(bytesOf(Uint16Array.of(1, 3 + data.length + padding.length), data, padding));
+    }
+    const [start, data] = [body.length, bytesOf(...packets)];
+    body = bytesOf(body, BigUint64Array.of(1n, BigInt(32 + data.length), physical(start + 32), 0n), data);
+    const prototype = Object.entries(values).map(([name, { integers, least, bits, scale = 1, BYTES_PER_ELEMENT }]) =>
+      integers
+        ? `<${name} type="ScaledInteger" minimum="${least}" maximum="${least + 2n ** BigInt(bits) - 1n}" scale="${scale}"/>`
+        : `<${name} type="Float" precision="${BYTES_PER_ELEMENT === 4 ? 'single' : 'double'}"/>`,
+    );
+    const [first] = Object.values(values);
+    const points = `<points fileOffset="${physical(start)}" recordCount="${(first.integers ?? first).length}">`;
+    return `<vectorChild>${pose}${points}<prototype type="Structure">${prototype.join('')}</prototype></points></vectorChild>`;
+  });
+  const xml = `<e57Root><data3D>${described.join('')}</data3D></e57Root>`;
+  const pages = Math.ceil((body.length + xml.length) / 1020);
+  body.set(
+    bytesOf('ASTM-E57', BigUint64Array.of(1n, BigInt(1024 * pages), physical(body.length), BigInt(xml.length), 1024n)),
+  );
+  const logical = bytesOf(body, xml, new Uint8Array(1020));
+  const file = Buffer.alloc(1024 * pages);
+  for (let page = 0; page < pages; page++) {
+    const data = logical.subarray(1020 * page, 1020 * (page + 1));
+    file.set(data, 1024 * page);
+    file.writeUint32BE(crc32c(data), 1024 * page + 1020);
+  }
+  return file;
+}
+
+/** A PTX scan of one column, turned a quarter about z and lifted by 100. */
+export const ptxOf = (rows) =>
+  `1\n${rows.length}\n0 0 100\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n0 0 100 1\n${rows.join('\n')}\n`;

@@ -1,8 +1,16 @@
-import type { Dataset, ready } from 'h5wasm';
+import type { Dataset, Metadata, ready } from 'h5wasm';
 import type { Shape } from '../geometry/shape.ts';
 import { checkUnpacked } from './limits.ts';
-import { arraysHoldShapes, type NumberArray, readArrays, stridesOf } from './parsing/arrays.ts';
-import { NUMBER_TYPES } from './parsing/binary.ts';
+import {
+  arraysHoldShapes,
+  asRecords,
+  axesOf,
+  type NumberArray,
+  type RecordMember,
+  readArrays,
+  stridesOf,
+} from './parsing/arrays.ts';
+import { NUMBER_TYPES, type NumberType } from './parsing/binary.ts';
 import { decoder, optionalPackage } from './parsing/decoders.ts';
 import { unsupported } from './parsing/faults.ts';
 import { memorySource, type ReadBeside, readBytes, type Source } from './source.ts';
@@ -33,10 +41,28 @@ function bytesOf({ file_id, path, metadata }: Dataset, module: Module): Uint8Arr
   return bytes;
 }
 
+function typeOf({ type: kind, signed, size }: Metadata): NumberType | undefined {
+  return kind === FLOAT || kind === INTEGER
+    ? NUMBER_TYPES[`${kind === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`]
+    : undefined;
+}
+
+function membersOf({ compound_type }: Metadata): RecordMember[] {
+  const members = compound_type?.members ?? [];
+  // The library turns a record's bytes round only if all its numbers are big-endian.
+  const turned = !members.some(({ littleEndian }) => littleEndian);
+  return members.flatMap((member) => {
+    const { name, offset, array_type: item = member } = member;
+    const type = typeOf(item);
+    if (!type) return [];
+    return { name, offset, type, count: member.size / type.bytes, littleEndian: item.littleEndian || turned };
+  });
+}
+
 function describe(dataset: Dataset, module: Module, fileBytes: number): NumberArray[] {
-  const { type: kind, signed, size, shape, total_size: count } = dataset.metadata;
-  const type = NUMBER_TYPES[kind === STRING ? 'u1' : `${kind === FLOAT ? 'f' : signed ? 'i' : 'u'}${size}`];
-  if (![INTEGER, FLOAT, STRING].includes(kind) || !type || !shape) return [];
+  const { metadata } = dataset;
+  const { size, shape, total_size: count } = metadata;
+  if (!shape) return [];
   const checked =
     <T>(load: () => T) =>
     (): T => {
@@ -48,8 +74,14 @@ function describe(dataset: Dataset, module: Module, fileBytes: number): NumberAr
     };
   const source = checked(() => memorySource(bytesOf(dataset, module)));
   const name = dataset.path.slice(dataset.path.lastIndexOf('/') + 1);
-  const texts = kind === STRING ? checked(() => dataset.value as string[]) : undefined;
-  return [{ name, shape, type, texts, littleEndian: true, strides: stridesOf(shape, size), offset: 0, source }];
+  const axes = axesOf(membersOf(metadata));
+  if (axes) return [{ name, offset: 0, source, ...asRecords(axes, shape, size) }];
+  const texts = metadata.type === STRING ? checked(() => dataset.value as string[]) : undefined;
+  const type = texts ? NUMBER_TYPES.u1 : typeOf(metadata);
+  // The library hands numbers over in little-endian order.
+  return type
+    ? [{ name, shape, type, texts, littleEndian: true, strides: stridesOf(shape, size), offset: 0, source }]
+    : [];
 }
 
 function withArrays<T>(source: Source, use: (arrays: NumberArray[]) => T): Promise<T> {

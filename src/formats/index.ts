@@ -1,7 +1,7 @@
 import { ShapeprintError } from '../errors.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { checkLimit } from './limits.ts';
-import { unsupported } from './parsing/faults.ts';
+import { naming, unsupported } from './parsing/faults.ts';
 import { dropNonFinite } from './parsing/finite.ts';
 import { decodeText, memorySource, type ReadBeside, readStart, type Source } from './source.ts';
 
@@ -46,13 +46,22 @@ const FORMATS: Format[] = [
   { name: 'npy', extensions: ['npy'], load: () => import('./npy.ts'), taken: 'by content' },
   { name: 'npy', extensions: ['npz'], load: () => import('./npz.ts'), taken: 'by content' },
   { name: 'hdf5', extensions: ['h5', 'hdf5'], load: () => import('./hdf5.ts'), taken: 'by content' },
-  { name: 'las', extensions: ['las', 'laz'], load: () => import('./las.ts') },
+  { name: 'las', extensions: ['las', 'laz'], load: () => import('./las/index.ts') },
+  { name: 'e57', extensions: ['e57'], load: () => import('./e57/index.ts') },
+  { name: 'ptx', extensions: ['ptx'], load: () => import('./ptx.ts'), taken: 'by content' },
   { name: 'gltf', extensions: ['gltf', 'glb'], load: () => import('./gltf/index.ts') },
-  { name: '3mf', extensions: ['3mf'], load: () => import('./3mf.ts') },
+  { name: '3mf', extensions: ['3mf'], load: () => import('./3mf/index.ts') },
   { name: 'step', extensions: ['step', 'stp'], load: () => import('./step.ts') },
+  { name: 'iges', extensions: ['iges', 'igs'], load: () => import('./iges.ts') },
   { name: 'bnt', extensions: ['bnt'], load: () => import('./bnt.ts') },
   { name: 'abs', extensions: ['abs'], load: () => import('./abs.ts') },
   { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.ts'), taken: 'never' },
+  {
+    name: 'zip',
+    extensions: ['zip'],
+    load: async () => (await import('./zip.ts')).readerWith({ isSearchedFor, isMeantAsShape, parseShapes }),
+    taken: 'never',
+  },
 ];
 
 export const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
@@ -83,6 +92,9 @@ async function unwrap(source: Source): Promise<Source> {
 /** Whether a file's name is that of a format that can be read. */
 export const isShapeFile = (name: string): boolean => formatOf(name) !== undefined;
 
+/** Whether a search looks at files of this name. */
+export const isSearchedFor = (name: string): boolean => isShapeFile(name) && formatOf(name)?.taken !== 'never';
+
 /**
  * Whether a file that was found in a folder is meant to be a shape. Where other files share its extension, `open`
  * is called for a look inside. A damaged file counts, so that reading it reports the damage.
@@ -92,7 +104,7 @@ export async function isMeantAsShape(
   open: (look: (source: Source) => Promise<boolean>) => Promise<boolean>,
 ): Promise<boolean> {
   const format = formatOf(name);
-  if (format?.taken !== 'by content') return format !== undefined && format.taken !== 'never';
+  if (format?.taken !== 'by content') return isSearchedFor(name);
   try {
     return await open(async (source) => (await (await readerOf(format)).holdsShapes?.(await unwrap(source))) ?? true);
   } catch (error) {
@@ -119,6 +131,6 @@ export async function parseShapes(
     }
     return { format: format.name, shapes };
   } catch (error) {
-    throw error instanceof ShapeprintError ? new ShapeprintError(error.code, `${name}: ${error.message}`) : error;
+    throw naming(name, error);
   }
 }

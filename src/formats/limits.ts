@@ -21,6 +21,8 @@ export const LIMITS = {
   nesting: 256,
   /** Placed glTF nodes or 3MF components, and shapes in one HDF5 file. */
   parts: 1_000_000,
+  /** Of XML that describes a file: an E57 file's scans, a slicer's settings. */
+  elements: 2_000_000,
 } as const;
 
 export const formatCount = (count: number): string => count.toLocaleString('en-US');

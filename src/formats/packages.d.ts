@@ -3,7 +3,7 @@
 declare module 'saxen' {
   export class Parser {
     on(event: 'openTag', listener: (name: string, attributes: () => Record<string, string>) => void): void;
-    on(event: 'closeTag', listener: (name: string) => void): void;
+    on(event: 'closeTag' | 'text', listener: (value: string) => void): void;
     on(event: 'error', listener: () => void): void;
     parse(xml: string): void;
   }
@@ -14,7 +14,9 @@ declare module 'occt-import-js' {
     success: boolean;
     meshes: { attributes: { position: { array: number[] } }; index: { array: number[] } }[];
   }
-  export default function start(options: object): Promise<{ ReadStepFile(bytes: Uint8Array, options: object): Result }>;
+  export default function start(
+    options: object,
+  ): Promise<{ ReadFile(format: string, bytes: Uint8Array, options: object): Result }>;
 }
 
 declare module 'draco3dgltf' {

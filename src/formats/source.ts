@@ -32,9 +32,15 @@ const utf8 = new TextDecoder();
 
 export const decodeText = (bytes: Uint8Array): string => utf8.decode(bytes);
 
+export const withoutByteOrderMark = (bytes: Uint8Array): Uint8Array =>
+  bytes.subarray(bytes.subarray(0, 3).toHex() === 'efbbbf' ? 3 : 0);
+
 /** The start of the source, or all of a shorter one. */
 export const readStart = (source: Source, length: number): Uint8Array =>
   readBytes(source, 0, Math.min(length, source.size));
 
 /** Gives a file that lies in the folder of the one being read, or below it; undefined if there is none. */
 export type ReadBeside = (relativePath: string) => Uint8Array | undefined;
+
+/** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
+export const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';

@@ -1,8 +1,7 @@
 import { ShapeprintError } from '../errors.ts';
 import { isMeantAsShape, parseShapes } from '../formats/index.ts';
-import { memorySource } from '../formats/source.ts';
+import { isHidden, memorySource } from '../formats/source.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { isHidden } from '../node/files/inputs.ts';
 import { type Failure, failure, isFailure, orThrow } from '../results.ts';
 
 /** A file of a request. Its name gives the format and appears in results; nothing is ever opened by it. */

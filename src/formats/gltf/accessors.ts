@@ -17,7 +17,7 @@ const COMPONENTS: Record<number, [NumberType, number]> = {
   5130: [f8, 1],
   5131: [f2, 1],
 };
-const TYPE_NAMES = { 1: 'SCALAR', 3: 'VEC3', 4: 'VEC4' };
+const TYPE_NAMES = { 1: 'SCALAR', 3: 'VEC3', 4: 'VEC4', 16: 'MAT4' };
 
 /** Turns the integers of a normalised accessor into fractions, in place. */
 export function normalise(values: Float32Array | Float64Array, { normalized, componentType }: Accessor): void {

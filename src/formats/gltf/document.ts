@@ -10,7 +10,8 @@ export interface Gltf {
   scene?: number;
   scenes?: { nodes?: number[] }[];
   nodes?: SceneNode[];
-  meshes: { primitives: Primitive[] }[];
+  meshes: { primitives: Primitive[]; weights?: number[] }[];
+  skins?: Skin[];
   accessors: Accessor[];
   bufferViews: BufferView[];
   buffers: { uri?: string }[];
@@ -19,6 +20,8 @@ export interface Gltf {
 export interface SceneNode {
   children?: number[];
   mesh?: number;
+  skin?: number;
+  weights?: number[];
   matrix?: number[];
   translation?: ArrayLike<number>;
   rotation?: ArrayLike<number>;
@@ -29,8 +32,14 @@ export interface SceneNode {
 export interface Primitive {
   mode?: number;
   indices?: number;
-  attributes: { POSITION?: number };
-  extensions?: { KHR_draco_mesh_compression?: { bufferView: number; attributes: { POSITION: number } } };
+  attributes: Record<string, number>;
+  targets?: { POSITION?: number }[];
+  extensions?: { KHR_draco_mesh_compression?: { bufferView: number; attributes: Record<string, number> } };
+}
+
+export interface Skin {
+  joints: number[];
+  inverseBindMatrices?: number;
 }
 
 export interface Values {

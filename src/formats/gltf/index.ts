@@ -7,57 +7,22 @@ import {
   type Transform,
   translation,
 } from '../../geometry/transform.ts';
-import { Assembly } from '../parsing/assembly.ts';
+import { checkLimit } from '../limits.ts';
+import { Assembly, reflects } from '../parsing/assembly.ts';
 import { trusting } from '../parsing/decoders.ts';
-import { checkIndices, FaceList, separateTriangles } from '../parsing/faces.ts';
 import { malformed, quote, unsupported } from '../parsing/faults.ts';
 import type { ReadBeside, Source } from '../source.ts';
-import { Accessors, normalise } from './accessors.ts';
-import { type Gltf, openDocument, type Primitive, type SceneNode } from './document.ts';
-
-const [POINTS, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN] = [0, 4, 5, 6];
+import { Accessors } from './accessors.ts';
+import { type Gltf, openDocument, type Primitive, type SceneNode, type Skin } from './document.ts';
+import { type Deformation, readPrimitive } from './primitives.ts';
 
 /** Extensions that a file may require: those that are read, and those that change only how it looks. */
 const HARMLESS_EXTENSION =
   /^(KHR_(draco_mesh_compression|mesh_quantization|accessor_float\d+)|(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing)$|material|texture|light|technique|animation|xmp/i;
 
-function connect(corners: ArrayLike<number>, mode: number): FaceList {
-  const faces = new FaceList(mode === TRIANGLES ? Math.floor(corners.length / 3) : corners.length);
-  for (let i = 2; i < corners.length; i += mode === TRIANGLES ? 3 : 1) {
-    const flipped = mode === TRIANGLE_STRIP && i % 2 === 1;
-    faces.addCorner(corners[mode === TRIANGLE_FAN ? 0 : flipped ? i - 1 : i - 2]);
-    faces.addCorner(corners[flipped ? i - 2 : i - 1]);
-    faces.addCorner(corners[i]);
-    faces.endFace();
-  }
-  return faces;
-}
-
-/** A primitive's points or triangles; nothing for lines. */
-async function readPrimitive(json: Gltf, accessors: Accessors, primitive: Primitive): Promise<Shape[]> {
-  const { mode = TRIANGLES, indices, attributes, extensions } = primitive;
-  if (attributes.POSITION === undefined || ![POINTS, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].includes(mode)) return [];
-  const draco = extensions?.KHR_draco_mesh_compression;
-  if (draco) {
-    const { decodeDraco } = await import('./draco.ts');
-    const mesh = await decodeDraco(await accessors.view(draco.bufferView), draco.attributes.POSITION);
-    checkIndices(mesh.triangles, mesh.positions.length / 3);
-    normalise(mesh.positions, json.accessors[attributes.POSITION]);
-    return [mesh];
-  }
-  const positions = await accessors.read(attributes.POSITION, 3);
-  const corners = indices === undefined ? undefined : await accessors.read(indices, 1);
-  if (mode !== POINTS) return [connect(corners ?? separateTriangles(positions.length / 3), mode).finish(positions)];
-  if (!corners) return [{ positions }];
-  checkIndices(Uint32Array.from(corners), positions.length / 3);
-  return [
-    {
-      positions: new Float64Array(3 * corners.length).map(
-        (_, i) => positions[3 * corners[Math.floor(i / 3)] + (i % 3)],
-      ),
-    },
-  ];
-}
+/** glTF lists a 4×4 matrix column by column. */
+const fromColumns = (matrix: ArrayLike<number>): Transform =>
+  Array.from({ length: 12 }, (_, i) => matrix[4 * (i % 4) + Math.floor(i / 4)]);
 
 function localTransform({
   matrix,
@@ -66,7 +31,7 @@ function localTransform({
   scale = [1, 1, 1],
 }: SceneNode) {
   const transform = matrix
-    ? Array.from({ length: 12 }, (_, i) => matrix[4 * (i % 4) + Math.floor(i / 4)])
+    ? fromColumns(matrix)
     : compose(
         translation([shift[0], shift[1], shift[2]]),
         quaternionRotation([rotation[3], rotation[0], rotation[1], rotation[2]]),
@@ -100,6 +65,21 @@ function rootNodes({ scene = 0, scenes, nodes, meshes = [] }: Gltf): SceneNode[]
   return nodes.filter((_, index) => !children.has(index));
 }
 
+/** For each joint of a skin, the map from the mesh's coordinates to the scene's. */
+async function jointsOf({ nodes = [] }: Gltf, accessors: Accessors, skin: Skin): Promise<Transform[]> {
+  const parents = new Map(nodes.flatMap(({ children = [] }, parent) => children.map((child) => [child, parent])));
+  const inScene = (index: number | undefined, depth = 1): Transform => {
+    checkLimit('nesting', depth, 'or more levels of nested parts');
+    return index === undefined
+      ? IDENTITY
+      : compose(inScene(parents.get(index), depth + 1), localTransform(nodes[index]));
+  };
+  const { joints, inverseBindMatrices: index } = skin;
+  const binds = index === undefined ? undefined : await accessors.read(index, 16);
+  if (binds && binds.length < 16 * joints.length) throw malformed('a skin has fewer matrices than joints.');
+  return joints.map((joint, i) => compose(inScene(joint), binds ? fromColumns(binds.subarray(16 * i)) : IDENTITY));
+}
+
 async function readScene(source: Source, readBeside: ReadBeside): Promise<Shape> {
   const document = openDocument(source, readBeside);
   const { json } = document;
@@ -108,16 +88,32 @@ async function readScene(source: Source, readBeside: ReadBeside): Promise<Shape>
 
   const accessors = new Accessors(document);
   const assembly = new Assembly();
-  const parts = new Map<Primitive, Promise<Shape[]>>();
+  const plain = new Map<Primitive, Promise<Shape | undefined>>();
+  const skins = new Map<Skin, Promise<Transform[]>>();
+  const partOf = (primitive: Primitive, deformation: Deformation) => {
+    const read = () => readPrimitive(json, accessors, primitive, deformation);
+    return deformation.joints || deformation.weights?.some(Boolean)
+      ? read()
+      : plain.getOrInsertComputed(primitive, read);
+  };
+  const placeMesh = async (node: SceneNode, { primitives, weights }: Gltf['meshes'][number], transform: Transform) => {
+    for (const primitive of primitives) {
+      const skin = 'JOINTS_0' in primitive.attributes ? json.skins?.[node.skin ?? -1] : undefined;
+      const joints = skin && (await skins.getOrInsertComputed(skin, () => jointsOf(json, accessors, skin)));
+      // Joints alone place a skin. A reflection in them is left to the assembly, which keeps surfaces facing outwards.
+      const frame = joints ? scaling(reflects(joints[0]) ? -1 : 1) : transform;
+      const part = await partOf(primitive, {
+        weights: node.weights ?? weights,
+        joints: joints?.map((joint) => compose(frame, joint)),
+      });
+      if (!part) continue;
+      for await (const instance of instances(accessors, node)) assembly.place(part, compose(frame, instance));
+    }
+  };
   const place = async (node: SceneNode, above: Transform, depth: number): Promise<void> => {
     assembly.visit(depth);
     const transform = compose(above, localTransform(node));
-    for (const primitive of node.mesh === undefined ? [] : json.meshes[node.mesh].primitives) {
-      const read = await parts.getOrInsertComputed(primitive, () => readPrimitive(json, accessors, primitive));
-      for await (const instance of instances(accessors, node)) {
-        for (const part of read) assembly.place(part, compose(transform, instance));
-      }
-    }
+    if (node.mesh !== undefined) await placeMesh(node, json.meshes[node.mesh], transform);
     for (const child of node.children ?? []) await place((json.nodes as SceneNode[])[child], transform, depth + 1);
   };
   for (const node of rootNodes(json)) await place(node, IDENTITY, 1);

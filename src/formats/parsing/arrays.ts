@@ -26,12 +26,45 @@ export interface NumberArray {
   /** For an array of strings, which can only be labels: its values. */
   texts?(): string[];
   /** For an array of records: its fields x, y and z. */
-  fields?: { type: NumberType; offset: number }[];
+  fields?: Axis[];
 }
+
+interface Axis {
+  type: NumberType;
+  offset: number;
+  littleEndian: boolean;
+}
+
+/** A number in a record, or `count` of them side by side. */
+export interface RecordMember extends Axis {
+  name: string;
+  count: number;
+}
+
+/** The coordinates within a record: members named x, y and z, or one member of three values. */
+export function axesOf(members: RecordMember[]): Axis[] | undefined {
+  const vector = members.find(({ name, count }) => /^(xyz|pos|position|points?)$/i.test(name) && count === 3);
+  const axes = ['x', 'y', 'z'].flatMap((axis, k) =>
+    vector
+      ? { ...vector, offset: vector.offset + k * vector.type.bytes }
+      : (members.find(({ name, count }) => name.toLowerCase() === axis && count === 1) ?? []),
+  );
+  return axes.length === 3 && axes.every(({ littleEndian }) => littleEndian === axes[0].littleEndian)
+    ? axes
+    : undefined;
+}
+
+/** How to find the points in an array of records of `bytes` bytes each. */
+export function asRecords(axes: Axis[], shape: number[], bytes: number) {
+  const [{ type, littleEndian }] = axes;
+  return { shape: [product(shape)], strides: [bytes], type, littleEndian, fields: axes };
+}
+
+export const product = (values: number[] = []): number => values.reduce((a, b) => a * b, 1);
 
 export function stridesOf(shape: number[], itemBytes: number, columnMajor = false): number[] {
   const inner = (axis: number) => (columnMajor ? shape.slice(0, axis) : shape.slice(axis + 1));
-  return shape.map((_, axis) => inner(axis).reduce((bytes, length) => bytes * length, itemBytes));
+  return shape.map((_, axis) => product(inner(axis)) * itemBytes);
 }
 
 /** Which axes run over the points and over their coordinates, if the array is N×3, 3×N or a batch of those. */
@@ -64,7 +97,7 @@ function readClouds(array: NumberArray): Positions[] {
 
 /** Gives the value at a row and column of a small array. */
 function valuesOf({ source, offset, strides, type, littleEndian, shape }: NumberArray) {
-  const bytes = shape.reduce((product, length) => product * length, type.bytes);
+  const bytes = product(shape) * type.bytes;
   const view = viewOf(readBytes(source(), offset, bytes));
   return (row: number, column = 0) => type.get(view, row * strides[0] + column * (strides[1] ?? 0), littleEndian);
 }
@@ -117,11 +150,11 @@ export function readArrays(arrays: NumberArray[], readBeside: ReadBeside): Shape
     return [faces ? withFaces(clouds[0], faces) : { positions: clouds[0] }];
   }
   const labels = named(arrays, /^labels?$/i).find(
-    ({ shape }) => shape[0] === clouds.length && shape.slice(1).every((length) => length === 1),
+    ({ shape }) => shape[0] === clouds.length && product(shape) === shape[0],
   );
   if (!labels) return clouds.map((positions) => ({ positions }));
   const texts = labels.texts?.();
-  if (texts) return clouds.map((positions, i) => ({ positions, label: texts[i] }));
+  if (texts) return clouds.map((positions, i) => ({ positions, label: texts[i].trim() || undefined }));
   const names = readBeside('shape_names.txt');
   return withLabels(
     clouds,

@@ -2,7 +2,8 @@ import type { Shape } from '../../geometry/shape.ts';
 import { cross, dot, movePoints, type Transform } from '../../geometry/transform.ts';
 import { checkLimit } from '../limits.ts';
 
-const reflects = (t: Transform): boolean => dot(cross([t[0], t[1], t[2]], [t[4], t[5], t[6]]), [t[8], t[9], t[10]]) < 0;
+export const reflects = (t: Transform): boolean =>
+  dot(cross([t[0], t[1], t[2]], [t[4], t[5], t[6]]), [t[8], t[9], t[10]]) < 0;
 
 /** Joins the placed parts of a scene into one shape. Where there are meshes, loose points are left out. */
 export class Assembly {

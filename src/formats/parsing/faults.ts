@@ -25,3 +25,7 @@ export function parseCount(text: string | undefined, what: string): number {
   if (!/^\+?\d+$/.test(text ?? '')) throw malformed(`the number of ${what} is ${quote(text ?? '')}, not a count.`);
   return Number(text);
 }
+
+/** A reader's error, with the file's name in front. */
+export const naming = (file: string, error: unknown): unknown =>
+  error instanceof ShapeprintError ? new ShapeprintError(error.code, `${file}: ${error.message}`) : error;

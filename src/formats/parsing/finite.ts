@@ -27,7 +27,11 @@ export function dropNonFinite(shape: Shape): Shape {
     positions[length++] = y;
     positions[length++] = z;
   }
-  const finite = { ...shape, positions: positions.subarray(0, length), dropped: (positions.length - length) / 3 };
+  const finite = {
+    ...shape,
+    positions: positions.subarray(0, length),
+    dropped: (shape.dropped ?? 0) + (positions.length - length) / 3,
+  };
   if (!triangles || !renumbered) return finite;
   let corners = 0;
   for (let t = 0; t < triangles.length; t += 3) {

@@ -2,12 +2,14 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, extname, sep } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { type Geometry, shapeOf } from '../../formats/memory.ts';
+import { isHidden } from '../../formats/source.ts';
 import type { Shape } from '../../geometry/shape.ts';
-import { type Failure, failure } from '../../results.ts';
-import { holdsShapes } from './read.ts';
+import { attempt, type Failure, failure, isFailure } from '../../results.ts';
+import { type Archive, archiveOf } from './archives.ts';
+import { holdsShapes, listArchive } from './read.ts';
 import { systemCause } from './system-errors.ts';
 
-/** A file, a folder to search, or a shape in memory. */
+/** A file, a folder or zip to search, or a shape in memory. */
 export type Source = string | Geometry;
 export type Sources = Source | Source[];
 
@@ -46,16 +48,20 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
   const { include, accepts = only ? isOfKind : holdsShapes } = options;
   const included = await globTest([include ?? []].flat());
   const search = async (source: Source, place: number): Promise<Input[]> => {
-    if (typeof source !== 'string' || !isFolder(source)) return [asInput(source, place)];
+    if (typeof source !== 'string') return [asInput(source, place)];
+    const zip = archiveOf(source);
+    const isZip = zip?.member === '';
+    if (!isZip && !isFolder(source)) return [asInput(source, place)];
     const found: Input[] = [];
-    for (const input of walk(source, [], [])) {
+    for (const input of isZip ? await walkArchive(zip) : walk(source, [], [])) {
       if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
     }
     if (found.length > 0) return found;
     const kind = only || '3D';
+    const where = isZip ? 'archive' : 'folder';
     const cause = include?.length
-      ? `no ${kind} file in this folder matches ${include}.`
-      : `this folder holds no ${kind} files.`;
+      ? `no ${kind} file in this ${where} matches ${include}.`
+      : `this ${where} holds no ${kind} files.`;
     return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
   };
   const found: Input[][] = [];
@@ -94,8 +100,17 @@ function isFolder(path: string): boolean {
   }
 }
 
-/** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
-export const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
+/** A zip is searched as if its innermost folder that holds all the models had been named. */
+async function walkArchive(found: Archive): Promise<Input[]> {
+  const names = await attempt(found.archive, () => listArchive(found));
+  if (isFailure(names)) return [{ folders: [], ...names }];
+  const paths = names.map((name) => name.split('/'));
+  // Notes and lists share the extensions of text tables, and say nothing about where the models lie.
+  const models = paths.filter((_, i) => !/\.(txt|csv)$/i.test(names[i]));
+  const [first = [''], last = first] = models.length > 0 ? [models[0], models.at(-1)] : [paths[0], paths.at(-1)];
+  const shared = first.findIndex((step, i) => step !== last[i] || i === first.length - 1);
+  return paths.map((steps) => ({ file: [found.archive, ...steps].join(sep), folders: steps.slice(shared, -1) }));
+}
 
 function* walk(folder: string, folders: string[], ancestors: string[]): Generator<Input> {
   try {

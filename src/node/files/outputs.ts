@@ -2,6 +2,7 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
+import { archiveOf } from './archives.ts';
 import type { Input } from './inputs.ts';
 import { systemCause } from './system-errors.ts';
 
@@ -77,7 +78,7 @@ export function checkOutputs(outputs: Outputs, inputs: Pick<Input, 'file'>[], op
   );
   if (given.length === 0) return;
   const named = READ_OPTIONS.map((name) => Reflect.get(options, name)).filter((path) => typeof path === 'string');
-  const read = new Set([...named, ...inputs.map(({ file }) => file)].map(canonical));
+  const read = new Set([...named, ...inputs.map(({ file }) => archiveOf(file)?.archive ?? file)].map(canonical));
   const written = new Set<string>();
   for (const { path, kind } of given) {
     const real = canonical(path);

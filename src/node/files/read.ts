@@ -1,10 +1,12 @@
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
-import { isMeantAsShape, parseShapes, type ShapeFile } from '../../formats/index.ts';
-import { quote } from '../../formats/parsing/faults.ts';
-import { memorySource, readBytes, type Source } from '../../formats/source.ts';
+import { isMeantAsShape, isShapeFile, parseShapes, type ShapeFile } from '../../formats/index.ts';
+import { naming, quote } from '../../formats/parsing/faults.ts';
+import { memorySource, type ReadBeside, readBytes, type Source } from '../../formats/source.ts';
+import type { Members } from '../../formats/zip.ts';
 import type { Shape } from '../../geometry/shape.ts';
+import { type Archive, archiveOf } from './archives.ts';
 import { systemCause } from './system-errors.ts';
 
 /** The most that one system call is asked for. */
@@ -66,18 +68,51 @@ function readBeside(path: string, name: string): Uint8Array | undefined {
   return readBytes(source);
 }
 
-/** Reads all shapes of a file. */
-export async function readShapes(path: string): Promise<ShapeFile> {
-  using source = openSource(path);
-  return await parseShapes(source, path, { readBeside: (name) => readBeside(path, name) });
+/** The directory of the zip that was last opened, as its members are read one after another. */
+let lastArchive: { version: string; members: Members } | undefined;
+
+async function inArchive<T>(
+  path: string,
+  { archive, version }: Archive,
+  use: (source: Source, members: Members) => T,
+): Promise<T> {
+  const { listMembers } = await import('../../formats/parsing/zip.ts');
+  using source = openSource(archive);
+  try {
+    if (lastArchive?.version !== version) lastArchive = { version, members: listMembers(source) };
+    return use(source, lastArchive.members);
+  } catch (error) {
+    throw naming(path, error);
+  }
 }
 
+/** The names of a zip's members that may be 3D files. */
+export async function listArchive(found: Archive): Promise<string[]> {
+  const { namesIn } = await import('../../formats/zip.ts');
+  return inArchive(found.archive, found, (source, members) =>
+    namesIn(source, members, (name) => isShapeFile(name) && !/\.zip$/i.test(name)),
+  );
+}
+
+async function withFile<T>(path: string, use: (source: Source, readBeside: ReadBeside) => Promise<T>): Promise<T> {
+  const found = archiveOf(path);
+  if (found?.member) {
+    const { openMember } = await import('../../formats/zip.ts');
+    const { content, readBeside } = await inArchive(path, found, (source, members) =>
+      openMember(source, members, found.member),
+    );
+    return use(content, readBeside);
+  }
+  using source = openSource(path);
+  return await use(source, (name) => readBeside(path, name));
+}
+
+/** Reads all shapes of a file. */
+export const readShapes = (path: string): Promise<ShapeFile> =>
+  withFile(path, (source, readBeside) => parseShapes(source, path, { readBeside }));
+
 /** Whether a file that was found in a folder is a 3D file, sound or damaged, and not a README or a list. */
-export const holdsShapes = (path: string): Promise<boolean> =>
-  isMeantAsShape(path, async (look) => {
-    using source = openSource(path);
-    return await look(source);
-  });
+export const holdsShapes = (path: string): Promise<boolean> => isMeantAsShape(path, (look) => withFile(path, look));
 
 /** Reads a file that holds exactly one shape. */
 export async function readShape(path: string): Promise<Shape> {

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { archiveOf } from './archives.ts';
 import { holdsShapes } from './read.ts';
 
 export type Split = 'train' | 'test';
@@ -12,6 +13,7 @@ const LIST_NAME = /^(?:.*[_-])?(train|test)\.txt$/i;
  */
 export async function readSplitLists(folder: string): Promise<Map<string, Split>> {
   const sides = new Map<string, Split>();
+  if (archiveOf(folder)) return sides;
   const files = readdirSync(folder, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
   // Test lists come last, so that a name on both sides is never trained on.
   for (const split of ['train', 'test'] as const) {

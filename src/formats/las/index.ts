@@ -1,12 +1,15 @@
 import type { LazPerf } from 'laz-perf';
-import type { Positions, Shape } from '../geometry/shape.ts';
-import { type AxisUnits, axisUnits } from './las-units.ts';
-import { checkLimit, checkUnpacked } from './limits.ts';
-import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
-import { decoder } from './parsing/decoders.ts';
-import { cutShort, malformed, unsupported } from './parsing/faults.ts';
-import { decodeText, readBytes, readStart, type Source, viewOf } from './source.ts';
-import { unitOfLength } from './units.ts';
+import { bounds } from '../../geometry/measure.ts';
+import type { Positions, Shape } from '../../geometry/shape.ts';
+import { compose, movePoints, scaling, translation, type Vector } from '../../geometry/transform.ts';
+import { checkLimit, checkUnpacked } from '../limits.ts';
+import { NUMBER_TYPES, readColumns } from '../parsing/binary.ts';
+import { decoder } from '../parsing/decoders.ts';
+import { cutShort, malformed, unsupported } from '../parsing/faults.ts';
+import { decodeText, readBytes, readStart, type Source, viewOf } from '../source.ts';
+import { unitOfLength } from '../units.ts';
+import { toLocalMetres } from './degrees.ts';
+import { type AxisUnits, axisUnits } from './units.ts';
 
 /** Places in the public header block (ASPRS LAS 1.4). */
 const AT = {
@@ -29,7 +32,10 @@ const COMPRESSED = 0xc0;
 /** Those with wave packets, which the decoder lacks. */
 const WAVEFORM_FORMATS = [4, 5, 9, 10];
 
-const [WKT_RECORD, GEOTIFF_RECORD] = [2112, 34735];
+/** In place of the chunk table's offset, from a writer that could not go back: the file's last 8 bytes give it. */
+const AT_THE_END = -1n;
+/** About 6 m on the ground. Coordinates in coarser steps are not angles, whatever the file says. */
+const COARSEST_RADIANS = 1e-6;
 
 /** The decoder's start-up adds handlers that would make every stray error of the host program fatal. */
 const PROCESS_EVENTS = ['uncaughtException', 'unhandledRejection'];
@@ -49,9 +55,9 @@ const withLazPerf = decoder('LAZ data', async () => {
 
 function decompress(source: Source, start: number, count: number, pointBytes: number): Promise<Positions> {
   // The points start with the place of the table that follows them.
-  if (Number(viewOf(readBytes(source, start, 8)).getBigInt64(0, true)) + 8 > source.size) {
-    throw cutShort('its compressed points end early');
-  }
+  const offsetAt = (at: number): bigint => viewOf(readBytes(source, at, 8)).getBigInt64(0, true);
+  const table = offsetAt(offsetAt(start) === AT_THE_END ? source.size - 8 : start);
+  if (table <= start || Number(table) + 8 > source.size) throw cutShort('its compressed points end early');
   checkLimit('points', count);
   checkLimit('unpackedBytes', source.size, 'bytes to read at once');
   checkUnpacked(12 * count, source.size);
@@ -59,6 +65,7 @@ function decompress(source: Source, start: number, count: number, pointBytes: nu
     const file = laz._malloc(source.size + pointBytes + 4);
     const point = 4 * Math.ceil((file + source.size) / 4);
     source.copyTo(laz.HEAPU8.subarray(file, file + source.size), 0);
+    viewOf(laz.HEAPU8).setBigInt64(file + start, table, true);
     const reader = new laz.LASZip();
     reader.open(file, source.size);
     const positions = new Float64Array(3 * count);
@@ -84,6 +91,7 @@ function* projectionRecords(source: Source, first: number, count: number, header
     const length =
       headerBytes === RECORD_HEADER_BYTES.plain ? view.getUint16(20, true) : Number(view.getBigUint64(20, true));
     if (decodeText(header.subarray(2, 17)) === 'LASF_Projection') {
+      checkLimit('headerBytes', length, 'bytes in its coordinate system');
       yield [view.getUint16(18, true), readBytes(source, at + headerBytes, length)] as const;
     }
     at += headerBytes + length;
@@ -103,7 +111,23 @@ function readUnits(source: Source, header: DataView, extended: boolean): AxisUni
         )
       : []),
   ]);
-  return axisUnits(records.get(WKT_RECORD), records.get(GEOTIFF_RECORD));
+  return axisUnits(records);
+}
+
+/** Axes in units of their own would stretch the shape. `step` is the least difference in x that the file can hold. */
+function inOneUnit(positions: Positions, { horizontal, angular, vertical }: AxisUnits, step: number): Shape {
+  if (angular && step * angular < COARSEST_RADIANS && isOnEarth(positions, angular)) {
+    toLocalMetres(movePoints(positions, scaling(angular, angular, vertical ?? 1), positions));
+    return { positions, unit: 'meter' };
+  }
+  if (horizontal && vertical && horizontal !== vertical)
+    movePoints(positions, scaling(1, 1, vertical / horizontal), positions);
+  return { positions, unit: horizontal ? unitOfLength(horizontal) : undefined };
+}
+
+function isOnEarth(positions: Positions, radians: number): boolean {
+  const { min, max } = bounds(positions);
+  return [min, max].every(([x, y]) => Math.abs(x * radians) <= 2 * Math.PI && Math.abs(y * radians) <= Math.PI / 2);
 }
 
 export async function read(source: Source): Promise<Shape[]> {
@@ -123,13 +147,7 @@ export async function read(source: Source): Promise<Shape[]> {
   const columns = [0, 4, 8].map((offset) => ({ type: NUMBER_TYPES.i4, offset: start + offset, stride }));
   const positions =
     format & COMPRESSED ? await decompress(source, start, count, stride) : readColumns(source, count, columns);
-  const { horizontal, vertical } = readUnits(source, header, extended);
-  // Heights in a unit of their own would stretch the shape.
-  const factors = [1, 1, horizontal && vertical ? vertical / horizontal : 1];
-  for (let k = 0; k < 3; k++) {
-    const scale = factors[k] * header.getFloat64(AT.scales + 8 * k, true);
-    const offset = factors[k] * header.getFloat64(AT.offsets + 8 * k, true);
-    for (let i = k; i < positions.length; i += 3) positions[i] = positions[i] * scale + offset;
-  }
-  return [{ positions, unit: horizontal ? unitOfLength(horizontal) : undefined }];
+  const [scales, offsets] = [AT.scales, AT.offsets].map((at) => [0, 8, 16].map((k) => header.getFloat64(at + k, true)));
+  movePoints(positions, compose(translation(offsets as Vector), scaling(scales[0], scales[1], scales[2])), positions);
+  return [inOneUnit(positions, readUnits(source, header, extended), scales[0])];
 }
