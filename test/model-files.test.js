@@ -175,6 +175,7 @@ test('IGES is read in its own unit, and refused when it is cut short', async () 
     const shape = await read('a.iges', saved);
     assert.deepEqual([shape.unit, measured(shape, 25.4)], ['inch', ASSEMBLY]);
   }
+  await assert.rejects(read('a.igs', text.replace('Filename', 'Longer filename')), /80 columns/);
   await assert.rejects(read('a.igs', text.slice(0, -200)), { code: 'truncated' });
 });
 

@@ -42,6 +42,7 @@ try {
   else {
     process.exitCode = EXIT_ERROR;
     const { warn } = await import('./output.ts');
+    (await import('./progress.ts')).endProgress();
     if (thrown instanceof ShapeprintError) warn(thrown.message);
     else console.error(thrown);
   }

@@ -1,16 +1,16 @@
 import { once } from 'node:events';
 import { type Failure, isFailure } from '../results.ts';
 import { EXIT_ERROR } from './exit.ts';
-import { clearProgress, showProgress } from './progress.ts';
+import { aboveProgress, showProgress } from './progress.ts';
 import { type Cell, type Columns, formatCell, plainText, Table } from './table.ts';
+import { padded, widthOf } from './text.ts';
 
 export interface PrintOptions {
   json?: boolean;
 }
 
 export function warn(message: string): void {
-  clearProgress();
-  process.stderr.write(`${plainText(message)}\n`);
+  aboveProgress(() => process.stderr.write(`${plainText(message)}\n`));
 }
 
 /** The parsed options, with the library's progress and warnings sent to stderr. */
@@ -18,8 +18,7 @@ export const reporting = <Options>(options: Options) => ({ ...options, onProgres
 
 export async function printText(text: string): Promise<void> {
   if (!text) return;
-  clearProgress();
-  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  if (!aboveProgress(() => process.stdout.write(text))) await once(process.stdout, 'drain');
 }
 
 const jsonLine = (result: object): string =>
@@ -52,7 +51,7 @@ export async function printResults<Result extends object>(
 /** Prints a command's one result: as JSON, or for people as `facts`, one a line, leaving out the undefined. */
 export async function printResult(result: object, { json }: PrintOptions, facts: Record<string, Cell>): Promise<void> {
   const known = Object.entries(facts).filter(([, value]) => value !== undefined);
-  const width = Math.max(...known.map(([name]) => name.length));
-  const lines = known.map(([name, value]) => `${plainText(name).padEnd(width)}  ${formatCell(value)}\n`);
+  const width = Math.max(...known.map(([name]) => widthOf(plainText(name))));
+  const lines = known.map(([name, value]) => `${padded(plainText(name), width)}  ${formatCell(value)}\n`);
   await printText(json ? jsonLine(result) : lines.join(''));
 }

@@ -30,14 +30,13 @@ export async function read(source: Source): Promise<Shape[]> {
   const bytes = withoutByteOrderMark(readBytes(source));
   // One character for each byte, as columns and the lengths of strings count bytes.
   const text = new TextDecoder('latin1').decode(bytes);
-  const section = (letter: string) =>
-    text
-      .matchAll(new RegExp(`^(.{${SECTION_COLUMN}})${letter}[ \\d]{7}`, 'gm'))
-      .map(([, data]) => data)
-      .toArray();
+  const section = (letter: string) => [
+    ...text.matchAll(new RegExp(`^(.{${SECTION_COLUMN}})${letter}([ \\d]{7})`, 'gm')),
+  ];
   const global = section('G');
-  if (global.length === 0) throw malformed('it has no global section in lines of 80 columns, as an IGES file does.');
+  if (global.length === 0 || global.some(([, , number], i) => Number(number) !== i + 1))
+    throw malformed('its global section is not in numbered lines of 80 columns, as that of an IGES file is.');
   if (section('T').length === 0) throw cutShort('the file ends without its terminate section');
-  const [flag, name] = globalParameters(global.join('')).slice(UNIT_FLAG);
+  const [flag, name] = globalParameters(global.map(([, data]) => data).join('')).slice(UNIT_FLAG);
   return [await tessellate('iges', bytes, flag === '3' ? unitNamed(name) : UNITS[flag])];
 }
