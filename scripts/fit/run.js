@@ -11,7 +11,7 @@ const OUTPUT = new URL('../../src/compare/limits.ts', import.meta.url);
 /** Round first guesses, which the fit is free to leave. */
 const GUESSES = {
   median: 4,
-  bulk: 8,
+  bulk: 4,
   tail: 3,
   peak: 4,
   coarseness: 0.1,
@@ -43,13 +43,15 @@ const holdOn = (name) => (name in KNOWN ? 300 : 2);
  * object has near misses, which few real ones have. An error is counted softly, over odds of about 1 + 1 / `sharpness`.
  */
 const SETS = {
-  solids: { impostor: 0.6, sharpness: 2 },
+  solids: { impostor: 2, sharpness: 1.5 },
+  // A depth camera cannot tell many of the near misses.
+  blurred: { impostor: 0.6, sharpness: 1.5 },
   views: { impostor: 1.5, sharpness: 2 },
   faces: { impostor: 4, sharpness: 8 },
 };
 
-function errorsOf({ set, own, hardest }) {
-  const { impostor, sharpness } = SETS[set];
+function errorsOf({ set, kind, own, hardest }) {
+  const { impostor, sharpness } = SETS[set === 'solids' && ['pattern', 'stereo'].includes(kind) ? 'blurred' : set];
   return 1 / (1 + own ** -sharpness) + impostor / (1 + hardest ** sharpness);
 }
 

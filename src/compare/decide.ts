@@ -3,7 +3,7 @@ import { allowanceOf, CLUTTER, CONFLICTS, FITS, type Measurement, UNSEEN } from 
 import type { Softness } from './softness.ts';
 
 // The decision weighs "it is this object" against each way in which it might not be, and the odds of those add up.
-// Each is even at its limit. A ratio of gaps counts by its fourth power, and a share of the surface by its square.
+// Each is even at its limit. A ratio of gaps counts by its fourth or sixth power, and a share of the surface by its square.
 
 export const DEFAULT_THRESHOLD = 0.5;
 
@@ -24,10 +24,13 @@ export interface Decision {
 /** A trained matcher's odds against two scans being of one soft object. */
 export type Judge = (measurement: Measurement) => number;
 
+/** In scanner errors: the median gap of a scan that has no fault but that error. */
+const LEAST_MEDIAN = 0.7;
+
 /** A rigid object differs all over, over much of it, over a whole face, or in one place. */
 const rigidOdds = ({ error, median, bulk, tail, peak }: Summary, limits: Limits): number =>
   (median / error / limits.median) ** 4 +
-  (bulk / error / limits.bulk) ** 4 +
+  (bulk / Math.hypot(median, LEAST_MEDIAN * error) / limits.bulk) ** 6 +
   (tail / bulk / limits.tail) ** 6 +
   (peak / tail / limits.peak) ** 4;
 
