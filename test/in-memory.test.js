@@ -49,7 +49,7 @@ test('the browser entry gives the results of the Node one', async () => {
     await describe(shapes),
     await describe(shapes, { model }),
     await classify(shapes, { model, top: 2 }),
-    await verify(shapes[1], shapes[0], { tolerance: 1 }),
+    await verify(shapes[1], part(0), { tolerance: 1 }),
     await verify(shapes[1], shapes[2]),
   ];
   const given = await answers(browser);

@@ -19,7 +19,7 @@ const GUESSES = {
   hidden: 0.3,
   grip: 0.02,
   pierced: 0.1,
-  bare: 0.005,
+  bare: 0.05,
   errorOnSheet: 0.5,
 };
 /** These are known to work on real faces, with hands and glasses, which no generator stands in for. */

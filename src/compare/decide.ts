@@ -53,11 +53,13 @@ export const rigidity = ({ softness, noise }: Summary, limits: Limits = LIMITS):
 type Doubts = [different: number, unseen: number];
 
 function doubtsOnSolid(summary: Summary, limits: Limits): Doubts {
-  const { missing, pierced, bare, grip, isOneView } = summary;
+  const { missing, pierced, bare, grip, isOneView, coarseness } = summary;
   // Part of a view may have been hidden. But if the rest could slide, only its outline tells it from a smaller object.
   const mayBeHidden = isOneView ? (limits.hidden * grip) / (grip + limits.grip) : 0;
+  // A coarse scanner smooths small bosses away.
+  const bareOdds = (bare / limits.bare) ** 2 / coarseness;
   return [
-    rigidOdds(summary, limits) + (pierced / limits.pierced) ** 2 + (bare / limits.bare) ** 2,
+    rigidOdds(summary, limits) + (pierced / limits.pierced) ** 2 + bareOdds,
     coarseOdds(summary, limits) + (missing / (limits.missing + mayBeHidden)) ** 2,
   ];
 }
