@@ -25,4 +25,6 @@ export interface Shape {
   label?: string;
   /** How many points the file held that were not finite. */
   dropped?: number;
+  /** For a depth image, whose camera is at the origin and looks along z: its focal length in pixels. */
+  focalLength?: number;
 }

@@ -90,7 +90,8 @@ export function movePoints(points: Positions, t: Transform, moved: Positions = n
   return moved;
 }
 
-export const moveShape = (shape: Shape, t: Transform): Shape => ({
+/** A moved depth image no longer has its camera at the origin. */
+export const moveShape = ({ focalLength: _, ...shape }: Shape, t: Transform): Shape => ({
   ...shape,
   positions: movePoints(shape.positions, t, new Float64Array(shape.positions.length)),
 });
