@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { enroll, gallery, identify, verify } from '../src/index.ts';
@@ -146,10 +146,29 @@ test('check finds a changed byte or a lost page anywhere that matters', async ()
   assert.equal(checked(() => {}).status, 0);
 });
 
+test('no call leaves the file open, which on Windows would bar renaming or deleting it', {
+  skip: process.platform !== 'linux',
+}, async () => {
+  const options = await galleryOf(0);
+  const folder = join(options.gallery, '..');
+  await gallery.export(join(folder, 'out.db'), options);
+  await identify(scanOf(0), options);
+  const links = readdirSync('/proc/self/fd').map((fd) => `/proc/self/fd/${fd}`);
+  const open = links.filter((link) => existsSync(link)).map((link) => readlinkSync(link));
+  assert.deepEqual(
+    open.filter((path) => path.startsWith(folder)),
+    [],
+  );
+});
+
 test('an export is private, and never takes the place of another file', async () => {
   const options = await galleryOf(0);
   const folder = folderWith({ taken: 'notes' });
   await assert.rejects(gallery.export(join(folder, 'taken'), options), { code: 'write-failed' });
+  const late = join(folderWith(), 'late');
+  const onProgress = () => writeFileSync(late, 'notes');
+  await assert.rejects(gallery.export(late, { ...options, onProgress }), { code: 'write-failed' });
+  assert.deepEqual([readdirSync(join(late, '..')), readFileSync(late, 'utf8')], [['late'], 'notes']);
   await assert.rejects(gallery.export(options.gallery, options), { code: 'write-failed' });
   await assert.rejects(gallery.import(join(folder, 'taken'), { gallery: join(folder, 'new.db') }), {
     code: 'bad-gallery',

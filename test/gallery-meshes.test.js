@@ -10,7 +10,7 @@ import { enroll, gallery } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
 import { torus } from './sample-files.js';
-import { inFile, STORES } from './stores.js';
+import { asFormat, inFile, STORES } from './stores.js';
 
 const geometryOf = ({ positions, triangles, unit }) => ({ positions, triangles, ...(unit && { unit }) });
 const meshIn = async (options, shape) => (await openGallery(options.gallery)).mesh(keyOf(shape));
@@ -90,10 +90,7 @@ for (const store of STORES) {
     assert.deepEqual(await meshIn(to, part(0)), geometryOf(part(0)));
   });
 
-  for (const [format, lacking] of [
-    [1, ['layouts', 'meshes']],
-    [2, ['meshes']],
-  ]) {
+  for (const format of [1, 2]) {
     test(`a gallery of format ${format} keeps all it had, and gains a mesh that is enrolled again`, async () => {
       const options = await galleryOf(part(0), part(1));
       await store.query(options, 'update shapeprint set threshold = 0.625');
@@ -102,8 +99,7 @@ for (const store of STORES) {
         await store.query(options, 'select * from scans join surfaces using (key) order by id'),
       ];
       const before = await contents();
-      for (const table of lacking) await store.query(options, `drop table ${table}`);
-      await store.query(options, `update shapeprint set format = ${format}`);
+      await asFormat(store, options, format);
       await assertGainsMeshes(options);
       assert.deepEqual(await contents(), before);
     });

@@ -69,6 +69,26 @@ test('caches that a kill left unmade are worked out by a reader, and stored by t
   assert.deepEqual(caches(cut), caches(whole));
 });
 
+test("an older method's template and reliefs are made again, and check finds a damaged template", async () => {
+  const older = copyOfWhole('older.db');
+  query(older, "update attachments set content = x'00'");
+  assert.match((await gallery.check(older)).damage[0].message, /its template is damaged/);
+  query(older, "update fields set field = x'00'");
+  query(older, 'update shapeprint set method = 0');
+  await identify(probe, older);
+  assert.deepEqual(caches(older), caches(whole));
+});
+
+test('reliefs are not stored once another writer has changed their template', async () => {
+  const raced = copyOfWhole('raced.db');
+  query(raced, 'delete from fields');
+  await enroll(sheets[0], {
+    ...raced,
+    onProgress: ({ stage }) => stage === 'indexing' && query(raced, "update attachments set source = 'another'"),
+  });
+  assert.deepEqual(caches(raced)[1], []);
+});
+
 test('a scan unlike the template is enrolled and found all the same', async () => {
   const mixed = copyOfWhole('mixed.db');
   await enroll(part(0), mixed);
@@ -107,8 +127,10 @@ test('a gallery keeps one trained matcher in place of its own template', async (
   writeFileSync(other, encodeModel({ ...decoded, note: 'another' }));
 
   const trained = copyOfWhole('trained.db');
+  query(trained, 'update shapeprint set threshold = 0.625');
   for (const given of [model, model, undefined]) await enroll(sheets[0], { ...trained, model: given });
   await assert.rejects(async () => enroll(sheet(50), { ...trained, model: other }), { code: 'bad-model' });
+  assert.deepEqual(query(trained, 'select threshold from shapeprint'), [{ threshold: null }]);
   await gallery.remove('s0', trained);
   const [attachments, fields] = caches(trained);
   assert.deepEqual([attachments.map(({ name }) => name), fields.length], [['model'], SHEETS - 1]);

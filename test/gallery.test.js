@@ -7,7 +7,7 @@ import { enroll, gallery, identify, similar, verify } from '../src/index.ts';
 import { folderWith, shapeprint, startShapeprint } from './cli.js';
 import { killEnroll } from './kills.js';
 import { part, partFiles, scanOf } from './parts.js';
-import { inFile, needsPostgres, onServer, STORES } from './stores.js';
+import { asFormat, inFile, needsPostgres, onServer, STORES } from './stores.js';
 
 const NUMBERS = [0, 1, 2, 3, 4, 5, 6, 7];
 const EACH_ONCE = NUMBERS.map((number) => ({ id: `p${number}`, scans: 1 }));
@@ -74,8 +74,8 @@ for (const store of STORES) {
 
   test('a gallery of format 1 gains layouts and keeps its threshold, even with a damaged scan', async () => {
     const options = await galleryOf(0, 3);
-    for (const table of ['layouts', 'meshes']) await store.query(options, `drop table ${table}`);
-    await store.query(options, 'update shapeprint set format = 1, threshold = 0.625');
+    await asFormat(store, options, 1);
+    await store.query(options, 'update shapeprint set threshold = 0.625');
     await store.query(
       options,
       `update surfaces set surface = ${store.bytes('00')} where key in (select key from scans where id = 'p0')`,
@@ -134,6 +134,12 @@ for (const store of STORES) {
     await gallery.import(file, { ...inUse, onWarning: (text) => warnings.push(text) });
     assert.deepEqual(await idsIn(inUse), ['p0', 'p1', 'p3', 'twin']);
     assert.match(warnings.join(), /keeps its own threshold/);
+  });
+
+  test('check finds a cache that has gone', async () => {
+    const options = await galleryOf(0);
+    await store.query(options, 'delete from layouts');
+    assert.match((await gallery.check(options)).damage[0].message, /"p0" has a damaged layout/);
   });
 
   test('check names the damaged scans, and an export saves all that can be saved', async () => {

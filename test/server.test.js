@@ -245,6 +245,26 @@ test('copies are grouped under their own names, and drawn alike', async () => {
   assert.ok(copy < 0.02 && another > 0.05, `${copy} ${another}`);
 });
 
+test('uploads get ids as files do, and single scans are listed, replaced and removed', async (t) => {
+  const own = await serve({ gallery: join(folderWith(), 'g.db'), port: 0, threads: 1 });
+  t.after(own.close);
+  const as = (name, number) => [name, files[`parts/p${number}.stl`]];
+  const { results } = await answer('enroll', { files: [as('lib/A/stl/m.stl', 0), as('lib/B/stl/m.stl', 1)] }, own);
+  assert.deepEqual(
+    results.map(({ id }) => id),
+    ['A', 'B'],
+  );
+  assert.deepEqual(refusal(await call(own, 'enroll', { files: [as('A.stl', 3)] })), [409, 'id-taken']);
+  assert.equal((await answer('enroll?replace=true', { files: [as('A.stl', 3)] }, own)).results[0].replaced, 1);
+  await answer('enroll?id=A', { files: [as('wrong.stl', 0)] }, own);
+  const { scan } = (await answer('gallery/scans?id=A', {}, own)).find(({ file }) => file === 'wrong.stl');
+  assert.deepEqual(await answer(`gallery?id=A&scan=${scan}`, { method: 'DELETE' }, own), [{ id: 'A', scans: 1 }]);
+  assert.deepEqual(
+    (await answer('gallery/scans', {}, own)).map(({ file }) => file),
+    ['A.stl', 'lib/B/stl/m.stl'],
+  );
+});
+
 test('two servers share one gallery, and any id is safe in it', async (t) => {
   const options = { gallery: join(folderWith(), 'g.db'), port: 0, threads: 1 };
   const [writer, reader] = [await serve(options), await serve({ ...options, token: false })];

@@ -51,7 +51,7 @@ export const onServer = {
   ...needsPostgres,
   async fresh() {
     const [name, gallery] = [`gallery${++databases}`, await server()];
-    await onServer.query({ gallery }, `create database ${name}`);
+    await onServer.query({ gallery }, `create database ${name} template template0 locale_provider icu icu_locale 'en'`);
     return { gallery: new URL(name, gallery).href };
   },
   async query({ gallery }, text) {
@@ -61,5 +61,16 @@ export const onServer = {
   },
   bytes: (hex) => `'\\x${hex}'`,
 };
+
+/** Takes a gallery back to an older format's tables. */
+export async function asFormat(store, options, format) {
+  const undoings = [
+    'drop table meshes',
+    'drop index scans_by_folder',
+    ...['file', 'folder'].map((column) => `alter table scans drop column ${column}`),
+  ];
+  if (format < 2) undoings.push('drop table layouts');
+  for (const text of [...undoings, `update shapeprint set format = ${format}`]) await store.query(options, text);
+}
 
 export const STORES = [inFile, onServer];

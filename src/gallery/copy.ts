@@ -38,9 +38,9 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
 }
 
 /** Damaged caches are made afresh. A relief belongs to its own gallery's template. */
-function asNew({ id, key, surface = new Uint8Array(), derived, mesh, damaged }: InspectedScan): NewScan {
+function asNew({ surface = new Uint8Array(), derived, damaged, ...scan }: InspectedScan): NewScan {
   const kept = derived.filter(({ kind }) => kind !== 'relief');
-  return { id, key, mesh, stored: { surface, derived: damaged.length > 0 ? [...kept, ...cachesOf(surface)] : kept } };
+  return { ...scan, stored: { surface, derived: damaged.length > 0 ? [...kept, ...cachesOf(surface)] : kept } };
 }
 
 async function copyModel(from: Gallery, to: Gallery): Promise<void> {

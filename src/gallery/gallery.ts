@@ -8,16 +8,30 @@ import { clearDerived, type Derived, storeDerived } from './derived.ts';
 import type { Place } from './engine.ts';
 import { decodeMesh } from './mesh-codec.ts';
 import { hasMesh, readMesh, storeMesh } from './meshes.ts';
-import type { Database, Tables } from './schema.ts';
+import { type Database, type Tables, VALUES_PER_QUERY } from './schema.ts';
 
 export interface Identity {
   id: string;
   scans: number;
 }
 
-export interface NewScan {
+/** One scan of an identity. */
+export interface Scan {
   id: string;
-  key: string;
+  /** The start of its shape's digest. */
+  scan: string;
+  /** The path that it was enrolled from. Null for a shape in memory, and for a scan from before 0.3.0. */
+  file: string | null;
+}
+
+/** Tells an identity's scans apart, and is short enough to type. */
+const SCAN_DIGITS = 12;
+
+export type ScanRow = Tables['scans'];
+
+export interface NewScan extends Pick<ScanRow, 'id' | 'key'>, Partial<Pick<ScanRow, 'file' | 'folder'>> {
+  /** It is left out if its id has scans by now. */
+  isAlone?: boolean;
   /** May be left out when the gallery has the shape already. */
   stored?: { surface: Uint8Array; derived: Derived[] };
   /** From `encodeMesh`. It is kept if the gallery lacks it, even when the scan is not new. */
@@ -63,6 +77,28 @@ export class Gallery {
       .orderBy('id')
       .execute();
     return rows.map(({ id, scans }) => ({ id, scans: Number(scans) }));
+  }
+
+  /** The scans whose id or folder is one of `values`, in order of id. */
+  async scansWhere(column: 'id' | 'folder', values: string[]): Promise<ScanRow[]> {
+    const rows: ScanRow[] = [];
+    const sought = [...new Set(values)].sort();
+    for (let first = 0; first < sought.length; first += VALUES_PER_QUERY) {
+      const some = this.db
+        .selectFrom('scans')
+        .selectAll()
+        .where(column, 'in', sought.slice(first, first + VALUES_PER_QUERY));
+      for (const row of await some.orderBy('id').orderBy('key').execute()) rows.push(row);
+    }
+    return rows;
+  }
+
+  /** The scans of some ids, which must be enrolled, or else of all. */
+  async scans(ids: string[]): Promise<Scan[]> {
+    for (const id of ids) await this.keysOf(id);
+    const all = this.db.selectFrom('scans').selectAll().orderBy('id').orderBy('key');
+    const rows = await (ids.length > 0 ? this.scansWhere('id', ids) : all.execute());
+    return rows.map(({ id, key, file }) => ({ id, scan: key.slice(0, SCAN_DIGITS), file }));
   }
 
   /** The ids that a shape is enrolled under. */
@@ -136,7 +172,9 @@ export class Gallery {
     return this.change(async (within) => {
       const added: NewScan[] = [];
       for (const scan of scans) {
-        const { id, key, stored, mesh } = scan;
+        const { id, key, file = null, folder = null, stored, mesh, isAlone } = scan;
+        const others = isAlone ? await within.scansWhere('id', [id]) : [];
+        if (others.length > 0 && others.every((other) => other.key !== key)) continue;
         if (stored && (await within.idsOf(key)).length === 0) {
           const { surface, derived } = stored;
           await within.db
@@ -148,7 +186,7 @@ export class Gallery {
         if (mesh && !(await hasMesh(within.db, key))) await storeMesh(within.db, key, mesh);
         const insert = within.db
           .insertInto('scans')
-          .values({ id, key })
+          .values({ id, key, file, folder })
           .onConflict((conflict) => conflict.doNothing());
         if ((await insert.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows) added.push(scan);
       }
@@ -181,23 +219,58 @@ export class Gallery {
   /** Erases identities with all that was derived from their scans: all of them, or none if one is not enrolled. */
   remove(ids: string[]): Promise<Identity[]> {
     return this.change(async (within) => {
-      const { db } = within;
       const removed: Identity[] = [];
-      for (const id of new Set(ids)) {
-        const keys = await within.keysOf(id);
-        await db.deleteFrom('scans').where('id', '=', id).execute();
-        for (const key of keys) await within.eraseIfUnused(key);
-        removed.push({ id, scans: keys.length });
+      for (const id of new Set(ids)) removed.push(await within.erase(id, await within.keysOf(id)));
+      return removed;
+    });
+  }
+
+  /** Erases some scans of an identity, each given by its `scan` or its `file`: all, or none if one is not there. */
+  removeScans(id: string, names: string[]): Promise<Identity> {
+    return this.change(async (within) => {
+      await within.keysOf(id);
+      const rows = await within.scansWhere('id', [id]);
+      const keys = names.map((name) => {
+        const found = rows.filter(
+          ({ key, file }) => key.slice(0, SCAN_DIGITS) === name || file?.normalize() === name.normalize(),
+        );
+        if (found.length === 1) return found[0].key;
+        const cause = found.length > 0 ? `${found.length} scans from ${name}` : `no scan "${name}"`;
+        throw new ShapeprintError(
+          found.length > 0 ? 'bad-option' : 'not-found',
+          `${this.name}: "${id}" has ${cause}. Give a digest that "gallery scans" lists.`,
+        );
+      });
+      return within.erase(id, [...new Set(keys)]);
+    });
+  }
+
+  /** Erases the scans of each id but those of its keys, in one transaction. */
+  keepOnly(kept: Map<string, Set<string>>): Promise<Identity[]> {
+    return this.change(async (within) => {
+      const removed: Identity[] = [];
+      for (const [id, keys] of kept) {
+        const held = await within.keysOf(id);
+        removed.push(
+          await within.erase(
+            id,
+            held.filter((key) => !keys.has(key)),
+          ),
+        );
       }
       return removed;
     });
   }
 
-  private async eraseIfUnused(key: string): Promise<void> {
-    if ((await this.idsOf(key)).length > 0) return;
-    await this.db.deleteFrom('surfaces').where('key', '=', key).execute();
-    const shaped = this.db.selectFrom('attachments').select('name').where('source', 'like', `%${key}%`);
-    if (await shaped.executeTakeFirst()) await this.dropTemplate();
+  private async erase(id: string, keys: string[]): Promise<Identity> {
+    for (const key of keys) {
+      await this.db.deleteFrom('scans').where('id', '=', id).where('key', '=', key).execute();
+      if ((await this.idsOf(key)).length > 0) continue;
+      await this.db.deleteFrom('surfaces').where('key', '=', key).execute();
+      const shaped = this.db.selectFrom('attachments').select('name').where('source', 'like', `%${key}%`);
+      if (await shaped.executeTakeFirst()) await this.dropTemplate();
+    }
+    return { id, scans: keys.length };
   }
 
   /** Every relief is measured on the template, and so goes with it. */

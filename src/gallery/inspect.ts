@@ -2,7 +2,7 @@
 import { ShapeprintError } from '../errors.ts';
 import { isSound } from './checksum.ts';
 import { DERIVED, type Derived, KINDS, scansWith } from './derived.ts';
-import type { Gallery } from './gallery.ts';
+import type { Gallery, ScanRow } from './gallery.ts';
 import { sql } from './kysely.ts';
 import { readMesh } from './meshes.ts';
 
@@ -13,9 +13,7 @@ export interface Damage {
   message: string;
 }
 
-export interface InspectedScan {
-  id: string;
-  key: string;
+export interface InspectedScan extends ScanRow {
   /** Each of these is left out unless it is sound. */
   surface?: Uint8Array;
   derived: Derived[];
@@ -57,7 +55,7 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
       .limit(SCANS_PER_READ);
     const rows = await scansWith(db, KINDS, page)
       .leftJoin('surfaces', 'surfaces.key', 'scans.key')
-      .select(['surface', 'surfaces.checksum'])
+      .select(['file', 'folder', 'surface', 'surfaces.checksum'])
       .select(DETAILS)
       .orderBy('id')
       .orderBy('scans.key')
@@ -66,13 +64,8 @@ export async function* inspectScans({ db }: Gallery): AsyncGenerator<InspectedSc
     last = rows[rows.length - 1];
     yield rows.map((row) => {
       const surface = isSound(row.surface, row.checksum) ? row.surface : undefined;
-      const scan: InspectedScan = {
-        id: row.id,
-        key: row.key,
-        surface,
-        derived: [],
-        damaged: surface ? [] : ['surface'],
-      };
+      const { id, key, file, folder } = row;
+      const scan: InspectedScan = { id, key, file, folder, surface, derived: [], damaged: surface ? [] : ['surface'] };
       for (const kind of KINDS) {
         const bytes = asBytes(row[kind]);
         const isNeeded = kind === 'code' ? needsCode : DERIVED[kind].make && surface?.length;

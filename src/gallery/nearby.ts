@@ -8,9 +8,8 @@ import { scaleBetween } from '../surface/scale.ts';
 import { scansWith, signatureFor } from './derived.ts';
 import type { Finder } from './engine.ts';
 import type { Gallery } from './gallery.ts';
+import { VALUES_PER_QUERY } from './schema.ts';
 
-/** Well within the number of parameters that either database takes. */
-const KEYS_PER_READ = 1000;
 /** A layout has no size, so many of the nearest may be of objects too large or too small. */
 const LAYOUTS_OFFERED = 64;
 /** This many of the nearest stand for all that the first search found. */
@@ -60,8 +59,8 @@ async function unitsIn({ db }: Gallery): Promise<(Unit | undefined)[]> {
 
 async function entriesOf({ db }: Gallery, keys: string[]): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (let first = 0; first < keys.length; first += KEYS_PER_READ) {
-    const query = scansWith(db, ['signature']).where('scans.key', 'in', keys.slice(first, first + KEYS_PER_READ));
+  for (let first = 0; first < keys.length; first += VALUES_PER_QUERY) {
+    const query = scansWith(db, ['signature']).where('scans.key', 'in', keys.slice(first, first + VALUES_PER_QUERY));
     for (const { key, id, signature } of await query.execute()) if (signature) entries.push({ key, id, signature });
   }
   return entries;

@@ -6,6 +6,9 @@ import type { Engine } from './engine.ts';
 /** Raise this when the tables change in a way that an older release would misread. */
 export const FORMAT_VERSION = 3;
 
+/** Well within the number of parameters that either database takes. */
+export const VALUES_PER_QUERY = 1000;
+
 /** Each row that holds bytes has their checksum. */
 type Checked<Row> = Row & { checksum: string };
 
@@ -23,7 +26,8 @@ export interface Tables {
   };
   /** `key` is a digest of the enrolled shape. For landmarks, the surface is empty. */
   surfaces: Checked<{ key: string; surface: Uint8Array }>;
-  scans: { id: string; key: string };
+  /** `file` is the path as it was given, and `folder` a digest of where it lay. Null for a shape in memory, and before format 3. */
+  scans: { id: string; key: string; file: string | null; folder: string | null };
   /** An enrolled mesh as it was read, in `pieces` rows. No search reads it. A scan from before format 3 has none. */
   meshes: Checked<{ key: string; place: number; pieces: number; piece: Uint8Array }>;
   /** `unit` is empty for a scan that has none. */
@@ -53,8 +57,11 @@ export async function createDerived(db: Database, engine: Engine, kind: Kind): P
   if (isSketch) await engine.indexSketches(db, table as SketchTable);
 }
 
-export const createMeshes = (db: Database, { textType }: Engine): Promise<void> =>
-  db.schema
+/** What format 3 added. */
+export async function addMeshesAndOrigins(db: Database, { textType }: Engine): Promise<void> {
+  for (const column of ['file', 'folder']) await db.schema.alterTable('scans').addColumn(column, textType).execute();
+  await db.schema.createIndex('scans_by_folder').on('scans').column('folder').execute();
+  await db.schema
     .createTable('meshes')
     .addColumn('key', textType, (key) => key.notNull().references('surfaces.key').onDelete('cascade'))
     .addColumn('place', 'integer', required)
@@ -63,6 +70,7 @@ export const createMeshes = (db: Database, { textType }: Engine): Promise<void> 
     .addColumn('piece', 'bytea', required)
     .addPrimaryKeyConstraint('meshes_in_order', ['key', 'place'])
     .execute();
+}
 
 export async function createTables(db: Database, engine: Engine): Promise<void> {
   const { textType } = engine;
@@ -92,5 +100,5 @@ export async function createTables(db: Database, engine: Engine): Promise<void> 
   for (const step of steps) await step.execute();
   for (const kind of KINDS) await createDerived(db, engine, kind);
   await db.schema.createIndex('sketches_by_unit').on('sketches').column('unit').execute();
-  await createMeshes(db, engine);
+  await addMeshesAndOrigins(db, engine);
 }

@@ -2,7 +2,7 @@ import { METHOD_VERSION } from '../recognise/version.ts';
 import { cachesOf, storeDerived } from './derived.ts';
 import type { Gallery } from './gallery.ts';
 import { inspectScans } from './inspect.ts';
-import { createDerived, createMeshes, FORMAT_VERSION } from './schema.ts';
+import { addMeshesAndOrigins, createDerived, FORMAT_VERSION } from './schema.ts';
 
 /** Brings an older gallery up to date in one transaction. */
 export async function upgrade(gallery: Gallery): Promise<void> {
@@ -11,7 +11,7 @@ export async function upgrade(gallery: Gallery): Promise<void> {
     const { format, method } = await within.state();
     if (format === FORMAT_VERSION && method === METHOD_VERSION) return;
     if (format < 2) await createDerived(db, within.place.engine, 'layout');
-    if (format < 3) await createMeshes(db, within.place.engine);
+    if (format < 3) await addMeshesAndOrigins(db, within.place.engine);
     if (format < 2 || method < METHOD_VERSION) await rebuildCaches(within);
     await db.updateTable('shapeprint').set({ format: FORMAT_VERSION, method: METHOD_VERSION }).execute();
     if (method === METHOD_VERSION) return;

@@ -2,7 +2,6 @@ import { classify } from '../commands/classify.ts';
 import { demoFiles } from '../commands/demo.ts';
 import { describe } from '../commands/describe.ts';
 import { type Duplicate, duplicates } from '../commands/duplicates.ts';
-import { type Enrolled, enroll } from '../commands/enroll.ts';
 import { gallery } from '../commands/gallery.ts';
 import { identify } from '../commands/identify.ts';
 import { info } from '../commands/info.ts';
@@ -14,17 +13,17 @@ import { withUnit } from '../formats/memory.ts';
 import type { Unit } from '../geometry/shape.ts';
 import { scaleOf } from '../geometry/transform.ts';
 import type { ClassifierModel } from '../learn/classifier.ts';
-import { labelOf } from '../node/files/labels.ts';
 import { readModel } from '../node/files/model.ts';
+import { enrollInputs } from '../node/galleries/enrolment.ts';
 import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { pictureOf, presentation } from '../picture/discs.ts';
 import { overlayAt } from '../picture/overlay.ts';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
-import { type Failure, isFailure, orThrow } from '../results.ts';
+import { isFailure, orThrow } from '../results.ts';
 import { prepareProbe, prepareReference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
-import { type Named, named, overShape, shapeIn, shapesIn, type Upload, withNames } from './uploads.ts';
+import { type Named, named, overShape, shapeIn, shapesIn, type Upload } from './uploads.ts';
 
 export interface JobConfig {
   gallery: string;
@@ -136,20 +135,15 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     classify: ({ file, top }: OneFile & { top?: number }) =>
       overShape(file, (shape) => classify(shape, { ...options, model: model(), top })),
 
-    async enroll({ files, id, unit }: { files: Upload[]; id?: string; unit?: Unit }) {
-      const read = await shapesIn(files);
-      const sound = read.filter((each): each is Named => !isFailure(each));
-      const names = sound.map(({ file }) => file);
-      const shapes = sound.map(({ file, shape }) => ({
-        ...shape,
-        label: labelOf({ file, folders: file.split('/').slice(1, -1) }, shape),
+    async enroll({ files, id, unit, replace }: { files: Upload[]; id?: string; unit?: Unit; replace?: boolean }) {
+      const inputs = (await shapesIn(files)).map((each) => ({
+        ...each,
+        folders: each.file.split('/').slice(1, -1),
+        label: id?.trim(),
       }));
       const warnings: string[] = [];
-      const onWarning = (text: string) => warnings.push(withNames(text, names));
-      const enrolled = (await enroll(shapes, { ...options, id, unit, onWarning })).values();
-      const results = read.map((each) =>
-        isFailure(each) ? each : named(enrolled.next().value as Enrolled | Failure, names),
-      );
+      const onWarning = (text: string) => warnings.push(text);
+      const results = await enrollInputs(async () => inputs, { ...options, unit, replace, onWarning });
       if (files.length === 1 && results.length === 1) orThrow(results[0]);
       return { results, warnings };
     },
@@ -172,7 +166,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
 
     list: async () => (await openIfAny()).identities(),
     rename: ({ id, to }: { id: string; to: string }) => gallery.rename(id, to, options),
-    remove: ({ id }: { id: string[] }) => gallery.remove(id, options),
+    scans: async ({ id = [] }: { id?: string[] }) => (await openIfAny()).scans(id.map((each) => each.normalize())),
+    remove: ({ id, scan }: { id: string[]; scan?: string[] }) => gallery.remove(id, { ...options, scan }),
     galleryThumbnail: async ({ id }: { id: string }) => thumbnailOf(await firstSurfaceOf(id), THUMBNAIL_PIXELS),
 
     async thumbnail({ file: { name, bytes }, shape = 0 }: OneFile & { shape?: number }) {

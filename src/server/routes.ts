@@ -37,9 +37,10 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   const claim = { id: Type.Optional(id), unit };
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
   const overlay = Type.Optional(Type.Boolean({ description: 'Also draw the scan on each candidate.' }));
+  const replace = Type.Optional(Type.Boolean({ description: 'Erase what these ids held before.' }));
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
-  upload('enroll', 'many', 'Add shapes to the gallery', claim, schemas.Enrolment);
+  upload('enroll', 'many', 'Add shapes to the gallery', { ...claim, replace }, schemas.Enrolment);
   upload('identify', 'one', 'Find which enrolled object a scan shows', { top, unit, overlay }, schemas.Identified);
   upload('verify', 'pair', 'Say whether a scan shows a given object', { ...claim, tolerance }, schemas.Verified);
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
@@ -68,8 +69,16 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   app.patch('/gallery', about('rename', "Change an identity's id", { id, to: id }, schemas.Identity), (request) =>
     browse.run('rename', request.query),
   );
-  app.delete('/gallery', about('remove', 'Erase identities', { id: Type.Array(id) }, identities), (request) =>
-    work.run('remove', request.query),
+  app.get(
+    '/gallery/scans',
+    about('scans', 'List single scans', { id: Type.Optional(Type.Array(id)) }, Type.Array(schemas.Scan)),
+    (request) => browse.run('scans', request.query),
+  );
+  const scan = Type.Optional(Type.Array(Type.String(), { description: 'Only these scans of the one identity.' }));
+  app.delete(
+    '/gallery',
+    about('remove', 'Erase identities, or single scans', { id: Type.Array(id), scan }, identities),
+    (request) => work.run('remove', request.query),
   );
   app.get(
     '/gallery/thumbnail',

@@ -70,6 +70,12 @@ export const Status = Type.Object({
 
 export const Identity = Type.Object({ id, scans: Type.Integer() });
 
+export const Scan = Type.Object({
+  id,
+  scan: Type.String({ description: "The start of its shape's digest." }),
+  file: orNull('The path or name that it was enrolled from.'),
+});
+
 export const Info = Type.Object({
   file,
   format: Type.String(),
@@ -138,7 +144,9 @@ export const Classified = Type.Object({
 });
 
 export const Enrolment = Type.Object({
-  results: Type.Array(Type.Union([Type.Object({ file, id, added: Type.Boolean() }), Failure])),
+  results: Type.Array(
+    Type.Union([Type.Object({ file, id, added: Type.Boolean(), replaced: Optional(Type.Integer()) }), Failure]),
+  ),
   warnings: Type.Array(Type.String()),
 });
 

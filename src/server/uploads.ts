@@ -41,7 +41,7 @@ export async function shapesIn(uploads: Upload[]): Promise<(Named | Failure)[]> 
 }
 
 /** The library calls shapes in memory `#0`, `#1` and so on. This puts the names of their files back. */
-export const withNames = (text: string, names: string[]): string =>
+const withNames = (text: string, names: string[]): string =>
   text.replace(/^#(\d+)/, (_, place) => names[Number(place)]);
 
 export function named<Result extends { file: string }>(result: Result | Failure, names: string[]): Result | Failure {

@@ -4,6 +4,7 @@ export default labelledCommand('enroll', 'add scans or models to a gallery', 'en
   .argument('<path...>', 'files or folders; a file is named after its folder, or else its stem')
   .addOption(galleryOption())
   .option('--id <id>', 'enroll every file under this id')
+  .option('--replace', 'erase what these ids held before')
   .option('--model <file>', 'a matcher from "train --task match"; the gallery keeps it')
   .addOption(queueOption())
   .action(async (paths: string[], options) => {
@@ -12,6 +13,6 @@ export default labelledCommand('enroll', 'add scans or models to a gallery', 'en
     await printResults(enroll(paths, reporting(options)), options, {
       file: ({ file }) => file,
       id: ({ id }) => id,
-      status: ({ added }) => (added ? 'added' : 'already enrolled'),
+      status: ({ added, replaced }) => (replaced ? `replaced ${replaced}` : added ? 'added' : 'already enrolled'),
     });
   });

@@ -12,6 +12,19 @@ const list = command('list', 'list the enrolled identities', 'gallery list --gal
     await printResults(await gallery.list(options), options, { id: ({ id }) => id, scans: ({ scans }) => scans });
   });
 
+const scans = command('scans', 'list single scans', 'gallery scans 3001 --gallery parts.db')
+  .argument('[id...]', 'the identities; all by default')
+  .addOption(galleryOption())
+  .action(async (ids: string[], options) => {
+    const { printResults } = await import('../output.ts');
+    const { gallery } = await import('../../commands/gallery.ts');
+    await printResults(await gallery.scans(ids, options), options, {
+      id: ({ id }) => id,
+      scan: ({ scan }) => scan,
+      file: ({ file }) => file ?? '',
+    });
+  });
+
 const rename = command('rename', "change an identity's id", 'gallery rename 3001 brick-2x4 --gallery parts.db')
   .argument('<id>', 'the identity')
   .argument('<to>', 'its new id, which must not be enrolled')
@@ -23,9 +36,14 @@ const rename = command('rename', "change an identity's id", 'gallery rename 3001
     await printResult(renamed, options, { ...renamed });
   });
 
-const remove = command('remove', 'erase identities and all their scans', 'gallery remove 3001 --gallery parts.db')
+const remove = command('remove', 'erase identities, or single scans', 'gallery remove 3001 --gallery parts.db')
   .argument('[id...]', 'the identities to erase')
   .option('--id <id>', 'the same, as an option')
+  .option(
+    '--scan <scan>',
+    'erase only this scan, by its digest or file in "gallery scans"; may repeat',
+    (scan, others: string[] = []) => [...others, scan],
+  )
   .addOption(galleryOption())
   .action(async (given: string[], options, self: Command) => {
     const ids = [...given, ...(options.id === undefined ? [] : [options.id])];
@@ -78,6 +96,7 @@ export default new Command('gallery')
   .description('list, rename, remove, check, export or import what is enrolled')
   .addHelpText('after', '\nExample:\n  shapeprint gallery list\n  shapeprint gallery remove 3001')
   .addCommand(list)
+  .addCommand(scans)
   .addCommand(rename)
   .addCommand(remove)
   .addCommand(check)

@@ -32,19 +32,22 @@ export async function findLabelled(sources: Sources, options: FindOptions & Labe
 /** A shape's label or id: the user's, else the file's own, else its folder, else its stem. */
 export function labelOf(input: Input, shape?: Pick<Shape, 'label'>): string {
   const stated = input.label ?? shape?.label;
-  if (input.shape && !stated) {
+  if (!hasPath(input) && !stated) {
     throw new ShapeprintError('bad-option', 'a shape in memory has no name: set its label, or give an id.');
   }
   // macOS spells accented file names in decomposed form; keyboards and other systems do not.
   return (stated ?? input.folders.findLast((folder) => !asSplit(folder)) ?? stemOf(input.file)).normalize();
 }
 
+/** A shape in memory has none, but an upload has its name. */
+export const hasPath = ({ file, shape }: Input): boolean => !shape || !/^#\d+$/.test(file);
+
 export function stemOf(file: string): string {
   const name = basename(file).replace(/\.gz$/i, '');
   return basename(name, extname(name));
 }
 
-const asSplit = (name: string): Split | undefined =>
+export const asSplit = (name: string): Split | undefined =>
   (['train', 'test'] as const).find((split) => split === name.toLowerCase());
 
 /** HDF5 data sets have no folders, and name their sides as in `ply_data_train0.h5`. */
