@@ -1,147 +1,211 @@
-// Whether one mesh lies on another, by exact distances. The other's triangles are in spatial order, under a binary
-// tree of boxes in heap order: node 1 is the root, and each node is its lowest and its highest corner.
-import { cross3, dot3, load3, times } from './vector';
+// Exact queries on a mesh, four triangles at a time. kernels/triangle-tree.ts lays out the nodes and the frames.
+import { squaredLengths } from './tree';
 
-const NODE_BYTES = 32;
-const LEAF_TRIANGLES = 4;
-const pending = memory.data(4 * 64, 16);
+const NODE_BYTES = 112;
+const FAR: f32 = 1e30;
+/**
+ * Past an edge or a corner several triangles are equally near. The one that the point stands most squarely over
+ * tells its side, so a squared gap along a triangle's plane counts this much more in the choice.
+ */
+const ASIDE: f32 = 1.02;
 
-let meshPoints: usize = 0;
-let meshTriangles: usize = 0;
-let meshSags: usize = 0;
-let meshBoxes: usize = 0;
-let meshCount = 0;
-let meshLeaves = 0;
-let lastHit = 0;
+const stack = memory.data(8 * 256, 16);
+const lanes = memory.data(32, 16);
 
-function cornerOf(points: usize, triangles: usize, triangle: i32, corner: i32): v128 {
-  return load3(points, load<i32>(triangles + 12 * triangle + 4 * corner));
+/** The parts of four vectors along the axes in three rows of the frames. */
+function along(rows: usize, row: i32, x: v128, y: v128, z: v128): v128 {
+  const sum = f32x4.add(f32x4.mul(x, v128.load(rows)), f32x4.mul(y, v128.load(rows + row)));
+  return f32x4.add(sum, f32x4.mul(z, v128.load(rows + 2 * row)));
 }
 
-/** Each box also holds its triangles' sag. `leaves` is a power of two. */
-export function boxTriangles(
-  points: usize,
-  triangles: usize,
-  sags: usize,
+/** Whether places in the triangles' planes lie within them. */
+function isWithin(outline: usize, row: i32, u: v128, v: v128): v128 {
+  const length = v128.load(outline);
+  const tipU = v128.load(outline + row);
+  const tipV = v128.load(outline + 2 * row);
+  const left = f32x4.gt(f32x4.mul(u, tipV), f32x4.mul(v, tipU));
+  const right = f32x4.lt(f32x4.mul(f32x4.sub(u, length), tipV), f32x4.mul(v, f32x4.sub(tipU, length)));
+  return v128.and(f32x4.gt(v, f32x4.splat(0)), v128.and(left, right));
+}
+
+/** Squared distances in a plane to segments that start at its origin. */
+function segmentSquares(u: v128, v: v128, endU: v128, endV: v128): v128 {
+  const square = f32x4.add(f32x4.add(f32x4.mul(endU, endU), f32x4.mul(endV, endV)), f32x4.splat(1e-30));
+  const share = f32x4.div(f32x4.add(f32x4.mul(u, endU), f32x4.mul(v, endV)), square);
+  const kept = f32x4.pmin(f32x4.pmax(share, f32x4.splat(0)), f32x4.splat(1));
+  const gapU = f32x4.sub(u, f32x4.mul(kept, endU));
+  const gapV = f32x4.sub(v, f32x4.mul(kept, endV));
+  return f32x4.add(f32x4.mul(gapU, gapU), f32x4.mul(gapV, gapV));
+}
+
+function outlineSquares(outline: usize, row: i32, u: v128, v: v128): v128 {
+  const length = v128.load(outline);
+  const tipU = v128.load(outline + row);
+  const tipV = v128.load(outline + 2 * row);
+  const past = f32x4.sub(u, f32x4.pmin(f32x4.pmax(u, f32x4.splat(0)), length));
+  const base = f32x4.add(f32x4.mul(past, past), f32x4.mul(v, v));
+  const left = inline.always(segmentSquares(u, v, tipU, tipV));
+  const right = inline.always(segmentSquares(f32x4.sub(u, length), v, f32x4.sub(tipU, length), tipV));
+  return v128.andnot(f32x4.pmin(base, f32x4.pmin(left, right)), inline.always(isWithin(outline, row, u, v)));
+}
+
+function gapTo(sides: usize, at: v128): v128 {
+  return f32x4.sub(f32x4.pmin(f32x4.pmax(at, v128.load(sides)), v128.load(sides, 48)), at);
+}
+
+/** For each query: its distance, negative behind the nearest triangle, and that triangle's place in the frames. */
+export function nearestTriangles(
+  nodes: usize,
+  frames: usize,
+  row: i32,
+  queries: usize,
   count: i32,
-  leaves: i32,
-  boxes: usize,
+  distances: usize,
+  places: usize,
 ): void {
-  for (let leaf = 0; leaf < leaves; leaf++) {
-    let low = f32x4.splat(Infinity);
-    let high = f32x4.splat(-Infinity);
-    for (let t = leaf * LEAF_TRIANGLES; t < min(count, (leaf + 1) * LEAF_TRIANGLES); t++) {
-      const sag = v128.load32_splat(sags + 4 * t);
-      for (let k = 0; k < 3; k++) {
-        low = f32x4.pmin(low, f32x4.sub(cornerOf(points, triangles, t, k), sag));
-        high = f32x4.pmax(high, f32x4.add(cornerOf(points, triangles, t, k), sag));
+  let lastLeaf = 0;
+  for (let i = 0; i < count; i++) {
+    const x = v128.load32_splat(queries + 12 * i);
+    const y = v128.load32_splat(queries + 12 * i, 4);
+    const z = v128.load32_splat(queries + 12 * i, 8);
+    let bound = FAR;
+    let least = f32x4.splat(FAR);
+    let place = 0;
+    let side: f32 = 0;
+    // The last query's leaf goes first, and usually bounds the search tightly.
+    const firstLeaf = lastLeaf;
+    store<i64>(stack, 0);
+    let top = stack + 8;
+    let child = firstLeaf;
+    if (!child) top = stack;
+    while (true) {
+      if (child & 7) {
+        const at = frames + 4 * (child >> 3);
+        const dx = f32x4.sub(x, v128.load(at));
+        const dy = f32x4.sub(y, v128.load(at + row));
+        const dz = f32x4.sub(z, v128.load(at + 2 * row));
+        const u = inline.always(along(at + 3 * row, row, dx, dy, dz));
+        const v = inline.always(along(at + 6 * row, row, dx, dy, dz));
+        const heights = inline.always(along(at + 9 * row, row, dx, dy, dz));
+        const isTriangle = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(child & 7));
+        const over = v128.bitselect(f32x4.mul(heights, heights), f32x4.splat(FAR), isTriangle);
+        const aside = inline.always(outlineSquares(at + 12 * row, row, u, v));
+        least = f32x4.pmin(least, f32x4.add(over, aside));
+        const keys = f32x4.add(over, f32x4.mul(aside, f32x4.splat(ASIDE)));
+        if (v128.any_true(f32x4.lt(keys, f32x4.splat(bound)))) {
+          const best = inline.always(lowest(keys));
+          const lane = ctz(i32x4.bitmask(f32x4.eq(keys, best)));
+          v128.store(lanes, heights);
+          bound = f32x4.extract_lane(best, 0);
+          side = load<f32>(lanes + 4 * lane);
+          place = (child >> 3) + lane;
+          lastLeaf = child;
+        }
+      } else {
+        const node = nodes + NODE_BYTES * (child >> 3);
+        const gapX = inline.always(gapTo(node, x));
+        const gapY = inline.always(gapTo(node + 16, y));
+        const squares = inline.always(squaredLengths(gapX, gapY, inline.always(gapTo(node + 32, z))));
+        const isNew = i32x4.ne(v128.load(node, 96), i32x4.splat(firstLeaf));
+        v128.store(lanes, squares);
+        const base = top;
+        for (let mask = i32x4.bitmask(v128.and(isNew, f32x4.lt(squares, f32x4.splat(bound)))); mask; mask &= mask - 1) {
+          const square = load<f32>(lanes + 4 * ctz(mask));
+          // The nearest child goes on top, to be opened first.
+          let at = top;
+          for (; at > base && load<f32>(at - 4) < square; at -= 8) store<i64>(at, load<i64>(at - 8));
+          store<i32>(at, load<i32>(node + 4 * ctz(mask), 96));
+          store<f32>(at, square, 4);
+          top += 8;
+        }
       }
+      while (top > stack && load<f32>(top - 4) >= bound) top -= 8;
+      if (top === stack) break;
+      top -= 8;
+      child = load<i32>(top);
     }
-    v128.store(boxes + NODE_BYTES * (leaves + leaf), low);
-    v128.store(boxes + NODE_BYTES * (leaves + leaf), high, 16);
-  }
-  for (let node = leaves - 1; node > 0; node--) {
-    const children = boxes + 2 * NODE_BYTES * node;
-    v128.store(boxes + NODE_BYTES * node, f32x4.pmin(v128.load(children), v128.load(children, 32)));
-    v128.store(boxes + NODE_BYTES * node, f32x4.pmax(v128.load(children, 16), v128.load(children, 48)), 16);
+    store<f32>(distances + 4 * i, copysign(sqrt(f32x4.extract_lane(inline.always(lowest(least)), 0)), side));
+    store<i32>(places + 4 * i, place);
   }
 }
 
-function aimAtMesh(points: usize, triangles: usize, sags: usize, count: i32, leaves: i32, boxes: usize): void {
-  meshPoints = points;
-  meshTriangles = triangles;
-  meshSags = sags;
-  meshCount = count;
-  meshLeaves = leaves;
-  meshBoxes = boxes;
-  lastHit = 0;
-}
-
-/** The squared distance from the origin to a segment. */
-function segmentSquare(from: v128, to: v128): f32 {
-  const along = f32x4.sub(to, from);
-  const share = max<f32>(0, min<f32>(1, -dot3(from, along) / (dot3(along, along) + 1e-30)));
-  const closest = f32x4.add(from, times(along, share));
-  return dot3(closest, closest);
-}
-
-function touches(point: v128, t: i32, slack: f32): bool {
-  const reach = slack + load<f32>(meshSags + 4 * t);
-  const a = f32x4.sub(cornerOf(meshPoints, meshTriangles, t, 0), point);
-  const b = f32x4.sub(cornerOf(meshPoints, meshTriangles, t, 1), point);
-  const c = f32x4.sub(cornerOf(meshPoints, meshTriangles, t, 2), point);
-  const normal = cross3(f32x4.sub(b, a), f32x4.sub(c, a));
-  const height = dot3(a, normal);
-  if (height * height > reach * reach * dot3(normal, normal)) return false;
-  if (dot3(cross3(a, b), normal) > 0 && dot3(cross3(b, c), normal) > 0 && dot3(cross3(c, a), normal) > 0) return true;
-  return min(segmentSquare(a, b), min(segmentSquare(b, c), segmentSquare(c, a))) <= reach * reach;
-}
-
-function isCovered(point: v128, slack: f32): bool {
-  if (touches(point, lastHit, slack)) return true;
-  const low = f32x4.sub(point, f32x4.splat(slack));
-  const high = f32x4.add(point, f32x4.splat(slack));
-  store<i32>(pending, 1);
-  for (let top = pending + 4; top > pending; ) {
-    top -= 4;
-    const node = load<i32>(top);
-    const box = meshBoxes + NODE_BYTES * node;
-    if (i32x4.bitmask(v128.or(f32x4.lt(high, v128.load(box)), f32x4.gt(low, v128.load(box, 16)))) & 7) continue;
-    if (node < meshLeaves) {
-      store<i32>(top, 2 * node);
-      store<i32>(top, 2 * node + 1, 4);
-      top += 8;
-      continue;
-    }
-    const first = (node - meshLeaves) * LEAF_TRIANGLES;
-    for (let t = first; t < min(meshCount, first + LEAF_TRIANGLES); t++) {
-      if (!touches(point, t, slack)) continue;
-      lastHit = t;
-      return true;
-    }
-  }
-  return false;
+/** The least of four values, in every lane. */
+function lowest(values: v128): v128 {
+  const pairs = f32x4.pmin(values, v128.shuffle<f32>(values, values, 2, 3, 0, 1));
+  return f32x4.pmin(pairs, v128.shuffle<f32>(pairs, pairs, 1, 0, 3, 2));
 }
 
 /**
- * Marks the triangles that stray from the other mesh by more than `slack` and the sag of both. Each is tried at its corners,
- * at its centre, and at one more point for each `areaEach` of its area.
+ * For each ray: how many triangles it leaves by their fronts less how many it enters by them, then the distance to the
+ * first that it meets and that triangle's place. The distance is Infinity if it meets none.
  */
-export function markUncovered(
-  otherPoints: usize,
-  otherTriangles: usize,
-  otherSags: usize,
-  otherCount: i32,
-  leaves: i32,
-  boxes: usize,
-  points: usize,
-  triangles: usize,
-  sags: usize,
+export function castRays(
+  nodes: usize,
+  frames: usize,
+  row: i32,
+  origins: usize,
+  directions: usize,
   count: i32,
-  slack: f32,
-  areaEach: f32,
-  marks: usize,
+  windings: usize,
+  distances: usize,
+  places: usize,
 ): void {
-  aimAtMesh(otherPoints, otherTriangles, otherSags, otherCount, leaves, boxes);
-  for (let t = 0; t < count; t++) {
-    const reach = slack + load<f32>(sags + 4 * t);
-    const a = cornerOf(points, triangles, t, 0);
-    const toB = f32x4.sub(cornerOf(points, triangles, t, 1), a);
-    const toC = f32x4.sub(cornerOf(points, triangles, t, 2), a);
-    const normal = cross3(toB, toC);
-    const samples = i32(sqrt(dot3(normal, normal)) / (2 * areaEach));
-    let covered = isCovered(a, reach) && isCovered(f32x4.add(a, toB), reach) && isCovered(f32x4.add(a, toC), reach);
-    let u: f32 = 0.3333;
-    let v: f32 = 0.3333;
-    for (let i = 0; covered && i <= samples; i++) {
-      const folds = u + v > 1;
-      covered = isCovered(f32x4.add(a, f32x4.add(times(toB, folds ? 1 - u : u), times(toC, folds ? 1 - v : v))), reach);
-      // The inverse powers of the plastic number step evenly through a square.
-      u += 0.7548777;
-      v += 0.5698403;
-      u -= floor(u);
-      v -= floor(v);
+  for (let i = 0; i < count; i++) {
+    const x = v128.load32_splat(origins + 12 * i);
+    const y = v128.load32_splat(origins + 12 * i, 4);
+    const z = v128.load32_splat(origins + 12 * i, 8);
+    const towardX = v128.load32_splat(directions + 12 * i);
+    const towardY = v128.load32_splat(directions + 12 * i, 4);
+    const towardZ = v128.load32_splat(directions + 12 * i, 8);
+    let winding = 0;
+    let nearest: f32 = Infinity;
+    let place = 0;
+    store<i32>(stack, 0);
+    for (let top = stack + 4; top > stack; ) {
+      top -= 4;
+      const child = load<i32>(top);
+      if (!(child & 7)) {
+        const node = nodes + NODE_BYTES * (child >> 3);
+        let enters = f32x4.splat(0);
+        let leaves = f32x4.splat(FAR);
+        for (let axis = 0; axis < 3; axis++) {
+          const from = v128.load32_splat(origins + 12 * i + 4 * axis);
+          const slope = load<f32>(directions + 12 * i + 4 * axis);
+          const pace = f32x4.splat(1 / (abs(slope) > 1e-12 ? slope : 1e-12));
+          const near = slope < -1e-12 ? 48 : 0;
+          enters = f32x4.pmax(enters, f32x4.mul(f32x4.sub(v128.load(node + 16 * axis + near), from), pace));
+          leaves = f32x4.pmin(leaves, f32x4.mul(f32x4.sub(v128.load(node + 16 * axis + 48 - near), from), pace));
+        }
+        for (let mask = i32x4.bitmask(f32x4.le(enters, leaves)); mask; mask &= mask - 1) {
+          store<i32>(top, load<i32>(node + 4 * ctz(mask), 96));
+          top += 4;
+        }
+        continue;
+      }
+      const at = frames + 4 * (child >> 3);
+      const dx = f32x4.sub(x, v128.load(at));
+      const dy = f32x4.sub(y, v128.load(at + row));
+      const dz = f32x4.sub(z, v128.load(at + 2 * row));
+      const climbs = along(at + 9 * row, row, towardX, towardY, towardZ);
+      const lengths = f32x4.neg(f32x4.div(along(at + 9 * row, row, dx, dy, dz), climbs));
+      const hitX = f32x4.add(dx, f32x4.mul(lengths, towardX));
+      const hitY = f32x4.add(dy, f32x4.mul(lengths, towardY));
+      const hitZ = f32x4.add(dz, f32x4.mul(lengths, towardZ));
+      const u = along(at + 3 * row, row, hitX, hitY, hitZ);
+      const v = along(at + 6 * row, row, hitX, hitY, hitZ);
+      const hits = v128.and(isWithin(at + 12 * row, row, u, v), f32x4.gt(lengths, f32x4.splat(0)));
+      v128.store(lanes, lengths);
+      v128.store(lanes, climbs, 16);
+      for (let mask = i32x4.bitmask(hits) & ((1 << (child & 7)) - 1); mask; mask &= mask - 1) {
+        const lane = lanes + 4 * ctz(mask);
+        winding += load<f32>(lane, 16) > 0 ? 1 : -1;
+        if (load<f32>(lane) >= nearest) continue;
+        nearest = load<f32>(lane);
+        place = (child >> 3) + ctz(mask);
+      }
     }
-    store<u8>(marks + t, u8(!covered));
+    store<i32>(windings + 4 * i, winding);
+    store<f32>(distances + 4 * i, nearest);
+    store<i32>(places + 4 * i, place);
   }
 }

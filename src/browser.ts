@@ -7,7 +7,7 @@ import type { Classified, ClassifierModel } from './learn/classifier.ts';
 import type { ModelBytes } from './learn/model-file.ts';
 import { classifierOf, type Description, openModel, planVectors, vectorMaker } from './methods.ts';
 import type { ProgressOptions } from './progress.ts';
-import { type Verification, verifyProbe } from './recognise/verify.ts';
+import { checkTolerance, type ToleranceOptions, type Verification, verifyProbe } from './recognise/verify.ts';
 import { attempt, type Failure, isFailure, type Results, results } from './results.ts';
 import { prepareProbe, prepareReference } from './surface/readings.ts';
 
@@ -16,9 +16,9 @@ export type { Progress } from './progress.ts';
 export type { Classified, Description, Failure, Geometry, Results, Shape, Unit };
 export { isFailure };
 
-export interface VerifyOptions extends Pick<ProgressOptions, 'signal'> {
-  /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
-  tolerance?: number;
+export interface VerifyOptions extends Pick<ProgressOptions, 'signal'>, ToleranceOptions {
+  /** The reference's unit, if it states none and `unit` is not its own. */
+  referenceUnit?: Unit;
   /** The length unit of shapes that state none. */
   unit?: Unit;
   seed?: number;
@@ -48,15 +48,16 @@ export function classify(
 export async function verify(
   probe: Geometry,
   reference: Geometry,
-  { tolerance, unit, seed, signal }: VerifyOptions = {},
-): Promise<({ file: string } & Omit<Verification, 'map'>) | Failure> {
+  { tolerance, minCoverage, unit, referenceUnit = unit, seed, signal }: VerifyOptions = {},
+): Promise<({ file: string } & Omit<Verification, 'inspection'>) | Failure> {
+  checkTolerance({ tolerance, minCoverage });
   await nextTurn(signal);
-  const surface = await attempt('#1', () => prepareReference(withUnit(shapeOf(reference), unit), { seed }));
+  const surface = await attempt('#1', () => prepareReference(withUnit(shapeOf(reference), referenceUnit), { seed }));
   if (isFailure(surface)) return surface;
   const readings = await attempt('#0', () => prepareProbe(withUnit(shapeOf(probe), unit), { seed }));
   if (isFailure(readings)) return readings;
   await nextTurn(signal);
-  const { map: _, ...verdict } = await verifyProbe(readings, [surface], { tolerance });
+  const { inspection: _, ...verdict } = await verifyProbe(readings, [surface], { tolerance, minCoverage });
   return { file: '#0', ...verdict };
 }
 

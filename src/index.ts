@@ -12,7 +12,7 @@ export { type Identified, type IdentifyOptions, identify } from './commands/iden
 export { type Info, info } from './commands/info.ts';
 export { type Similar, type SimilarOptions, similar } from './commands/similar.ts';
 export { type Trained, type TrainOptions, train } from './commands/train.ts';
-export { type Verified, type VerifyOptions, verify } from './commands/verify.ts';
+export { type Verified, type VerifyOptions, verify, verifyEach } from './commands/verify.ts';
 export { type Worker, type WorkerOptions, worker } from './commands/worker.ts';
 export type { Fit } from './compare/fit.ts';
 export type { Relation } from './duplicates/relate.ts';
@@ -24,6 +24,7 @@ export type { GalleryCopy } from './gallery/copy.ts';
 export type { Identity, Scan } from './gallery/gallery.ts';
 export type { Damage, GalleryCheck } from './gallery/inspect.ts';
 export type { Shape, Unit } from './geometry/shape.ts';
+export type { Region } from './inspect/regions.ts';
 export type { Classified } from './learn/classifier.ts';
 export type { Description } from './methods.ts';
 export type { ClassifierEvaluation, ClassifierEvaluationOptions } from './node/evaluation/classifier.ts';

@@ -2,10 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { boxedFacetsOf, uncovered } from '../src/duplicates/facets.ts';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
-import { seededRandom } from '../src/geometry/random.ts';
-import { IDENTITY } from '../src/geometry/transform.ts';
 import { duplicates } from '../src/index.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { box, cylinder, gridMesh, joined, posed, sampled, sphere, stretched, subdivided } from './solids.js';
@@ -173,35 +170,3 @@ test('the command reports bad files, changes none, and takes no file for a copy 
   assert.match(shapeprint(['duplicates', 'a.stl', 'b.ply'], folder).stdout, /1 +b\.ply +moved +1/);
   assert.match(shapeprint(['duplicates', 'a.stl', 'lone.stl'], folder).stderr, /No two files/);
 });
-
-for (const seed of [1, 2]) {
-  test(`the tree of triangles agrees with a dense sampling of them, seed ${seed}`, () => {
-    const random = seededRandom(seed);
-    const facets = (points, triangles) => ({
-      points,
-      triangles,
-      sags: new Float32Array(triangles.length / 3),
-      area: 1,
-    });
-    const soup = facets(
-      new Float32Array(9 * 13).map(random),
-      new Uint32Array(3 * 13).map((_, i) => i),
-    );
-    const dense = sampled({ positions: soup.points, triangles: soup.triangles }, 60000, seed).positions;
-    const queries = new Float32Array(3 * 300).map(random);
-    const specks = facets(
-      queries,
-      new Uint32Array(queries.length).map((_, i) => i / 3),
-    );
-    const off = uncovered(specks, IDENTITY, boxedFacetsOf(soup), 0.1);
-    assert.ok(off.length > 30 && off.length < 270);
-    for (let i = 0; i < specks.sags.length; i++) {
-      const [x, y, z] = queries.subarray(3 * i);
-      let square = Infinity;
-      for (let at = 0; at < dense.length; at += 3) {
-        square = Math.min(square, (dense[at] - x) ** 2 + (dense[at + 1] - y) ** 2 + (dense[at + 2] - z) ** 2);
-      }
-      assert.ok(off.includes(i) ? square > 0.0999 ** 2 : square < 0.125 ** 2, `point ${i}`);
-    }
-  });
-}

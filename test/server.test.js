@@ -217,6 +217,18 @@ test('of fifty clients at once, each gets its own answer or a clean 503, while t
   assert.deepEqual(new Set(answers.map(({ status }) => status)), new Set([200, 503]));
 });
 
+test('an inspection comes with its own picture and report, if asked', async () => {
+  const files = [sent('scans/p0.ply'), sent('parts/p3.stl', 'reference')];
+  const { max, regions, overlay, report } = await answer(
+    'verify?tolerance=0.5&minCoverage=0.5&overlay=true&report=true',
+    { files },
+  );
+  assert.equal(Math.abs(regions[0].deviation), max);
+  assert.equal(overlay.scan.points.length, 3 * overlay.deviations.length);
+  assert.ok(overlay.deviations.some((deviation) => deviation > 0.5));
+  assert.match(report, /p0\.ply against p3\.stl.*Out of tolerance.*SHA-256/s);
+});
+
 test('an overlay shows where a scan and a look-alike differ', async () => {
   const options = { files: [sent('scans/p0.ply')] };
   const { candidates } = await answer('identify?top=2&overlay=true', options);

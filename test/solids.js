@@ -66,3 +66,22 @@ export const posed = (shape, seed) =>
   moveShape(shape, compose(translation([seed, -2, 3]), randomRotation(seededRandom(seed))));
 
 export const sampled = (mesh, count, seed) => ({ positions: sampleShape(mesh, count, seededRandom(seed)).points });
+
+/** The closed surface of some boxes less some others, each given as its lowest and then its highest corner. */
+export function blocks(added, cut = []) {
+  const planes = [0, 1, 2].map((k) =>
+    [...new Set([...added, ...cut].flatMap((each) => [each[k], each[k + 3]]))].sort((a, b) => a - b),
+  );
+  const holds = (cell) => (each) => cell.every((at, k) => planes[k][at] >= each[k] && planes[k][at + 1] <= each[k + 3]);
+  const isSolid = (cell) => added.some(holds(cell)) && !cut.some(holds(cell));
+  const cells = planes.reduce((all, along) => all.flatMap((cell) => along.map((_, at) => [...cell, at])), [[]]);
+  const faces = cells.flatMap((cell) =>
+    [0, 1, 2].flatMap((k) => {
+      const [own, below] = [isSolid(cell), isSolid(cell.with(k, cell[k] - 1))];
+      if (own === below) return [];
+      const steps = (u, v) => ({ [k]: 0, [(k + 1) % 3]: own ? v : u, [(k + 2) % 3]: own ? u : v });
+      return gridMesh(1, 1, (u, v) => cell.map((at, axis) => planes[axis][at + steps(u, v)[axis]]));
+    }),
+  );
+  return joined(...faces);
+}

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { unitNamed } from '../formats/units.ts';
 import type { Unit } from '../geometry/shape.ts';
 
-function lengthUnit(text: string): Unit {
+export function lengthUnit(text: string): Unit {
   const unit = unitNamed(text);
   if (!unit) throw new InvalidArgumentError('Use um, mm, cm, m, in or ft.');
   return unit;

@@ -1,49 +1,115 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { writeDeviationMap } from '../node/files/deviation-map.ts';
-import { asInput, type Source } from '../node/files/inputs.ts';
+import { asInput, findInputs, type Input, type Source, type Sources } from '../node/files/inputs.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
-import { type MatcherOptions, matcherOf, type Verdict } from '../node/galleries/matcher.ts';
-import { type GalleryOptions, openSearch } from '../node/galleries/open.ts';
-import { prepared, type ShapeOptions } from '../node/threads/map-shapes.ts';
-import { type Failure, isFailure } from '../results.ts';
+import { writeAtomically } from '../node/files/write.ts';
+import type { Verdict } from '../node/galleries/matcher.ts';
+import { type VerifierOptions, verifierOf } from '../node/inspection/verifier.ts';
+import type { ShapeOptions } from '../node/threads/map-shapes.ts';
+import type { Verification } from '../recognise/verify.ts';
+import { type Failure, isFailure, type Results, results } from '../results.ts';
 
-export interface VerifyOptions
-  extends Pick<ShapeOptions, 'seed' | 'unit' | 'signal'>,
-    GalleryOptions,
-    Pick<MatcherOptions, 'tolerance' | 'deviation' | 'ownScore'>,
-    OutputOptions {}
+export interface VerifyOptions extends VerifierOptions, OutputOptions {}
 
-export type Verified = { file: string } & Omit<Verdict, 'map'>;
+export type Verified = { file: string } & Omit<Verdict, 'inspection'>;
+
+type Claim = Source | { id: string };
 
 /** A three.js geometry has an id too, which is a number. */
-const isEnrolled = (reference: Source | { id: string }): reference is { id: string } =>
+const isEnrolled = (reference: Claim): reference is { id: string } =>
   typeof (reference as { id?: unknown }).id === 'string' && !Object.hasOwn(reference as object, 'positions');
+
+const claimedBy = (reference: Claim): Input | string =>
+  isEnrolled(reference) ? reference.id.normalize() : asInput(reference, 1);
 
 /**
  * Says whether a scan shows the same object as a reference: a file, a shape, or an enrolled id.
+ * With a tolerance it inspects the scan, and says where it departs from the reference.
  *
- * @example const { match } = await verify('scan.ply', 'model.stl');
  * @example const { match } = await verify('scan.ply', { id: '3001' }, { gallery: 'parts.db' });
+ * @example const { match, regions } = await verify('scan.ply', 'model.stl', { tolerance: 0.2, report: 'part.html' });
  */
 export async function verify(
   probe: Source,
-  reference: Source | { id: string },
+  reference: Claim,
   options: VerifyOptions = {},
 ): Promise<Verified | Failure> {
-  const { tolerance, deviation, signal } = options;
-  const input = asInput(probe, 0);
-  const claimed = isEnrolled(reference) ? reference.id.normalize() : asInput(reference, 1);
-  checkOutputs({ 'deviation map': deviation }, typeof claimed === 'string' ? [input] : [input, claimed], options);
-  // A gallery lends its threshold and its model to two files only when it is named.
-  const search = typeof claimed === 'string' || options.gallery !== undefined ? await openSearch(options) : undefined;
-  const matcher = await matcherOf(search, options);
-  const references = await (typeof claimed === 'string'
-    ? matcher.enrolled(claimed)
-    : prepared(claimed, options, (shape) => [matcher.reference(shape)]));
-  if (isFailure(references)) return references;
-  const readings = await prepared(input, options, matcher.probe);
-  if (isFailure(readings)) return readings;
-  signal?.throwIfAborted();
-  const { map, ...verdict } = await matcher.verify(readings, references);
-  if (map && deviation !== undefined) await writeDeviationMap(deviation, map, tolerance);
-  return { file: input.file, ...verdict };
+  const { deviation, report } = options;
+  const [result] = await Array.fromAsync(
+    run([{ input: asInput(probe, 0), deviation, report }], claimedBy(reference), options),
+  );
+  return result;
+}
+
+/**
+ * Verifies each of many scans against one reference, which is prepared once. `report` and `deviation` name folders.
+ *
+ * @example for await (const result of verifyEach('scans/', 'model.stl', { tolerance: 0.2 })) console.log(result);
+ */
+export function verifyEach(
+  probes: Sources,
+  reference: Claim,
+  options: VerifyOptions & Pick<ShapeOptions, 'include' | 'onProgress'> = {},
+): Results<Verified | Failure> {
+  async function* each() {
+    const inputs = await findInputs(probes, options);
+    const under = (folder: string | undefined, { file, folders, error }: Input, ending: string) =>
+      folder === undefined || error ? undefined : join(folder, ...folders, `${basename(file)}${ending}`);
+    const jobs = inputs.map((input) => ({
+      input,
+      deviation: under(options.deviation, input, '.deviation.ply'),
+      report: under(options.report, input, '.html'),
+    }));
+    let done = 0;
+    for await (const result of run(jobs, claimedBy(reference), options)) {
+      options.onProgress?.({ stage: 'verifying', done: ++done, total: jobs.length });
+      yield result;
+    }
+  }
+  return results(each());
+}
+
+/** A probe, and the files to write about it. */
+interface Job extends Pick<VerifyOptions, 'deviation' | 'report'> {
+  input: Input;
+}
+
+async function* run(jobs: Job[], claimed: Input | string, options: VerifyOptions): AsyncGenerator<Verified | Failure> {
+  const outputs = {
+    'deviation map': jobs.flatMap(({ deviation }) => deviation ?? []),
+    'inspection report': jobs.flatMap(({ report }) => report ?? []),
+  };
+  checkOutputs(
+    outputs,
+    [...jobs.map(({ input }) => input), ...(typeof claimed === 'string' ? [] : [claimed])],
+    options,
+  );
+  const verifier = await verifierOf(claimed, options);
+  if (isFailure(verifier)) return yield verifier;
+  for (const { input, deviation, report } of jobs) {
+    const verdict = await verifier.verify(input);
+    if (isFailure(verdict)) {
+      yield verdict;
+      continue;
+    }
+    const { inspection, ...result } = verdict;
+    if (inspection && deviation !== undefined) await writeDeviationMap(deviation, inspection(), options.tolerance);
+    if (inspection && report !== undefined) {
+      const { inspectionReport } = await import('../node/inspection/report.ts');
+      const files = [await described('Scan', input), await described('Reference', claimed)];
+      await writeAtomically(report, await inspectionReport(verdict as Verification, files, options));
+    }
+    yield { file: input.file, ...result };
+  }
+}
+
+async function described(role: string, source: Input | string) {
+  if (typeof source === 'string') return { role, name: `${source}, as enrolled` };
+  if (source.shape) return { role, name: 'a shape in memory' };
+  const digest = createHash('sha256');
+  await pipeline(createReadStream(source.file), digest);
+  return { role, name: source.file, checksum: digest.digest('hex') };
 }

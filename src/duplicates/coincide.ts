@@ -2,14 +2,14 @@ import { DEFAULT_THRESHOLD, decide, scoreOf } from '../compare/decide.ts';
 import { FITS, measure } from '../compare/measure.ts';
 import { atBestSize } from '../compare/size.ts';
 import { inBestPose, inFull, type Verdict, verdictOn } from '../compare/verdict.ts';
-import { evenIndices } from '../geometry/sample.ts';
 import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
-import { withResident } from '../kernels/runtime.ts';
+import { withTriangles } from '../geometry/triangle-tree.ts';
+import { someOf } from '../inspect/marks.ts';
 import { EFFORT, type Pair, placement, searchPoses } from '../register/align.ts';
+import { GLANCE, MAX_CHECKS } from '../register/vertices.ts';
 import type { Surface } from '../surface/surface.ts';
-import { type BoxedFacets, glanceAt, uncovered } from './facets.ts';
+import { type Faceted, strayed } from './facets.ts';
 import { liesOnCloud, liesOnMesh } from './points.ts';
-import { GLANCE, MAX_CHECKS } from './vertices.ts';
 
 // Whether two surfaces are the same all over. The matcher must accept the pair, as it would a view or a fragment, and
 // then each must also cover the other.
@@ -32,14 +32,15 @@ function roughVerdict(pair: Pair, effort: number): Verdict | undefined {
 }
 
 export interface MeshPair extends Pair {
-  own: BoxedFacets;
-  other: BoxedFacets;
+  own: Faceted;
+  other: Faceted;
   /** In radii: the gap that is allowed beyond the facets' sag. */
   slack: number;
 }
 
 export const coverEachOther = ({ own, other, slack }: MeshPair, motion: Transform): boolean =>
-  uncovered(own, motion, other, slack).length === 0 && uncovered(other, invert(motion), own, slack).length === 0;
+  strayed(own.marks, motion, other, slack, own).length === 0 &&
+  strayed(other.marks, invert(motion), own, slack, other).length === 0;
 
 /** `turns` are exact poses to fall back on: a feature may be too small for the matcher to see which way round it goes. */
 export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): boolean {
@@ -52,18 +53,20 @@ export function meshesCoincide(pair: MeshPair, turns: Iterable<Transform>): bool
 }
 
 function coveringTurn({ own, other, slack }: MeshPair, turns: Iterable<Transform>): Transform | undefined {
-  let glance = glanceAt(own, evenIndices(own.sags.length, GLANCE));
-  return withResident([other.points, other.triangles, other.sags, other.boxes], () => {
-    let checks = 0;
-    for (const turn of turns) {
-      if (uncovered(glance, turn, other, slack).length > 0) continue;
-      const off = uncovered(own, turn, other, slack);
-      if (off.length === 0 && uncovered(other, invert(turn), own, slack).length === 0) return turn;
-      if (++checks === MAX_CHECKS) break;
-      if (off.length > 0) glance = glanceAt(own, off.subarray(0, GLANCE));
-    }
-    return undefined;
-  });
+  let glance = someOf(own.marks, GLANCE);
+  return withTriangles(other.tree, () =>
+    withTriangles(own.tree, () => {
+      let checks = 0;
+      for (const turn of turns) {
+        if (strayed(glance, turn, other, slack, own).length > 0) continue;
+        const off = strayed(own.marks, turn, other, slack, own);
+        if (off.length === 0 && strayed(other.marks, invert(turn), own, slack, other).length === 0) return turn;
+        if (++checks === MAX_CHECKS) break;
+        if (off.length > 0) glance = someOf(off, GLANCE);
+      }
+      return undefined;
+    }),
+  );
 }
 
 /** The share of either surface that may be off the other, for a scan's holes and stray points. */
@@ -76,7 +79,7 @@ function unmatchedShare(states: Uint8Array, { exposure }: Surface): number {
 }
 
 /** The verdict on a cloud against a cloud or a mesh, if they coincide. A cloud's size is known only roughly at first. */
-export function cloudVerdict(pair: Pair, mesh?: BoxedFacets): Verdict | undefined {
+export function cloudVerdict(pair: Pair, mesh?: Faceted): Verdict | undefined {
   const rough = roughVerdict(pair, EFFORT.careful);
   if (!rough) return undefined;
   const verdict = atBestSize(rough);

@@ -1,9 +1,10 @@
 import { dotAt, sumOf, triangleAreas, writeAreaVector } from '../geometry/measure.ts';
-import { spatialOrder } from '../geometry/neighbours.ts';
 import { firstEquals } from '../geometry/repeats.ts';
-import { gatherPoints, gatherTriangles, gatherValues, indicesWhere } from '../geometry/sample.ts';
+import { gatherPoints, gatherValues, indicesWhere } from '../geometry/sample.ts';
 import { movePoints, type Transform } from '../geometry/transform.ts';
-import { kernels, output } from '../kernels/runtime.ts';
+import { nearestTriangles } from '../geometry/triangle-tree.ts';
+import { allMarks } from '../inspect/marks.ts';
+import { openSolid, type Solid } from '../inspect/solid.ts';
 import { perSurface } from '../surface/derived.ts';
 import type { CentredMesh } from './centred.ts';
 
@@ -13,13 +14,9 @@ import type { CentredMesh } from './centred.ts';
 const SHARPEST_CURVE = 0.55;
 /** In radii. Facets that would sag more are taken for faces of the object itself. */
 const MAX_SAG = 0.012;
-/** A surface is tried at about this many points besides its triangles' corners and centres. */
-const SAMPLES = 4000;
-const LEAF_TRIANGLES = 4;
+export const EVEN_MARKS = 4000;
 
-export interface Facets {
-  points: Float32Array;
-  triangles: Uint32Array;
+interface Facets {
   /** In radii: how far each triangle may lie from a curved surface that it stands for. */
   sags: Float32Array;
   area: number;
@@ -53,8 +50,6 @@ export function facetsOf({ points, triangles }: CentredMesh): Facets & { areas: 
   }
   const area = sumOf(areas);
   return {
-    points,
-    triangles,
     sags,
     area,
     areas,
@@ -62,51 +57,37 @@ export function facetsOf({ points, triangles }: CentredMesh): Facets & { areas: 
   };
 }
 
-/** Some of the facets, in the order of `chosen`. */
-const someFacets = <Kind extends Facets>(facets: Kind, chosen: Uint32Array): Kind => ({
-  ...facets,
-  triangles: gatherTriangles(facets.triangles, chosen),
-  sags: gatherValues(facets.sags, chosen),
-});
-
-/** A few facets that are quick to move and to try. */
-export function glanceAt(facets: Facets, chosen: Uint32Array): Facets {
-  const { triangles, sags } = someFacets(facets, chosen);
-  return {
-    points: gatherPoints(facets.points, triangles),
-    triangles: triangles.map((_, i) => i),
-    sags,
-    area: Infinity,
-  };
-}
-
-/** Facets in spatial order, under the boxes of kernels/triangles.ts. */
-export interface BoxedFacets extends Facets {
-  boxes: Float32Array;
+/** A mesh under the triangle tree, with the marks at which it is tried against another. */
+export interface Faceted extends Solid {
+  /** By place in the tree. */
+  sags: Float32Array;
   meanSag: number;
+  /** Those that cover it evenly come first. */
+  marks: Float32Array;
 }
 
-const treeArguments = ({ points, triangles, sags }: Facets, boxes: Float32Array) =>
-  [points, triangles, sags, sags.length, boxes.length / 16] as const;
-
-export const boxedFacetsOf = perSurface((centred: CentredMesh): BoxedFacets => {
-  const { points, triangles } = centred;
-  const centres = new Float32Array(triangles.length);
-  for (let i = 0; i < triangles.length; i++) {
-    for (let k = 0; k < 3; k++) centres[i - (i % 3) + k] += points[3 * triangles[i] + k];
-  }
-  const { areas: _, ...facets } = facetsOf(centred);
-  const ordered = someFacets(facets, spatialOrder(centres));
-  const boxes = new Float32Array(16 * 2 ** Math.max(0, Math.ceil(Math.log2(ordered.sags.length / LEAF_TRIANGLES))));
-  kernels.boxTriangles(...treeArguments(ordered, boxes), output(boxes));
-  return { ...ordered, boxes };
+export const facetedOf = perSurface((centred: CentredMesh): Faceted => {
+  const { sags, meanSag, area } = facetsOf(centred);
+  const solid = openSolid({ positions: centred.points, triangles: centred.triangles, area });
+  return { ...solid, sags: gatherValues(sags, solid.tree.order), meanSag, marks: allMarks(solid, EVEN_MARKS).points };
 });
 
-/** The triangles of `own` that, after `motion`, stray from `other` by more than `slack` and the sag of both. */
-export function uncovered(own: Facets, motion: Transform, other: BoxedFacets, slack: number): Uint32Array {
-  const marks = new Uint8Array(own.sags.length);
-  const source = [movePoints(own.points, motion), own.triangles, own.sags, marks.length] as const;
-  const target = [...treeArguments(other, other.boxes), other.boxes] as const;
-  kernels.markUncovered(...target, ...source, slack, own.area / SAMPLES, output(marks));
-  return indicesWhere(marks.length, (t) => marks[t] === 1);
+/** Those of `points`, which lie on `own`, that `motion` leaves farther from `other` than `slack` and the sag of both. */
+export function strayed(
+  points: Float32Array,
+  motion: Transform,
+  other: Faceted,
+  slack: number,
+  own?: Faceted,
+): Float32Array {
+  const { distances, places } = nearestTriangles(other.tree, movePoints(points, motion));
+  const gapAt = (i: number): number => Math.abs(distances[i]) - other.sags[places[i]];
+  const off = indicesWhere(distances.length, (i) => gapAt(i) > slack);
+  const found = gatherPoints(points, off);
+  if (!own || off.length === 0) return found;
+  const facets = nearestTriangles(own.tree, found).places;
+  return gatherPoints(
+    found,
+    indicesWhere(off.length, (n) => gapAt(off[n]) > slack + own.sags[facets[n]]),
+  );
 }

@@ -6,7 +6,7 @@ import { evenIndices, gatherPoints } from '../geometry/sample.ts';
 import { IDENTITY, movePoints } from '../geometry/transform.ts';
 import { placement } from '../register/align.ts';
 import { treeOf } from '../surface/derived.ts';
-import { type BoxedFacets, uncovered } from './facets.ts';
+import { type Faceted, strayed } from './facets.ts';
 
 // The matcher allows a sparse cloud much for its roughness. A copy's points must lie on the original's very surface.
 
@@ -23,17 +23,11 @@ const PATCHES = 2000;
 /** In spacings of the sparser cloud: a patch holds a dozen of its discs. */
 const PATCH_RADIUS = 2.2;
 
-export function liesOnMesh({ pair, motion, noise }: Verdict, mesh: BoxedFacets): boolean {
+export function liesOnMesh({ pair, motion, noise }: Verdict, mesh: Faceted): boolean {
   const points = movePoints(pair.probe.points, placement(pair, motion));
   const count = points.length / 3;
-  const specks = {
-    points,
-    triangles: new Uint32Array(points.length).map((_, i) => i / 3),
-    sags: new Float32Array(count),
-    area: 1,
-  };
-  const off = uncovered(specks, IDENTITY, mesh, POSE_ERROR + NOISE_REACH * noise);
-  return off.length <= count * (noise > POSE_ERROR / NOISE_REACH ? MAX_OFF.noisy : MAX_OFF.clean);
+  const off = strayed(points, IDENTITY, mesh, POSE_ERROR + NOISE_REACH * noise);
+  return off.length / 3 <= count * (noise > POSE_ERROR / NOISE_REACH ? MAX_OFF.noisy : MAX_OFF.clean);
 }
 
 /**

@@ -1,13 +1,13 @@
 import { best } from '../compare/decide.ts';
 import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
 import type { Pair } from '../register/align.ts';
+import { cornerTurns, mapsVertices, turnOntoVertices } from '../register/vertices.ts';
 import { scaleBetween } from '../surface/scale.ts';
 import { toUnitSize } from '../surface/surface.ts';
 import { type CentredMesh, isMesh, matchInOrder } from './centred.ts';
 import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.ts';
-import { boxedFacetsOf } from './facets.ts';
+import { facetedOf } from './facets.ts';
 import { mirrorSpecimen, type Specimen } from './specimen.ts';
-import { cornerTurns, mapsVertices, turnOntoVertices } from './vertices.ts';
 
 export type Relation = 'identical' | 'moved' | 'remeshed' | 'rescaled' | 'mirrored';
 
@@ -66,7 +66,7 @@ const rounded = (scale: number): number => Number(scale.toPrecision(6));
 const vertexGap = (a: Specimen, b: Specimen): number => VERTEX_GAP + 2 * (a.rounding + b.rounding);
 
 function meshPair(copy: Specimen & CentredMesh, original: Specimen & CentredMesh): MeshPair {
-  const [own, other] = [boxedFacetsOf(copy), boxedFacetsOf(original)];
+  const [own, other] = [facetedOf(copy), facetedOf(original)];
   // Coarser facets make a curved object smaller, and so change its radius.
   const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(own.meanSag - other.meanSag));
   return { probe: copy.surface, reference: original.surface, ratio: 1, own, other, slack };
@@ -100,7 +100,7 @@ function trianglesAgree(copy: Specimen, turn: Transform, original: Specimen): bo
 }
 
 function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
-  const facets = isMesh(original) ? boxedFacetsOf(original) : undefined;
+  const facets = isMesh(original) ? facetedOf(original) : undefined;
   const [probe, reference] = [copy.surface, original.surface];
   const asStated = (stated * probe.radius) / reference.radius;
   const ratios = Math.max(asStated, 1 / asStated) < CLOUD_RADIUS_ERROR ? [asStated] : [];

@@ -1,5 +1,7 @@
 import type { Kinship } from '../duplicates/relate.ts';
+import type { Unit } from '../geometry/shape.ts';
 import type { Epoch } from '../learn/trainer.ts';
+import type { Verification } from '../recognise/verify.ts';
 import type { ClassifierMeasures } from './classifier.ts';
 import { ErrorCurve } from './error-curve.ts';
 import type { MatcherMeasures } from './matcher.ts';
@@ -42,8 +44,24 @@ export interface DuplicatesReport {
   groups: (Kinship & { file: string; shape?: number; png?: Uint8Array })[][];
 }
 
+export interface InspectionReport {
+  kind: 'inspection';
+  result: Omit<Verification, 'inspection'>;
+  files: { role: string; name: string; checksum?: string }[];
+  date: string;
+  settings: Record<string, string | number | undefined>;
+  unit?: Unit;
+  /** The deviation at which the colours end. */
+  span: number;
+  views: Uint8Array[];
+  /** For the worst regions. */
+  closeUps: Uint8Array[];
+  /** How many of the scan's points deviate from `from` up to `to`. The first and last bins hold all beyond them too. */
+  bins: { from: number; to: number; count: number }[];
+}
+
 /** All that one HTML report shows. web/report draws it. */
-export type Report = (MatcherReport | ClassifierReport | DuplicatesReport) & {
+export type Report = (MatcherReport | ClassifierReport | DuplicatesReport | InspectionReport) & {
   /** The messages of the files that could not be used. */
   problems: string[];
 };

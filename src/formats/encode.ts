@@ -15,15 +15,21 @@ function withHeader(header: string, dataBytes: number): Uint8Array {
 export interface PlyOptions {
   /** Red, green and blue for each point. */
   colours?: Uint8Array;
+  /** A value for each point, under each of these names. */
+  scalars?: { names: string[]; values: Float32Array };
   /** The command that writes it, which may then replace it. */
   origin?: string;
 }
 
 /** A binary PLY file in the precision of the positions. */
-export function encodePly({ positions, triangles, unit }: Shape, { colours, origin }: PlyOptions = {}): Uint8Array {
+export function encodePly(
+  { positions, triangles, unit }: Shape,
+  { colours, scalars, origin }: PlyOptions = {},
+): Uint8Array {
   const size = positions.BYTES_PER_ELEMENT;
   const points = positions.length / 3;
   const faces = (triangles?.length ?? 0) / 3;
+  const names = scalars?.names ?? [];
   const header = [
     'ply',
     'format binary_little_endian 1.0',
@@ -32,10 +38,11 @@ export function encodePly({ positions, triangles, unit }: Shape, { colours, orig
     `element vertex ${points}`,
     ...['x', 'y', 'z'].map((axis) => `property ${size === 4 ? 'float' : 'double'} ${axis}`),
     ...(colours ? ['red', 'green', 'blue'].map((channel) => `property uchar ${channel}`) : []),
+    ...names.map((name) => `property float ${name}`),
     ...(triangles ? [`element face ${faces}`, 'property list uchar int vertex_indices'] : []),
     'end_header\n',
   ].join('\n');
-  const bytes = withHeader(header, 3 * points * (size + (colours ? 1 : 0)) + 13 * faces);
+  const bytes = withHeader(header, 3 * points * (size + (colours ? 1 : 0)) + 4 * names.length * points + 13 * faces);
   const view = viewOf(bytes);
   let at = header.length;
   for (let i = 0; i < positions.length; i += 3) {
@@ -44,6 +51,7 @@ export function encodePly({ positions, triangles, unit }: Shape, { colours, orig
       else view.setFloat64(at, positions[i + k], true);
     }
     for (let k = 0; colours && k < 3; k++) bytes[at++] = colours[i + k];
+    for (let k = 0; scalars && k < names.length; k++, at += 4) view.setFloat32(at, scalars.values[i / 3], true);
   }
   for (let t = 0; triangles && t < triangles.length; t += 3) {
     bytes[at++] = 3;

@@ -31,6 +31,12 @@ export function treeInOrder(points: Float32Array): Tree {
   return { points, nodes };
 }
 
+/** Takes points out of a tree's searches, by moving them out of reach. The others keep their indices. */
+export function hidePoints({ nodes }: Tree, indices: Uint32Array): void {
+  const leaves = 4 + 24 * new Int32Array(nodes.buffer, nodes.byteOffset, 1)[0];
+  for (const i of indices) nodes[leaves + 12 * (i >> 2) + (i & 3)] = 1e18;
+}
+
 export const buildTree = (points: Float32Array): Tree => treeInOrder(gatherPoints(points, spatialOrder(points)));
 
 /** The `k` nearest points of the tree (64 at most) within `reach` of each query. */

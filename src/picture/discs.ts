@@ -27,7 +27,7 @@ const [ROUGH, SMALLEST] = [0.15, 0.55];
 const ALIGNED = 0.9;
 
 /** A sheet, such as a face, is seen nearly from the front, and a solid from above one corner. */
-const TILT = {
+export const TILT = {
   sheet: rotationAbout([0, 1, 0], 0.35),
   solid: compose(rotationAbout([1, 0, 0], -0.85), rotationAbout([0, 0, 1], -0.45)),
 };

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { classify } from '../commands/classify.ts';
 import { demoFiles } from '../commands/demo.ts';
 import { describe } from '../commands/describe.ts';
@@ -6,7 +7,6 @@ import { gallery } from '../commands/gallery.ts';
 import { identify } from '../commands/identify.ts';
 import { info } from '../commands/info.ts';
 import { similar } from '../commands/similar.ts';
-import { verify } from '../commands/verify.ts';
 import { ShapeprintError } from '../errors.ts';
 import { EXTENSIONS, parseShapes } from '../formats/index.ts';
 import { withUnit } from '../formats/memory.ts';
@@ -16,10 +16,13 @@ import type { ClassifierModel } from '../learn/classifier.ts';
 import { readModel } from '../node/files/model.ts';
 import { enrollInputs } from '../node/galleries/enrolment.ts';
 import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
+import { inspectionReport } from '../node/inspection/report.ts';
+import { verifierOf } from '../node/inspection/verifier.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { pictureOf, presentation } from '../picture/discs.ts';
-import { overlayAt } from '../picture/overlay.ts';
+import { overlayAt, overlayOfInspection } from '../picture/overlay.ts';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
+import type { ToleranceOptions, Verification } from '../recognise/verify.ts';
 import { isFailure, orThrow } from '../results.ts';
 import { prepareProbe, prepareReference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
@@ -40,6 +43,12 @@ export interface OneFile {
 export interface Claim extends OneFile {
   reference?: Upload;
   id?: string;
+}
+
+export interface VerifyQuery extends ToleranceOptions {
+  referenceUnit?: Unit;
+  overlay?: boolean;
+  report?: boolean;
 }
 
 /** Past any change of units. */
@@ -123,13 +132,36 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     similar: ({ file, top }: OneFile & { top?: number }) =>
       overShape(file, (shape) => similar(shape, { ...options, top })),
 
-    async verify(claim: Claim & { tolerance?: number }) {
-      const { file, unit, tolerance } = claim;
+    async verify({ overlay, report, tolerance, minCoverage, referenceUnit, ...claim }: Claim & VerifyQuery) {
+      const { file, unit } = claim;
       const reference = referenceIn(claim);
-      const result = await ('id' in reference
-        ? verify(await shapeIn(file), reference, { ...options, unit, tolerance })
-        : verify(await shapeIn(file), await shapeIn(reference), { seed: config.seed, unit, tolerance }));
-      return orThrow(named(result, [file.name, claim.reference?.name ?? '']));
+      const settings = {
+        ...('id' in reference ? options : { seed: config.seed }),
+        unit,
+        referenceUnit,
+        tolerance,
+        minCoverage,
+      };
+      const inputOf = async (upload: Upload) => ({ file: upload.name, folders: [], shape: await shapeIn(upload) });
+      const input = await inputOf(file);
+      const verifier = orThrow(
+        await verifierOf('id' in reference ? reference.id.normalize() : await inputOf(reference), settings),
+      );
+      const verdict = orThrow(await verifier.verify(input));
+      const { inspection, ...result } = verdict;
+      const files = () =>
+        [file, reference].map((each, i) => ({
+          role: i ? 'Reference' : 'Scan',
+          ...('id' in each
+            ? { name: `${each.id}, as enrolled` }
+            : { name: each.name, checksum: hash('sha256', each.bytes) }),
+        }));
+      return {
+        file: file.name,
+        ...result,
+        ...(overlay && inspection && { overlay: plain(overlayOfInspection(inspection())) }),
+        ...(report && inspection && { report: await inspectionReport(verdict as Verification, files(), settings) }),
+      };
     },
 
     classify: ({ file, top }: OneFile & { top?: number }) =>

@@ -16,7 +16,7 @@ export interface Api {
 
 type Bytes = ReturnType<typeof schemas.bytesOf>;
 
-const { answers, bytesOf, givenUnit: unit, id, top, tolerance, transform } = schemas;
+const { answers, bytesOf, givenUnit: unit, id, top, transform } = schemas;
 const query = <Fields extends TProperties>(fields: Fields) => Type.Object(fields, { additionalProperties: false });
 
 /** Sends what a thread has already encoded. */
@@ -36,13 +36,21 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
 
   const claim = { id: Type.Optional(id), unit };
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
-  const overlay = Type.Optional(Type.Boolean({ description: 'Also draw the scan on each candidate.' }));
+  const overlay = Type.Optional(
+    Type.Boolean({ description: 'Also draw the scan on each candidate, or on the reference.' }),
+  );
   const replace = Type.Optional(Type.Boolean({ description: 'Erase what these ids held before.' }));
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
   upload('enroll', 'many', 'Add shapes to the gallery', { ...claim, replace }, schemas.Enrolment);
   upload('identify', 'one', 'Find which enrolled object a scan shows', { top, unit, overlay }, schemas.Identified);
-  upload('verify', 'pair', 'Say whether a scan shows a given object', { ...claim, tolerance }, schemas.Verified);
+  upload(
+    'verify',
+    'pair',
+    'Say whether a scan shows a given object',
+    { ...claim, overlay, ...schemas.inspecting },
+    schemas.Verified,
+  );
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
   upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);
   upload(

@@ -14,9 +14,15 @@ const unit = Type.Unsafe<Unit>({ type: 'string', enum: Object.keys(METRES_PER_UN
 export const id = Type.String({ minLength: 1, description: 'An identity in the gallery.' });
 export const top = Optional(Type.Integer({ minimum: 1, maximum: MAX_TOP, description: 'How many to list.' }));
 export const givenUnit = Optional(Type.Unsafe<Unit>({ ...unit, description: 'The unit of files that state none.' }));
-export const tolerance = Optional(
+const tolerance = Optional(
   Type.Number({ exclusiveMinimum: 0, description: "The largest deviation that passes, in the reference's units." }),
 );
+export const inspecting = {
+  tolerance,
+  minCoverage: Optional(Type.Number({ minimum: 0, maximum: 1, description: 'The least coverage that can pass.' })),
+  referenceUnit: Optional(Type.Unsafe<Unit>({ ...unit, description: "The reference's unit, if it states none." })),
+  report: Optional(Type.Boolean({ description: 'Adds the inspection report.' })),
+};
 export const place = Optional(
   Type.Integer({ minimum: 0, description: "A shape's place in a file that holds several." }),
 );
@@ -130,6 +136,23 @@ export const Verified = Type.Object({
   p95: Optional(number("The 95th percentile of the deviations, in the reference's units.")),
   max: Optional(number('The largest deviation.')),
   tolerance,
+  regions: Optional(
+    Type.Array(
+      Type.Object({
+        kind: Type.Enum(['excess', 'missing']),
+        deviation: number('Its largest, negative where material is missing.'),
+        area: Type.Number(),
+        centre: numbers("In the reference's coordinates."),
+      }),
+      { description: 'Each connected place past the tolerance, worst first.' },
+    ),
+  ),
+  signed: Optional(
+    Type.Boolean({ description: 'Whether the reference has an inside, so that deviations have a sign.' }),
+  ),
+  notes: Optional(Type.Array(Type.String(), { description: 'What limits the inspection.' })),
+  overlay: Optional(Overlay),
+  report: Optional(Type.String({ description: 'The inspection report, as HTML.' })),
   guessedScale,
   hint: Optional(Type.Object({ scale: number('A factor, never guessed, under which the scan would match.') })),
 });

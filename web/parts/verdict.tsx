@@ -84,7 +84,7 @@ function reasonFor(result: Verified, name: string): string {
   const { match, mirrored, tolerance, max } = result;
   if (tolerance === undefined || max === undefined || mirrored)
     return match ? `The scan fits ${name} above the threshold.` : whyNot(result, name, result.reason);
-  if (result.reason === 'too-little-seen') return `Too little of the scan lies over ${name} to be measured.`;
+  if (result.reason === 'too-little-seen') return result.notes?.join(' ') ?? '';
   return `The largest deviation, ${brief(max, 3)}, is ${match ? 'within' : 'past'} the tolerance of ${tolerance}, which decides in place of the score.`;
 }
 

@@ -1,11 +1,10 @@
 import type { DuplicatesReport } from '../../src/evaluate/report.ts';
 import { Group, summaryOf } from '../parts/group.tsx';
 import { Heading } from '../parts/states.tsx';
+import { Png } from './png.tsx';
 
 const picture = ({ png }: DuplicatesReport['groups'][number][number]) => (
-  <span class="thumbnail">
-    {png && <img src={`data:image/png;base64,${Buffer.from(png).toString('base64')}`} alt="" />}
-  </span>
+  <span class="thumbnail">{png && <Png png={png} alt="" />}</span>
 );
 
 export const Duplicates = ({ groups }: DuplicatesReport) => (

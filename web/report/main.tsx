@@ -4,6 +4,7 @@ import { counted } from '../format.ts';
 import theme from '../theme.css';
 import { Classifier } from './classifier.tsx';
 import { Duplicates } from './duplicates.tsx';
+import { Inspection } from './inspection.tsx';
 import { Matcher } from './matcher.tsx';
 import layout from './report.css';
 
@@ -11,6 +12,7 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 const Body = ({ report }: { report: Report }) => {
   if (report.kind === 'matcher') return <Matcher {...report} />;
+  if (report.kind === 'inspection') return <Inspection {...report} />;
   return report.kind === 'classifier' ? <Classifier {...report} /> : <Duplicates {...report} />;
 };
 

@@ -18,7 +18,7 @@ export function Verify() {
   const [tolerance, setTolerance] = useState<number>();
   const [unit, setUnit] = useState<string>();
   const [id, other] = typeof reference === 'string' ? [reference, undefined] : [undefined, reference];
-  const call = { query: { id, unit, tolerance }, files: { file, reference: other } };
+  const call = { query: { id, unit, tolerance, overlay: 'true' }, files: { file, reference: other } };
   const { value, error, busy } = useRequest(
     file && reference ? (signal) => getJson<Verified>('verify', { ...call, signal }) : undefined,
     [file, reference, unit, tolerance],

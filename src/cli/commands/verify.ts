@@ -1,44 +1,43 @@
 import type { Command } from 'commander';
-import { EXIT_NO_MATCH } from '../exit.ts';
-import { forceOption, galleryOption, ownScoreOption, positive, shapeCommand } from '../options.ts';
+import {
+  forceOption,
+  galleryOption,
+  lengthUnit,
+  numberThat,
+  ownScoreOption,
+  positive,
+  shapeCommand,
+} from '../options.ts';
+
+const share = numberThat((value) => value >= 0 && value <= 1, 'a share from 0 to 1');
 
 export default shapeCommand(
   'verify',
-  'say whether a scan shows a given object; exit status 1 if not',
-  'verify scan.ply model.stl --tolerance 0.5 --deviation map.ply',
+  'say whether a scan shows a given object, or meets a tolerance; exit status 1 if not',
   'verify scan.ply --id 3001 --gallery parts.db',
+  'verify scan.ply model.stl --tolerance 0.2 --report part.html',
+  'verify scans/ model.stl --tolerance 0.2',
 )
-  .argument('<probe>', 'the scan')
+  .argument('<probe>', 'the scan, or a folder of scans')
   .argument('[reference]', 'a scan or model to compare it with')
   .option('--id <id>', 'compare it with this enrolled identity instead')
   .addOption(galleryOption())
   .addOption(ownScoreOption())
   .option('--tolerance <length>', "match only if no deviation is larger, in the reference's units", positive)
-  .option('--deviation <file.ply>', 'write the aligned scan, coloured by deviation')
+  .option('--min-coverage <share>', 'with a tolerance, the least of the reference to show (default: 0.25)', share)
+  .option('--reference-unit <unit>', "the reference's unit, where it differs from --unit", lengthUnit)
+  .option('--deviation <file.ply>', "write the aligned scan with each point's deviation; a folder for a folder")
+  .option('--report <file.html>', 'write the inspection as one page; a folder for a folder')
   .addOption(forceOption())
   .action(async (probe: string, reference: string | undefined, options, self: Command) => {
     if ((reference === undefined) === (options.id === undefined)) {
       self.error('error: give either a reference file or --id');
     }
-    const { printResult, printResults } = await import('../output.ts');
-    const { percent } = await import('../table.ts');
-    const { remarks } = await import('../fits.ts');
-    const { verify } = await import('../../commands/verify.ts');
-    const result = await verify(probe, reference ?? { id: options.id }, options);
-    if ('error' in result) return printResults([result], options, {});
-    if (!result.match) process.exitCode = EXIT_NO_MATCH;
-    await printResult(result, options, {
-      match: result.match,
-      reason: result.reason,
-      score: result.score,
-      threshold: result.threshold,
-      overlap: result.overlap === undefined ? undefined : percent(result.overlap),
-      coverage: result.coverage === undefined ? undefined : percent(result.coverage),
-      resolution: result.resolution,
-      rms: result.rms,
-      '95th percentile': result.p95,
-      'largest deviation': result.max,
-      tolerance: result.tolerance,
-      note: remarks(result) || undefined,
-    });
+    const { printVerdict, printVerdicts } = await import('../verdicts.ts');
+    const { reporting } = await import('../output.ts');
+    const { isFolder } = await import('../../node/files/inputs.ts');
+    const { verify, verifyEach } = await import('../../commands/verify.ts');
+    const claim = reference ?? { id: options.id };
+    if (isFolder(probe)) await printVerdicts(verifyEach(probe, claim, reporting(options)), options);
+    else await printVerdict(await verify(probe, claim, options), options);
   });

@@ -1,20 +1,36 @@
-import type { DeviationMap } from '../../compare/fit.ts';
 import { encodePly } from '../../formats/encode.ts';
+import { gatherPoints, gatherValues } from '../../geometry/sample.ts';
+import { invert, movePoints } from '../../geometry/transform.ts';
+import type { Inspection } from '../../inspect/inspect.ts';
+import { writeColour } from '../../picture/scale.ts';
+import { toUnitSize } from '../../surface/surface.ts';
 import { writeAtomically } from './write.ts';
 
-const NEAR = [40, 80, 220];
-const AT_LIMIT = [250, 220, 40];
-const PAST_LIMIT = [220, 20, 20];
-const UNMEASURED = [160, 160, 160];
+/** MeshLab reads the first as a vertex's quality, and CloudCompare the second as a scalar field. */
+const NAMES = ['quality', 'scalar_deviation'];
+/** In radii: nearer to the origin than this, float32 holds a position as finely as it was measured. */
+const NEAR = 16;
 
-/** Colours points from blue at no deviation to yellow at the tolerance, or at the largest deviation if none is given. */
-export function writeDeviationMap(path: string, map: DeviationMap, tolerance = map.max): Promise<void> {
-  const colourOf = (deviation: number): number[] => {
-    if (Number.isNaN(deviation)) return UNMEASURED;
-    if (deviation > tolerance) return PAST_LIMIT;
-    return NEAR.map((near, k) => near + (AT_LIMIT[k] - near) * (deviation / tolerance || 0));
-  };
-  const colours = new Uint8Array(3 * map.deviations.length);
-  for (const [i, deviation] of map.deviations.entries()) colours.set(colourOf(deviation), 3 * i);
-  return writeAtomically(path, encodePly(map, { colours, origin: 'verify' }));
+function inFileOrder({ scan, order }: Inspection): Inspection['scan'] {
+  if (!order) return scan;
+  const places = new Uint32Array(order.length);
+  for (let i = 0; i < order.length; i++) places[order[i]] = i;
+  return { points: gatherPoints(scan.points, places), deviations: gatherValues(scan.deviations, places) };
+}
+
+/** The scan's points in the reference's coordinates. Their colours end at the tolerance, or at the largest deviation. */
+export function writeDeviationMap(path: string, inspection: Inspection, tolerance?: number): Promise<void> {
+  const { reference } = inspection.gauge;
+  const { radius, origin, unit } = reference;
+  const { points, deviations } = inFileOrder(inspection);
+  const Positions = Math.hypot(...origin) < NEAR * radius ? Float32Array : Float64Array;
+  const positions = movePoints(points, invert(toUnitSize(reference)), new Positions(points.length));
+  const values = deviations.map((deviation) => deviation * radius);
+  const span = tolerance ?? radius * Math.max(inspection.max, inspection.resolution);
+  const colours = new Uint8Array(points.length);
+  for (let i = 0; i < values.length; i++) writeColour(values[i] / span, colours, 3 * i);
+  return writeAtomically(
+    path,
+    encodePly({ positions, unit }, { colours, scalars: { names: NAMES, values }, origin: 'verify' }),
+  );
 }

@@ -91,7 +91,7 @@ async function globTest(globs: string[]): Promise<(folders: string[], file: stri
     [basename(file), [...folders, basename(file)].join('/'), file].some((path) => matches(path));
 }
 
-function isFolder(path: string): boolean {
+export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {

@@ -21,6 +21,7 @@ const KINDS = {
   'deviation map': ply('verify'),
   'demo file': new RegExp(`${ply('demo').source}|^shapeprint {70}`),
   'duplicates report': report('duplicates'),
+  'inspection report': report('inspection'),
   'evaluation report': report('classifier|matcher'),
   model: /^shapeprint model/,
   'table of scores': /^file,truth,id,genuine,rank,score\n/,

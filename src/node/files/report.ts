@@ -13,7 +13,10 @@ const RENDERER = '#web/report.js';
 
 type Findings<Each = Report> = Each extends Report ? Omit<Each, 'problems'> : never;
 
-export async function writeReport(path: string, findings: Findings, failures: Failure[]): Promise<void> {
-  const { renderReport }: { renderReport(report: Report): string } = await import(RENDERER);
-  await writeAtomically(path, renderReport({ ...findings, problems: failures.map(({ error }) => error.message) }));
+export async function renderReport(findings: Findings, failures: Failure[] = []): Promise<string> {
+  const renderer: { renderReport(report: Report): string } = await import(RENDERER);
+  return renderer.renderReport({ ...findings, problems: failures.map(({ error }) => error.message) });
 }
+
+export const writeReport = async (path: string, findings: Findings, failures?: Failure[]): Promise<void> =>
+  writeAtomically(path, await renderReport(findings, failures));

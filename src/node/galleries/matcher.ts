@@ -3,15 +3,18 @@ import type { Measurement } from '../../compare/measure.ts';
 import { ShapeprintError } from '../../errors.ts';
 import type { MatcherFile } from '../../gallery/model.ts';
 import type { Search } from '../../gallery/search.ts';
-import type { Shape } from '../../geometry/shape.ts';
+import type { Shape, Unit } from '../../geometry/shape.ts';
 import { overlayOf } from '../../picture/overlay.ts';
 import { type Identification, identifyProbe } from '../../recognise/identify.ts';
-import { type Verification, verifyProbe } from '../../recognise/verify.ts';
+import { type ToleranceOptions, type Verification, verifyProbe } from '../../recognise/verify.ts';
 import { encodeSurface } from '../../surface/codec.ts';
-import { type Probe, prepareProbe, prepareReference } from '../../surface/readings.ts';
-import type { Surface } from '../../surface/surface.ts';
+import { type Probe, prepareProbe, prepareReference, type Reference as Stored } from '../../surface/readings.ts';
 
-export interface MatcherOptions {
+export interface MatcherOptions extends ToleranceOptions {
+  /** The reference's unit, if it states none and `unit` is not its own. */
+  referenceUnit?: Unit;
+  /** An HTML file to write: the inspection report. */
+  report?: string;
   seed?: number;
   /** How many candidates to list; 5 by default. */
   top?: number;
@@ -19,9 +22,7 @@ export interface MatcherOptions {
   overlay?: boolean;
   /** Lets the score of a published method's model decide, with no geometric verdict. */
   ownScore?: boolean;
-  /** The largest deviation that passes, in the reference's units. It decides in place of the score. */
-  tolerance?: number;
-  /** A PLY file to write: the probe on the reference, coloured by deviation. */
+  /** A PLY file to write: the probe on the reference, with each point's deviation. */
   deviation?: string;
 }
 
@@ -60,10 +61,8 @@ export async function matcherOf(search: Search | undefined, options: MatcherOpti
   );
 }
 
-function surfaceMatcher(
-  lender: Search | undefined,
-  { seed, top, overlay, tolerance }: MatcherOptions,
-): Matcher<Surface, Probe> {
+function surfaceMatcher(lender: Search | undefined, options: MatcherOptions): Matcher<Stored, Probe> {
+  const { seed, top, overlay, tolerance, minCoverage, referenceUnit } = options;
   const [search, threshold] = [lender as Search, lender?.threshold];
   const probe = (shape: Shape) => prepareProbe(shape, { seed });
   const reference = (shape: Shape) => prepareReference(shape, { seed });
@@ -78,10 +77,18 @@ function surfaceMatcher(
       const draw = overlay ? (measured: Measurement) => ({ overlay: overlayOf(measured) }) : undefined;
       return (shape) => identifyProbe(probe(shape), index, { top, threshold, draw });
     },
-    enrolled: async (id) => search.load(await search.gallery.keysOf(id)),
+    async enrolled(id) {
+      const keys = await search.gallery.keysOf(id);
+      const found: Stored[] = [];
+      for (const [i, surface] of (await search.load(keys)).entries()) {
+        const [mesh, unit] = [await search.gallery.mesh(keys[i]), surface.unit ?? referenceUnit];
+        found.push(mesh || unit !== surface.unit ? { ...surface, mesh, unit } : surface);
+      }
+      return found;
+    },
     reference,
     probe,
     verify: async (readings, surfaces) =>
-      verifyProbe(readings, surfaces, { threshold, tolerance, template: await lender?.model() }),
+      verifyProbe(readings, surfaces, { threshold, tolerance, minCoverage, template: await lender?.model() }),
   };
 }

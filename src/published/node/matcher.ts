@@ -58,10 +58,10 @@ export async function matcherOver(
     },
   };
   if (hasSurfaces && !options.ownScore) return shortlisting;
-  if (options.tolerance !== undefined || options.deviation !== undefined) {
+  if ((options.tolerance ?? options.deviation ?? options.report) !== undefined) {
     throw new ShapeprintError(
       'bad-option',
-      "--tolerance and --deviation need surfaces, which a matcher's own score does not align.",
+      "--tolerance, --deviation and --report need surfaces, which a matcher's own score does not align.",
     );
   }
   // `calibrate` sets the threshold of the verdict that a gallery gives by default.
