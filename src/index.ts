@@ -31,7 +31,7 @@ export type { ClassifierEvaluation, ClassifierEvaluationOptions } from './node/e
 export type { MatcherEvaluation, MatcherEvaluationOptions } from './node/evaluation/matcher.ts';
 export type { Source, Sources } from './node/files/inputs.ts';
 export type { LabelOptions } from './node/files/labels.ts';
-export { readShape, readShapes } from './node/files/read.ts';
+export { type ReadOptions, readShape, readShapes } from './node/files/read.ts';
 export type { GalleryOptions } from './node/galleries/open.ts';
 export type { ShapeOptions } from './node/threads/map-shapes.ts';
 export type { Progress } from './progress.ts';

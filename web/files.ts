@@ -30,6 +30,8 @@ export async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
 
 /** In name order, and without what a folder holds besides 3D files, which need not be sent. */
 export function shapeFiles(files: File[], { extensions }: Status): File[] {
-  const pattern = new RegExp(`^[^/]*$|\\.(${extensions.join('|')})(\\.gz)?$`, 'i');
+  // The page sends no camera, so a folder's PNGs are only pictures.
+  const sent = extensions.filter((extension) => extension !== 'png');
+  const pattern = new RegExp(`^[^/]*$|\\.(${sent.join('|')})(\\.gz)?$`, 'i');
   return files.filter(({ name }) => pattern.test(name)).sort((a, b) => (a.name < b.name ? -1 : 1));
 }

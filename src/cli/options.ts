@@ -35,7 +35,8 @@ export const shapeCommand = (name: string, summary: string, ...examples: string[
       ...(globs ?? []),
       glob,
     ])
-    .option('--unit <unit>', 'length unit of files that state none: um, mm, cm, m, in or ft', lengthUnit);
+    .option('--unit <unit>', 'length unit of files that state none: um, mm, cm, m, in or ft', lengthUnit)
+    .option('--camera <camera>', 'camera of 16-bit depth PNGs: an intrinsics file, or fx,fy,cx,cy');
 
 /** A command that reads 3D files and needs a label or id for each. */
 export const labelledCommand = (name: string, summary: string, ...examples: string[]): Command =>

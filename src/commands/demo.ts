@@ -35,7 +35,7 @@ export function demoFiles(seed?: number): Map<string, Uint8Array> {
  */
 export function demo(
   folder = 'demo',
-  options: Omit<ShapeOptions, 'unit' | 'include'> & OutputOptions = {},
+  options: Omit<ShapeOptions, 'unit' | 'include' | 'camera'> & OutputOptions = {},
 ): Results<Identified> {
   async function* run() {
     const files = [...demoFiles(options.seed)];

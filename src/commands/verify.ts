@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { writeDeviationMap } from '../node/files/deviation-map.ts';
 import { asInput, findInputs, type Input, type Source, type Sources } from '../node/files/inputs.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
+import { checkCamera, type ReadOptions } from '../node/files/read.ts';
 import { writeAtomically } from '../node/files/write.ts';
 import type { Verdict } from '../node/galleries/matcher.ts';
 import { type VerifierOptions, verifierOf } from '../node/inspection/verifier.ts';
@@ -12,7 +13,7 @@ import type { ShapeOptions } from '../node/threads/map-shapes.ts';
 import type { Verification } from '../recognise/verify.ts';
 import { type Failure, isFailure, type Results, results } from '../results.ts';
 
-export interface VerifyOptions extends VerifierOptions, OutputOptions {}
+export interface VerifyOptions extends VerifierOptions, ReadOptions, OutputOptions {}
 
 export type Verified = { file: string } & Omit<Verdict, 'inspection'>;
 
@@ -22,8 +23,8 @@ type Claim = Source | { id: string };
 const isEnrolled = (reference: Claim): reference is { id: string } =>
   typeof (reference as { id?: unknown }).id === 'string' && !Object.hasOwn(reference as object, 'positions');
 
-const claimedBy = (reference: Claim): Input | string =>
-  isEnrolled(reference) ? reference.id.normalize() : asInput(reference, 1);
+const claimedBy = (reference: Claim, { camera }: ReadOptions): Input | string =>
+  isEnrolled(reference) ? reference.id.normalize() : { ...asInput(reference, 1), camera };
 
 /**
  * Says whether a scan shows the same object as a reference: a file, a shape, or an enrolled id.
@@ -38,9 +39,8 @@ export async function verify(
   options: VerifyOptions = {},
 ): Promise<Verified | Failure> {
   const { deviation, report } = options;
-  const [result] = await Array.fromAsync(
-    run([{ input: asInput(probe, 0), deviation, report }], claimedBy(reference), options),
-  );
+  const input = { ...asInput(probe, 0), camera: await checkCamera(options) };
+  const [result] = await Array.fromAsync(run([{ input, deviation, report }], claimedBy(reference, options), options));
   return result;
 }
 
@@ -64,7 +64,7 @@ export function verifyEach(
       report: under(options.report, input, '.html'),
     }));
     let done = 0;
-    for await (const result of run(jobs, claimedBy(reference), options)) {
+    for await (const result of run(jobs, claimedBy(reference, options), options)) {
       options.onProgress?.({ stage: 'verifying', done: ++done, total: jobs.length });
       yield result;
     }

@@ -1,5 +1,6 @@
 import { ShapeprintError } from '../errors.ts';
 import type { Shape } from '../geometry/shape.ts';
+import type { CameraSource, Context } from './camera.ts';
 import { checkLimit } from './limits.ts';
 import { naming, unsupported } from './parsing/faults.ts';
 import { dropNonFinite } from './parsing/finite.ts';
@@ -14,12 +15,14 @@ export interface ShapeFile {
 export interface ParseOptions {
   /** Gives a glTF file its buffers and a data set its class names. Without it, nothing else is read. */
   readBeside?: ReadBeside;
+  /** The camera of a depth image: `fx,fy,cx,cy` as text or a list, or the bytes of an intrinsics file. */
+  camera?: CameraSource;
 }
 
 interface Reader {
-  read(source: Source, readBeside: ReadBeside): Shape[] | Promise<Shape[]>;
+  read(source: Source, readBeside: ReadBeside, context: Context): Shape[] | Promise<Shape[]>;
   /** For a format that holds other things too: whether this file is meant to be a shape. */
-  holdsShapes?(source: Source): boolean | Promise<boolean>;
+  holdsShapes?(source: Source, context: Context): boolean | Promise<boolean>;
 }
 
 interface Format {
@@ -55,6 +58,7 @@ const FORMATS: Format[] = [
   { name: 'iges', extensions: ['iges', 'igs'], load: () => import('./iges.ts') },
   { name: 'bnt', extensions: ['bnt'], load: () => import('./bnt.ts') },
   { name: 'abs', extensions: ['abs'], load: () => import('./abs.ts') },
+  { name: 'png', extensions: ['png'], load: () => import('./png.ts'), taken: 'by content' },
   { name: 'lm3', extensions: ['lm3'], load: () => import('./lm3.ts'), taken: 'never' },
   {
     name: 'zip',
@@ -102,11 +106,15 @@ export const isSearchedFor = (name: string): boolean => isShapeFile(name) && for
 export async function isMeantAsShape(
   name: string,
   open: (look: (source: Source) => Promise<boolean>) => Promise<boolean>,
+  camera?: CameraSource,
 ): Promise<boolean> {
   const format = formatOf(name);
   if (format?.taken !== 'by content') return isSearchedFor(name);
+  if (format.name === 'png' && camera === undefined) return false;
   try {
-    return await open(async (source) => (await (await readerOf(format)).holdsShapes?.(await unwrap(source))) ?? true);
+    return await open(
+      async (source) => (await (await readerOf(format)).holdsShapes?.(await unwrap(source), { name, camera })) ?? true,
+    );
   } catch (error) {
     // An empty text file may be anything, and one with very wide rows is something else.
     const code = error instanceof ShapeprintError && error.code;
@@ -118,14 +126,14 @@ export async function isMeantAsShape(
 export async function parseShapes(
   content: Uint8Array | Source,
   name: string,
-  { readBeside = () => undefined }: ParseOptions = {},
+  { readBeside = () => undefined, camera }: ParseOptions = {},
 ): Promise<ShapeFile> {
   try {
     const format = formatOf(name);
     if (!format) throw unsupported('its extension is not that of a 3D format that can be read.');
     const source = await unwrap(content instanceof Uint8Array ? memorySource(content) : content);
     const reader = await readerOf(format);
-    const shapes = (await reader.read(source, readBeside)).map(dropNonFinite);
+    const shapes = (await reader.read(source, readBeside, { name, camera })).map(dropNonFinite);
     if (shapes.length === 0 || shapes.some(({ positions }) => positions.length === 0)) {
       throw new ShapeprintError('too-few-points', 'it holds no valid points.');
     }

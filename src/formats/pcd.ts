@@ -4,6 +4,7 @@ import { checkLimit } from './limits.ts';
 import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
 import { malformed, parseCount, quote, unsupported } from './parsing/faults.ts';
 import { readHeader } from './parsing/header.ts';
+import { organisedCloud } from './parsing/organised.ts';
 import { readRows } from './parsing/rows.ts';
 import { Scanner } from './parsing/scanner.ts';
 import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } from './source.ts';
@@ -81,16 +82,19 @@ export function read(source: Source): Shape[] {
   const axes = ['x', 'y', 'z'].flatMap((axis) => channels.find(({ name, count }) => name === axis && count > 0) ?? []);
   if (axes.length < 3) throw unsupported('its points do not have all of the fields x, y and z.');
   const before = (axis: Channel) => channels.slice(0, channels.indexOf(axis));
+  const width = Number(header.get('width')?.[0]);
+  const isOrganised = width * Number(header.get('height')?.[0]) === count;
+  const cloudOf = (positions: Positions) => [isOrganised ? organisedCloud(positions, width) : { positions }];
 
   const encoding = header.get('data')?.[0] ?? '';
-  if (encoding === 'binary_compressed') return [{ positions: readCompressed(source, end, count, channels, axes) }];
+  if (encoding === 'binary_compressed') return cloudOf(readCompressed(source, end, count, channels, axes));
   if (encoding === 'binary') {
     const stride = bytesOf(channels);
     const columns = axes.map((axis) => ({ type: typeOf(axis), offset: end + bytesOf(before(axis)), stride }));
-    return [{ positions: readColumns(source, count, columns) }];
+    return cloudOf(readColumns(source, count, columns));
   }
   if (encoding !== 'ascii') throw malformed(`the header gives the unknown encoding ${quote(encoding)}.`);
   const columns = axes.map((axis) => before(axis).reduce((sum, channel) => sum + channel.count, 0));
   checkLimit('headerBytes', Math.max(...columns), 'values in front of a coordinate');
-  return [{ positions: readRows(new Scanner(source, end), count, columns) }];
+  return cloudOf(readRows(new Scanner(source, end), count, columns));
 }

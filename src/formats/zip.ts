@@ -1,8 +1,8 @@
 // A zip of models, as model sites deliver them. It is read like a folder.
 import { ShapeprintError } from '../errors.ts';
 import type { Shape } from '../geometry/shape.ts';
+import { type CameraSource, type Context, isMerePicture, sceneCameraOf } from './camera.ts';
 import { checkLimit } from './limits.ts';
-
 import { checkMembers, listMembers, type Member, unpack } from './parsing/zip.ts';
 import { isHidden, memorySource, type ReadBeside, type Source } from './source.ts';
 
@@ -33,24 +33,31 @@ interface Formats {
   isMeantAsShape(
     name: string,
     open: (look: (source: Source) => Promise<boolean>) => Promise<boolean>,
+    camera?: CameraSource,
   ): Promise<boolean>;
-  parseShapes(content: Source, name: string, options: { readBeside: ReadBeside }): Promise<{ shapes: Shape[] }>;
+  parseShapes(
+    content: Source,
+    name: string,
+    options: { readBeside: ReadBeside; camera?: CameraSource },
+  ): Promise<{ shapes: Shape[] }>;
 }
 
 const stemOf = (name: string): string => name.replace(/^.*\/|\.\w+(\.gz)?$/gi, '');
 
 /** Reads all models at once. Each is labelled with its file's stem, or its path where two have one stem. */
 export const readerWith = ({ isSearchedFor, isMeantAsShape, parseShapes }: Formats) => ({
-  async read(source: Source): Promise<Shape[]> {
+  async read(source: Source, _: ReadBeside, { camera: given }: Context): Promise<Shape[]> {
     const members = listMembers(source);
     const models: Shape[][] = [];
     let points = 0;
-    const names = namesIn(source, members, isSearchedFor);
+    const names = namesIn(source, members, (name) => isSearchedFor(name) && !isMerePicture(name, given));
     const byStem = Map.groupBy(names, stemOf);
     for (const name of names) {
       const { content, readBeside } = openMember(source, members, name);
-      if (!(await isMeantAsShape(name, (look) => look(content)))) continue;
-      const { shapes } = await parseShapes(content, name, { readBeside });
+      const sceneCamera = members.get(sceneCameraOf(name) ?? '');
+      const camera = given ?? (sceneCamera && unpack(source, sceneCamera));
+      if (!(await isMeantAsShape(name, (look) => look(content), camera))) continue;
+      const { shapes } = await parseShapes(content, name, { readBeside, camera });
       points += shapes.reduce((sum, { positions }) => sum + positions.length / 3, 0);
       checkLimit('points', points, 'or more points');
       const label = byStem.get(stemOf(name))?.length === 1 ? stemOf(name) : name;

@@ -114,8 +114,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return { gallery: (await openIfAny()).name, model: modelFile ?? null, extensions: EXTENSIONS };
     },
 
-    async info({ file: { name, bytes }, unit }: OneFile) {
-      const { format, shapes } = await parseShapes(bytes, name);
+    async info({ file: { name, bytes, camera }, unit }: OneFile) {
+      const { format, shapes } = await parseShapes(bytes, name, { camera });
       return (await info(shapes, { ...options, unit })).map((each) => ({ ...orThrow(each), file: name, format }));
     },
 
@@ -202,8 +202,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     remove: ({ id, scan }: { id: string[]; scan?: string[] }) => gallery.remove(id, { ...options, scan }),
     galleryThumbnail: async ({ id }: { id: string }) => thumbnailOf(await firstSurfaceOf(id), THUMBNAIL_PIXELS),
 
-    async thumbnail({ file: { name, bytes }, shape = 0 }: OneFile & { shape?: number }) {
-      const { shapes } = await parseShapes(bytes, name);
+    async thumbnail({ file: { name, bytes, camera }, shape = 0 }: OneFile & { shape?: number }) {
+      const { shapes } = await parseShapes(bytes, name, { camera });
       if (shape >= shapes.length) throw new ShapeprintError('bad-option', `${name}: it holds no shape ${shape}.`);
       return thumbnailOfShape(shapes[shape], THUMBNAIL_PIXELS);
     },

@@ -45,6 +45,7 @@ export async function receive(request: FastifyRequest, form: Form, room: Uint8Ar
 
 async function readFields(request: FastifyRequest, form: Form, room: Uint8Array): Promise<Record<string, Upload[]>> {
   const fields: Record<string, Upload[]> = { file: [], reference: [] };
+  const { camera } = request.query as Pick<Upload, 'camera'>;
   let size = 0;
   for await (const part of request.parts()) {
     if (part.type !== 'file' || !part.filename || !Object.hasOwn(FORMS[form], part.fieldname)) {
@@ -57,7 +58,7 @@ async function readFields(request: FastifyRequest, form: Form, room: Uint8Array)
       room.set(chunk, size);
       size += chunk.length;
     }
-    fields[part.fieldname].push({ name: part.filename, bytes: room.subarray(start, size) });
+    fields[part.fieldname].push({ name: part.filename, bytes: room.subarray(start, size), camera });
   }
   return fields;
 }

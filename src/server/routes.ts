@@ -25,7 +25,8 @@ const sendAs = (reply: FastifyReply, type: string, content: string | Uint8Array)
 export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse, status }) => {
   /** A route that gives its files and its query to the job of the same name. */
   function upload(job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes): void {
-    const schema = { operationId: job, summary, form, querystring: query(options), response: answers(result) };
+    const querystring = query({ ...options, camera: schemas.camera });
+    const schema = { operationId: job, summary, form, querystring, response: answers(result) };
     app.post(`/${job}`, { schema }, async (request: FastifyRequest, reply: FastifyReply) => {
       const input = async (room: Uint8Array) =>
         ({ ...(request.query as object), ...(await receive(request, form, room)) }) as never;

@@ -14,6 +14,9 @@ const unit = Type.Unsafe<Unit>({ type: 'string', enum: Object.keys(METRES_PER_UN
 export const id = Type.String({ minLength: 1, description: 'An identity in the gallery.' });
 export const top = Optional(Type.Integer({ minimum: 1, maximum: MAX_TOP, description: 'How many to list.' }));
 export const givenUnit = Optional(Type.Unsafe<Unit>({ ...unit, description: 'The unit of files that state none.' }));
+export const camera = Optional(
+  Type.String({ description: 'For 16-bit depth PNGs in millimetres: `fx,fy,cx,cy`, in pixels.' }),
+);
 const tolerance = Optional(
   Type.Number({ exclusiveMinimum: 0, description: "The largest deviation that passes, in the reference's units." }),
 );

@@ -8,6 +8,8 @@ import { type Failure, failure, isFailure, orThrow } from '../results.ts';
 export interface Upload {
   name: string;
   bytes: Uint8Array;
+  /** `fx,fy,cx,cy`, for a depth image. */
+  camera?: string;
 }
 
 export interface Named {
@@ -17,8 +19,8 @@ export interface Named {
   place?: number;
 }
 
-export async function shapeIn({ name, bytes }: Upload): Promise<Shape> {
-  const { shapes } = await parseShapes(bytes, name);
+export async function shapeIn({ name, bytes, camera }: Upload): Promise<Shape> {
+  const { shapes } = await parseShapes(bytes, name, { camera });
   if (shapes.length === 1) return shapes[0];
   throw new ShapeprintError('unsupported', `${name}: it holds ${shapes.length} shapes, and one is needed here.`);
 }
@@ -26,12 +28,12 @@ export async function shapeIn({ name, bytes }: Upload): Promise<Shape> {
 /** Every shape of every file. A name with a slash came from a folder, where other files are passed over. */
 export async function shapesIn(uploads: Upload[]): Promise<(Named | Failure)[]> {
   const read: (Named | Failure)[][] = [];
-  for (const { name, bytes } of uploads) {
+  for (const { name, bytes, camera } of uploads) {
     const [, ...below] = name.split('/');
     if (below.some(isHidden)) continue;
-    if (below.length > 0 && !(await isMeantAsShape(name, (look) => look(memorySource(bytes))))) continue;
+    if (below.length > 0 && !(await isMeantAsShape(name, (look) => look(memorySource(bytes)), camera))) continue;
     try {
-      const { shapes } = await parseShapes(bytes, name);
+      const { shapes } = await parseShapes(bytes, name, { camera });
       read.push(shapes.map((shape, place) => ({ file: name, shape, ...(shapes.length > 1 && { place }) })));
     } catch (thrown) {
       read.push([failure(name, thrown)]);

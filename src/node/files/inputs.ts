@@ -6,7 +6,7 @@ import { isHidden } from '../../formats/source.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { attempt, type Failure, failure, isFailure } from '../../results.ts';
 import { type Archive, archiveOf } from './archives.ts';
-import { holdsShapes, listArchive } from './read.ts';
+import { checkCamera, holdsShapes, listArchive, type ReadOptions } from './read.ts';
 import { systemCause } from './system-errors.ts';
 
 /** A file, a folder or zip to search, or a shape in memory. */
@@ -14,7 +14,7 @@ export type Source = string | Geometry;
 export type Sources = Source | Source[];
 
 /** One file or shape to work on. */
-export interface Input {
+export interface Input extends ReadOptions {
   /** The path as given or found. A shape in memory goes by its place in the list: `#0`, `#1`. */
   file: string;
   /** The folders between the one that was searched and the file. */
@@ -28,7 +28,7 @@ export interface Input {
   error?: Failure['error'];
 }
 
-export interface FindOptions {
+export interface FindOptions extends ReadOptions {
   /** Globs that narrow the search of a folder. One without a slash is matched on the file's name. */
   include?: string | string[];
   /** The method that the files are for, which may take one kind only. */
@@ -45,7 +45,8 @@ export const findInputs = async (sources: Sources, options?: FindOptions): Promi
 export async function findEach(sources: Sources, options: FindOptions = {}) {
   const only = options.method && (await import('../../methods.ts')).methodOf(options).only;
   const isOfKind = (path: string) => extname(path.replace(/\.gz$/i, '')).toLowerCase() === only;
-  const { include, accepts = only ? isOfKind : holdsShapes } = options;
+  const camera = await checkCamera(options);
+  const { include, accepts = only ? isOfKind : (path: string) => holdsShapes(path, { camera }) } = options;
   const included = await globTest([include ?? []].flat());
   const search = async (source: Source, place: number): Promise<Input[]> => {
     if (typeof source !== 'string') return [asInput(source, place)];
@@ -53,7 +54,7 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
     const isZip = zip?.member === '';
     if (!isZip && !isFolder(source)) return [asInput(source, place)];
     const found: Input[] = [];
-    for (const input of isZip ? await walkArchive(zip) : walk(source, [], [])) {
+    for (const input of isZip ? await walkArchive(zip, { camera }) : walk(source, [], [])) {
       if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
     }
     if (found.length > 0) return found;
@@ -66,7 +67,7 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
   };
   const found: Input[][] = [];
   for (const [place, source] of [sources].flat().entries()) found.push(await search(source, place));
-  return found;
+  return camera ? found.map((inputs) => inputs.map((input) => ({ ...input, camera }))) : found;
 }
 
 /** A file or a shape that was given directly, at `place` in a list. */
@@ -101,12 +102,12 @@ export function isFolder(path: string): boolean {
 }
 
 /** A zip is searched as if its innermost folder that holds all the models had been named. */
-async function walkArchive(found: Archive): Promise<Input[]> {
-  const names = await attempt(found.archive, () => listArchive(found));
+async function walkArchive(found: Archive, options: ReadOptions): Promise<Input[]> {
+  const names = await attempt(found.archive, () => listArchive(found, options));
   if (isFailure(names)) return [{ folders: [], ...names }];
   const paths = names.map((name) => name.split('/'));
-  // Notes and lists share the extensions of text tables, and say nothing about where the models lie.
-  const models = paths.filter((_, i) => !/\.(txt|csv)$/i.test(names[i]));
+  // Notes, lists and pictures share the extensions of 3D files, and say nothing about where the models lie.
+  const models = paths.filter((_, i) => !/\.(txt|csv|png)$/i.test(names[i]));
   const [first = [''], last = first] = models.length > 0 ? [models[0], models.at(-1)] : [paths[0], paths.at(-1)];
   const shared = first.findIndex((step, i) => step !== last[i] || i === first.length - 1);
   return paths.map((steps) => ({ file: [found.archive, ...steps].join(sep), folders: steps.slice(shared, -1) }));

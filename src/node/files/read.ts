@@ -1,6 +1,7 @@
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
+import { type CameraSource, camerasIn, isMerePicture, isPng, sceneCameraOf } from '../../formats/camera.ts';
 import { isMeantAsShape, isShapeFile, parseShapes, type ShapeFile } from '../../formats/index.ts';
 import { naming, quote } from '../../formats/parsing/faults.ts';
 import { memorySource, type ReadBeside, readBytes, type Source } from '../../formats/source.ts';
@@ -8,6 +9,11 @@ import type { Members } from '../../formats/zip.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { type Archive, archiveOf } from './archives.ts';
 import { systemCause } from './system-errors.ts';
+
+export interface ReadOptions {
+  /** The camera of depth images: the path of an intrinsics file, or `fx,fy,cx,cy` as text or a list. */
+  camera?: string | readonly number[];
+}
 
 /** The most that one system call is asked for. */
 const READ_BYTES = 2 ** 30;
@@ -87,10 +93,10 @@ async function inArchive<T>(
 }
 
 /** The names of a zip's members that may be 3D files. */
-export async function listArchive(found: Archive): Promise<string[]> {
+export async function listArchive(found: Archive, { camera }: ReadOptions): Promise<string[]> {
   const { namesIn } = await import('../../formats/zip.ts');
   return inArchive(found.archive, found, (source, members) =>
-    namesIn(source, members, (name) => isShapeFile(name) && !/\.zip$/i.test(name)),
+    namesIn(source, members, (name) => isShapeFile(name) && !isMerePicture(name, camera) && !/\.zip$/i.test(name)),
   );
 }
 
@@ -107,16 +113,52 @@ async function withFile<T>(path: string, use: (source: Source, readBeside: ReadB
   return await use(source, (name) => readBeside(path, name));
 }
 
+const readWhole = (path: string): Promise<Uint8Array> => withFile(path, async (source) => readBytes(source));
+
+const isPath = (camera: unknown): camera is string =>
+  typeof camera === 'string' && !/^[\d\s.e+-]*,[\d\s.,e+-]*$/i.test(camera);
+
+/** Checks the camera that the user gave, and returns it in a form that holds in any working folder. */
+export async function checkCamera({ camera }: ReadOptions): Promise<ReadOptions['camera']> {
+  if (camera === undefined) return undefined;
+  const source = isPath(camera) ? await readWhole(camera) : camera;
+  try {
+    camerasIn(source);
+  } catch (error) {
+    throw isPath(camera) ? naming(camera, error) : error;
+  }
+  return isPath(camera) ? resolve(camera) : camera;
+}
+
+/** The camera that was given, or else that of the BOP scene in which an image lies. */
+async function cameraFor(path: string, { camera }: ReadOptions): Promise<CameraSource | undefined> {
+  if (!isPng(path) && !/\.zip$/i.test(path)) return undefined;
+  if (camera !== undefined) return isPath(camera) ? readWhole(camera) : camera;
+  const sceneCamera = sceneCameraOf(resolve(path));
+  try {
+    return sceneCamera && (await readWhole(sceneCamera));
+  } catch (error) {
+    if ((error as ShapeprintError).code === 'not-found') return undefined;
+    throw error;
+  }
+}
+
 /** Reads all shapes of a file. */
-export const readShapes = (path: string): Promise<ShapeFile> =>
-  withFile(path, (source, readBeside) => parseShapes(source, path, { readBeside }));
+export const readShapes = (path: string, options: ReadOptions = {}): Promise<ShapeFile> =>
+  withFile(path, async (source, readBeside) =>
+    parseShapes(source, path, { readBeside, camera: await cameraFor(path, options) }),
+  );
 
 /** Whether a file that was found in a folder is a 3D file, sound or damaged, and not a README or a list. */
-export const holdsShapes = (path: string): Promise<boolean> => isMeantAsShape(path, (look) => withFile(path, look));
+export async function holdsShapes(path: string, options: ReadOptions = {}): Promise<boolean> {
+  // A camera file that cannot be read counts as a damaged one, so that reading the image reports it.
+  const camera = await cameraFor(path, options).catch(() => new Uint8Array());
+  return isMeantAsShape(path, (look) => withFile(path, look), camera);
+}
 
 /** Reads a file that holds exactly one shape. */
-export async function readShape(path: string): Promise<Shape> {
-  const { shapes } = await readShapes(path);
+export async function readShape(path: string, options?: ReadOptions): Promise<Shape> {
+  const { shapes } = await readShapes(path, options);
   if (shapes.length === 1) return shapes[0];
   throw new ShapeprintError('unsupported', `${path}: it holds ${shapes.length} shapes, and one is needed here.`);
 }

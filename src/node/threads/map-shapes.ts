@@ -9,7 +9,7 @@ import { mapInOrder, type RunOptions } from './pool.ts';
 import { defineTask, startTask, type Task, type Work } from './task.ts';
 
 /** What every function that reads shapes takes. */
-export interface ShapeOptions extends RunOptions, Pick<FindOptions, 'include'> {
+export interface ShapeOptions extends RunOptions, Pick<FindOptions, 'include' | 'camera'> {
   /** Makes every random choice; the default is fixed. */
   seed?: number;
   /** The length unit of shapes that state none. */
@@ -54,16 +54,16 @@ const readAndRun = defineTask(
 );
 
 /** The shapes that an input holds, in `unit` where they state none. */
-export async function loadShapes({ file, shape, error }: Input, unit?: Unit): Promise<ShapeFile> {
+export async function loadShapes({ file, shape, error, camera }: Input, unit?: Unit): Promise<ShapeFile> {
   if (error) throw new ShapeprintError(error.code, error.message);
-  const { format, shapes } = shape ? { format: 'memory', shapes: [shape] } : await readShapes(file);
+  const { format, shapes } = shape ? { format: 'memory', shapes: [shape] } : await readShapes(file, { camera });
   return { format, shapes: shapes.map((each) => withUnit(each, unit)) };
 }
 
 /** The one shape that an input holds. */
-export async function loadShape({ file, shape, error }: Input, unit?: Unit): Promise<Shape> {
+export async function loadShape({ file, shape, error, camera }: Input, unit?: Unit): Promise<Shape> {
   if (error) throw new ShapeprintError(error.code, error.message);
-  return withUnit(shape ?? (await readShape(file)), unit);
+  return withUnit(shape ?? (await readShape(file, { camera })), unit);
 }
 
 /** What `prepare` makes of an input's one shape. */
