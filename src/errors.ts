@@ -20,9 +20,11 @@ export type ErrorCode =
   | 'unreachable'
   | 'internal';
 
-/** Text with the password of any URL in it left out: a gallery's may be given where a path was expected. */
+/** Text with the password of any URL or connection string in it left out: a gallery's may be given where a path was expected. */
 export const withoutPasswords = (text: string): string =>
-  text.replace(/(:\/\/[^\s:/]*:)\S*@/g, '$1***@').replace(/([?&]\w*password=)[^\s&']*/gi, '$1***');
+  text
+    .replace(/(:\/\/[^\s:/]*:)(?:\S*|(?:(?!: ).)*)@/g, '$1***@')
+    .replace(/(password\s*=\s*)(?:'(?:\\.|[^'])*'|[^\s&']*)/gi, '$1***');
 
 /** A fault in what the user gave. The message is one line: where, what, and what to do. */
 export class ShapeprintError extends Error {

@@ -133,7 +133,7 @@ for (const store of STORES) {
     }
     if (store.name === 'PostgreSQL') {
       // The graph, which takes over in a larger gallery still.
-      const find = byGraph(opened.db, 'sketches');
+      const find = await byGraph(opened.db, 'sketches');
       for (const { key, stored } of fillers.slice(0, 8))
         assert.ok((await find([stored.derived[1].bytes], 8)).includes(key));
     }

@@ -10,7 +10,7 @@ export type Finder = (sketches: Int8Array[], count: number) => Promise<string[]>
 export interface Engine {
   /** Text that sorts by its bytes, whatever the server's language. */
   textType: Expression<unknown>;
-  sketchType: Expression<unknown>;
+  sketchType(db: Database): Promise<Expression<unknown>>;
   sketchValue(sketch: Bytes): Bytes | string;
   hasMarkerTable(db: Database): Promise<boolean>;
   /** Makes whatever index `finder` needs on a new table. */

@@ -30,7 +30,7 @@ export async function createGallery(address: string, model?: MatcherFile): Promi
 
 async function createOnServer(address: string): Promise<Gallery> {
   const { place, db, postgres } = await onServer(address);
-  if (!(await place.engine.hasMarkerTable(db))) await postgres.createOnServer(db);
+  if (!(await place.engine.hasMarkerTable(db))) await postgres.createOnServer(db, place);
   return accept(place, db);
 }
 
@@ -58,6 +58,10 @@ export function isOnServer(address: string): boolean {
   // The rest of a URL may hold a password, so only its scheme is repeated.
   const scheme = /^[a-z][\w+.-]+:\/\//i.exec(address)?.[0];
   if (scheme) throw new ShapeprintError('unsupported', `a gallery is a file or a postgres:// URL, not ${scheme}.`);
+  // Taken for a path, these would put their password in a file's name.
+  if (/(^|\s)(host|hostaddr|dbname|password)\s*=.*\s\w+\s*=|postgres(ql)?:\/\//i.test(address)) {
+    throw new ShapeprintError('bad-option', 'write a gallery on a server as postgres://user@host/database.');
+  }
   if (address === '') throw new ShapeprintError('bad-option', "the gallery's path is empty.");
   return false;
 }

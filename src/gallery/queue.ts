@@ -7,10 +7,13 @@ import { checksumOf } from './checksum.ts';
 import { sql } from './kysely.ts';
 import { hasLeftoverJobs, takeLeftoverJob } from './leftover-jobs.ts';
 import { isOnServer } from './open.ts';
-import { databaseOn, newPool, placeOnServer } from './postgres.ts';
+import { currentSchema, databaseOn, newPool, placeOnServer } from './postgres.ts';
 
 /** pg-boss cannot migrate `shapeprint_queue`, in which release 0.2.0 kept its jobs. */
 const SCHEMA = 'shapeprint_jobs';
+
+/** Each worker shares an advisory lock of this class while it does a job, for others to see. */
+const AT_WORK = 0x5ca9;
 
 /** The server notices within a minute that a worker's machine has gone, and never hurries one that is at work. */
 const WATCH_CONNECTION = sql`select set_config('tcp_keepalives_idle', '30', true),
@@ -40,11 +43,14 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
   const pool = newPool(place, takers + 1);
   const db = databaseOn(pool);
   // One database may hold a gallery in each of its schemas.
-  const { rows } = await sql<{ schema: string }>`select current_schema() as schema`.execute(db);
-  const name = checksumOf(new TextEncoder().encode(rows[0].schema));
+  const name = checksumOf(new TextEncoder().encode(await currentSchema(db, place.name)));
+  const lock = Number.parseInt(name.slice(0, 7), 16);
+  const made = await sql`select 1 from pg_namespace where nspname = ${SCHEMA}`.execute(db);
   const boss = new PgBoss({
     db: through(pool),
     schema: SCHEMA,
+    // Even "if not exists" needs the right to create one.
+    createSchema: made.rows.length === 0,
     schedule: false,
     supervise: takers > 0,
     registerInstance: false,
@@ -73,6 +79,7 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
       db.transaction().execute(async (held) => {
         const run = async ({ json }: Packed): Promise<Packed> => {
           await WATCH_CONNECTION.execute(held);
+          await sql`select pg_advisory_xact_lock_shared(${AT_WORK}, ${lock})`.execute(held);
           return pack(await work(JSON.parse(json)));
         };
         hasLeftovers &&= await hasLeftoverJobs(held, name);
@@ -82,6 +89,13 @@ export async function openQueue<Job, Outcome>(address: string, takers = 0) {
         await boss.complete(name, job.id, await run(job.data), { db: fromKysely(held) });
         return true;
       }),
+
+    /** Whether any worker has a job in hand, be it another command's. */
+    async isBeingWorked(): Promise<boolean> {
+      const holder = sql`select 1 from pg_locks join pg_database on pg_database.oid = database
+        where datname = current_database() and locktype = 'advisory' and classid = ${AT_WORK} and objid = ${lock}`;
+      return (await holder.execute(db)).rows.length > 0;
+    },
 
     async outcome(id: string): Promise<Outcome | undefined> {
       const [job] = await boss.findJobs(name, { id });

@@ -52,7 +52,7 @@ export async function createDerived(db: Database, engine: Engine, kind: Kind): P
     .addColumn('key', engine.textType, (key) => key.primaryKey().references('surfaces.key').onDelete('cascade'))
     .addColumn('checksum', 'text', required);
   await (noteColumn ? keyed.addColumn(noteColumn, engine.textType, required) : keyed)
-    .addColumn(column, isSketch ? engine.sketchType : 'bytea', required)
+    .addColumn(column, isSketch ? await engine.sketchType(db) : 'bytea', required)
     .execute();
   if (isSketch) await engine.indexSketches(db, table as SketchTable);
 }

@@ -68,7 +68,7 @@ export async function isBlank(db: Database): Promise<boolean> {
 
 export const sqlite: Engine = {
   textType: sql`text`,
-  sketchType: sql`blob`,
+  sketchType: async () => sql`blob`,
   sketchValue: (sketch) => sketch,
   async hasMarkerTable(db) {
     return (await sql`select 1 from sqlite_master where name = 'shapeprint'`.execute(db)).rows.length > 0;

@@ -27,8 +27,8 @@ const RETRIES = 600;
 /** Enough to keep hundreds of workers busy, and few enough that taking a job stays quick. */
 const JOBS_AHEAD = 1000;
 const JOBS_PER_SEND = 200;
-/** After this long with no result, the user is told what is awaited. */
-const QUIET_MS = 30_000;
+/** With no worker for this long, the user is told, and the command gives up. Workers may be starting meanwhile. */
+const NO_WORKER_MS = { warn: 3000, giveUp: 600_000 };
 
 const isOutage = (thrown: unknown): thrown is ShapeprintError =>
   thrown instanceof ShapeprintError && thrown.code === 'unreachable';
@@ -66,10 +66,20 @@ export async function* runQueued<Result>(
   }
 
   async function outcomeAt(place: number): Promise<Outcome> {
-    for (let waited = 0; ; waited += POLL_MS) {
+    let [workedAt, hasWarned] = [Date.now(), false];
+    for (;;) {
       const outcome = await patiently(() => queue.outcome(idAt(place)));
       if (outcome) return outcome;
-      if (waited === QUIET_MS) onWarning?.(`${queue.name}: no answer yet. Is "shapeprint worker" running?`);
+      if (Date.now() - workedAt > NO_WORKER_MS.warn) {
+        const cause = `${queue.name}: no worker is taking its jobs. Start "shapeprint worker" on this gallery`;
+        if (await patiently(queue.isBeingWorked)) workedAt = Date.now();
+        else if (Date.now() - workedAt > NO_WORKER_MS.giveUp)
+          throw new ShapeprintError('unreachable', `${cause}, and run this again.`);
+        else if (!hasWarned) {
+          onWarning?.(`${cause} within ${NO_WORKER_MS.giveUp / 60_000} minutes.`);
+          hasWarned = true;
+        }
+      }
       await sleep(POLL_MS);
     }
   }
