@@ -15,7 +15,7 @@ const PAGE = [
   { url: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
 ];
 
-/** A client that stalls in mid-upload gives up its place in the queue after this long. */
+/** However steadily it comes, a request must have arrived by then. */
 const UPLOAD_TIMEOUT_MS = 300_000;
 const MAX_FILES = 10_000;
 
@@ -28,7 +28,8 @@ export interface AppOptions extends Api {
 export async function createApp({ hostNames, token, onWarning, ...api }: AppOptions): Promise<FastifyInstance> {
   const app = Fastify({
     requestTimeout: UPLOAD_TIMEOUT_MS,
-    forceCloseConnections: true,
+    forceCloseConnections: 'idle',
+    return503OnClosing: false,
     // A misspelt option is refused, not dropped.
     ajv: { customOptions: { removeAdditional: false } },
   });
@@ -39,6 +40,10 @@ export async function createApp({ hostNames, token, onWarning, ...api }: AppOpti
     throw new Refusal(404, 'there is no such route. /api/openapi.json lists them.');
   });
   app.addHook('onRequest', guard(hostNames, token));
+  // A connection that is kept alive would hold up a server that is closing.
+  app.addHook('onSend', async (_request, reply) => {
+    if (!app.server.listening) reply.header('connection', 'close');
+  });
   await app.register(multipart, { preservePath: true, limits: { fileSize: Infinity, parts: MAX_FILES } });
   await app.register(swagger, openApiOptions(api.status.version));
   await app.register(routes, { ...api, prefix: '/api' });

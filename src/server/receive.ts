@@ -4,6 +4,9 @@ import type { Upload } from './uploads.ts';
 
 export const MEGABYTE = 2 ** 20;
 
+/** In bytes for each `--upload-timeout`, so that a trickle holds a place no longer than silence does. */
+const LEAST_PROGRESS = 64 * 1024;
+
 /** The form fields that a route takes files in. */
 export const FORMS = {
   one: { file: 'A 3D file. The extension of its name gives its format.' },
@@ -30,9 +33,22 @@ export function sizeOf({ headers }: FastifyRequest, limit: number): number {
 }
 
 /** Reads a request's files into `room`, which is as large as `sizeOf` says. None touches the disk. */
-export async function receive(request: FastifyRequest, form: Form, room: Uint8Array): Promise<Received> {
+export async function receive(
+  request: FastifyRequest,
+  form: Form,
+  room: Uint8Array,
+  seconds: number,
+): Promise<Received> {
   if (!request.isMultipart()) throw new Refusal(415, 'send the file as multipart/form-data, in the field "file".');
-  const fields = await readFields(request, form, room).catch((thrown) => {
+  const { promise: stalled, reject } = Promise.withResolvers<never>();
+  let due = request.socket.bytesRead + LEAST_PROGRESS;
+  using _ = setInterval(() => {
+    const cause = `the upload stalled: less than ${LEAST_PROGRESS / 1024} kB came in ${seconds} s. Send it again, or raise --upload-timeout.`;
+    if (request.socket.bytesRead < due && !request.raw.complete)
+      reject(new Refusal(408, cause, { connection: 'close' }));
+    due = request.socket.bytesRead + LEAST_PROGRESS;
+  }, 1000 * seconds);
+  const fields = await Promise.race([readFields(request, form, room), stalled]).catch((thrown) => {
     // What is left of the body is read and dropped, so that a client that is still sending gets the answer.
     request.raw.unpipe().resume();
     throw thrown instanceof Refusal ? thrown : new Refusal(400, `the form cannot be read: ${thrown.message}.`);

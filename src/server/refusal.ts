@@ -17,8 +17,10 @@ const CODES: Record<number, string> = {
   401: 'unauthorized',
   403: 'forbidden',
   404: 'not-found',
+  408: 'timed-out',
   413: 'too-large',
   503: 'busy',
+  504: 'timed-out',
 };
 
 /** Any other code says what is wrong with a file. */

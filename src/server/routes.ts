@@ -12,6 +12,8 @@ export interface Api {
   /** For the gallery's list and pictures, which never wait behind that. */
   browse: Lane;
   status: Static<typeof schemas.Status>;
+  /** The seconds for which an upload may stall. */
+  uploadTimeout: number;
 }
 
 type Bytes = ReturnType<typeof schemas.bytesOf>;
@@ -22,15 +24,22 @@ const query = <Fields extends TProperties>(fields: Fields) => Type.Object(fields
 /** Sends what a thread has already encoded. */
 const sendAs = (reply: FastifyReply, type: string, content: string | Uint8Array) => reply.type(type).send(content);
 
-export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse, status }) => {
+/** Aborts if the client goes before it has its answer. */
+function leaving({ raw }: FastifyReply): AbortSignal {
+  const left = new AbortController();
+  raw.once('close', () => raw.writableFinished || left.abort());
+  return left.signal;
+}
+
+export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse, status, uploadTimeout }) => {
   /** A route that gives its files and its query to the job of the same name. */
   function upload(job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes): void {
     const querystring = query({ ...options, camera: schemas.camera });
     const schema = { operationId: job, summary, form, querystring, response: answers(result) };
     app.post(`/${job}`, { schema }, async (request: FastifyRequest, reply: FastifyReply) => {
       const input = async (room: Uint8Array) =>
-        ({ ...(request.query as object), ...(await receive(request, form, room)) }) as never;
-      const answer = await work.runUpload(job, sizeOf(request, status.maxUploadBytes), input);
+        ({ ...(request.query as object), ...(await receive(request, form, room, uploadTimeout)) }) as never;
+      const answer = await work.runUpload(job, sizeOf(request, status.maxUploadBytes), input, leaving(reply));
       return sendAs(reply, answer instanceof Uint8Array ? 'image/png' : 'application/json', answer as never);
     });
   }
@@ -87,7 +96,7 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   app.delete(
     '/gallery',
     about('remove', 'Erase identities, or single scans', { id: Type.Array(id), scan }, identities),
-    (request) => work.run('remove', request.query),
+    (request, reply) => work.run('remove', request.query, leaving(reply)),
   );
   app.get(
     '/gallery/thumbnail',

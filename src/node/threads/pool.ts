@@ -77,10 +77,12 @@ export async function startPool<Item, Result>(task: Task<Item, Result>, size: nu
   // An answer that was on its way comes as an error event, which with no listener would end the process.
   const destroy = () => (stopped ??= pool.on('error', () => {}).destroy());
   return {
-    /** `handedOver` goes to the thread without a copy, and cannot be used here again. */
-    run: (batch: Batch<Item>, handedOver: ArrayBuffer[] = []) =>
+    /** `handedOver` goes to the thread without a copy, and cannot be used here again. `signal` replaces the thread. */
+    run(batch: Batch<Item>, handedOver: ArrayBuffer[] = [], signal?: AbortSignal) {
+      signal?.addEventListener('abort', () => pool.listenerCount('error') || pool.on('error', () => {}));
       // Piscina takes a list, but infers its type from the wrong overload of `postMessage`.
-      pool.run(batch, { transferList: handedOver as StructuredSerializeOptions }),
+      return pool.run(batch, { transferList: handedOver as StructuredSerializeOptions, signal });
+    },
     destroy,
     [Symbol.asyncDispose]: destroy,
   };
