@@ -144,7 +144,6 @@ test('a bad request gets a 4xx with its cause, and the server goes on', async ()
     ['identify?unit=furlong', { files: [scan] }, 400, /unit/],
     ['verify', { files: [scan] }, 400, /reference/],
     ['verify?id=nobody', { files: [scan] }, 404, /not enrolled/],
-    [`overlay?id=p0${'&transform=0'.repeat(16)}`, { files: [scan] }, 400, /transform/],
     ['classify', { files: [scan] }, 404, /--model/],
     ['gallery/thumbnail?id=nobody', {}, 404, /not enrolled/],
     ['nothing', {}, 404, /no such route/],

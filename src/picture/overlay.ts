@@ -1,15 +1,12 @@
-import { best } from '../compare/decide.ts';
 import { deviationMapOf } from '../compare/fit.ts';
-import { FITS, type Measurement, measure } from '../compare/measure.ts';
-import { centroid, quantile } from '../geometry/measure.ts';
+import type { Measurement } from '../compare/measure.ts';
+import { centroid } from '../geometry/measure.ts';
 import { nearest, spatialOrder, treeInOrder } from '../geometry/neighbours.ts';
 import { gatherPoints } from '../geometry/sample.ts';
 import type { Unit } from '../geometry/shape.ts';
-import { compose, invert, movePoints, rotationAbout, scaleOf, scaling, type Transform } from '../geometry/transform.ts';
+import { compose, movePoints, rotationAbout, type Transform } from '../geometry/transform.ts';
 import type { Inspection } from '../inspect/inspect.ts';
 import { type Pair, placement } from '../register/align.ts';
-import type { Probe } from '../surface/readings.ts';
-import { type Surface, toUnitSize } from '../surface/surface.ts';
 import { type Picture, pictureOf, presentation } from './discs.ts';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */
@@ -21,26 +18,6 @@ export interface Overlay {
   /** The reference's root mean square radius, in its units. */
   radius: number;
   unit?: Unit;
-}
-
-/** With this share of a whole scan on the reference, what looked like a table under it is part of the object. */
-const NO_TABLE = 0.85;
-
-function evidenceFor(probe: Surface, reference: Surface, transform: Transform): Measurement {
-  const onto = compose(toUnitSize(reference), transform, invert(toUnitSize(probe)));
-  const ratio = scaleOf(onto);
-  return measure({ probe, reference, ratio }, compose(onto, scaling(1 / ratio)));
-}
-
-/** Places a scan by the `transform` of a fit. Of several scans of one object, takes the one that it lies closest on. */
-export function overlayAt([object, whole]: Probe, references: Surface[], transform: Transform): Overlay {
-  const trials = references.map((reference) => {
-    const found = evidenceFor(object, reference, transform);
-    return { found, odds: reference.radius * quantile(found.gaps, 0.5) };
-  });
-  const { found } = best(trials);
-  const withTable = whole && evidenceFor(whole, found.pair.reference, transform);
-  return overlayOf(withTable && withTable.shares[FITS] > NO_TABLE ? withTable : found);
 }
 
 /** Draws what was measured. */

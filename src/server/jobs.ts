@@ -9,22 +9,19 @@ import { info } from '../commands/info.ts';
 import { similar } from '../commands/similar.ts';
 import { ShapeprintError } from '../errors.ts';
 import { EXTENSIONS, parseShapes } from '../formats/index.ts';
-import { withUnit } from '../formats/memory.ts';
 import type { Unit } from '../geometry/shape.ts';
-import { scaleOf } from '../geometry/transform.ts';
 import type { ClassifierModel } from '../learn/classifier.ts';
 import { readModel } from '../node/files/model.ts';
 import { enrollInputs } from '../node/galleries/enrolment.ts';
-import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
+import { galleries, openGallery } from '../node/galleries/open.ts';
 import { inspectionReport } from '../node/inspection/report.ts';
 import { verifierOf } from '../node/inspection/verifier.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { pictureOf, presentation } from '../picture/discs.ts';
-import { overlayAt, overlayOfInspection } from '../picture/overlay.ts';
+import { overlayOfInspection } from '../picture/overlay.ts';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
 import type { ToleranceOptions, Verification } from '../recognise/verify.ts';
 import { isFailure, orThrow } from '../results.ts';
-import { prepareProbe, prepareReference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
 import { type Named, named, overShape, shapeIn, shapesIn, type Upload } from './uploads.ts';
 
@@ -51,8 +48,6 @@ export interface VerifyQuery extends ToleranceOptions {
   report?: boolean;
 }
 
-/** Past any change of units. */
-const LARGEST_SCALE = 1e9;
 /** Twice the size at which the page shows it. */
 const THUMBNAIL_PIXELS = 288;
 /** Pictures are about one unit in radius, so steps of this many to a unit are finer than any screen shows. */
@@ -74,12 +69,6 @@ function plain(value: unknown, name?: string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, plain(each, key)]));
 }
 
-function checkTransform(transform: number[]): void {
-  const scale = scaleOf(transform);
-  if (scale > 1 / LARGEST_SCALE && scale < LARGEST_SCALE) return;
-  throw new ShapeprintError('bad-option', 'the transform must be that of a fit.');
-}
-
 /** What the server's threads do: each job is a library call on uploaded bytes. */
 export function jobsFor({ model: modelFile, ...config }: JobConfig) {
   const options = { ...config, threads: 1 };
@@ -96,11 +85,6 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     if (id === undefined && reference) return reference;
     if (id !== undefined && !reference) return { id };
     throw new ShapeprintError('bad-option', 'give either a reference file or an id.');
-  }
-
-  async function surfacesOf(id: string): Promise<Surface[]> {
-    const search = await openSearch(options);
-    return search.load(await search.gallery.keysOf(id.normalize()));
   }
 
   async function firstSurfaceOf(id: string): Promise<Surface> {
@@ -211,17 +195,6 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     async picture({ id }: { id: string }) {
       const surface = await firstSurfaceOf(id);
       return pictureJson(pictureOf(surface, presentation(surface)));
-    },
-
-    async overlay(claim: Claim & { transform: number[] }) {
-      const reference = referenceIn(claim);
-      checkTransform(claim.transform);
-      const references =
-        'id' in reference
-          ? await surfacesOf(reference.id)
-          : [prepareReference(withUnit(await shapeIn(reference), claim.unit), options)];
-      const scan = prepareProbe(withUnit(await shapeIn(claim.file), claim.unit), options);
-      return pictureJson(overlayAt(scan, references, claim.transform.slice(0, 12)));
     },
 
     async canonical({ file }: OneFile) {

@@ -18,7 +18,7 @@ export interface Api {
 
 type Bytes = ReturnType<typeof schemas.bytesOf>;
 
-const { answers, bytesOf, givenUnit: unit, id, top, transform } = schemas;
+const { answers, bytesOf, givenUnit: unit, id, top } = schemas;
 const query = <Fields extends TProperties>(fields: Fields) => Type.Object(fields, { additionalProperties: false });
 
 /** Sends what a thread has already encoded. */
@@ -63,13 +63,6 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   );
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
   upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);
-  upload(
-    'overlay',
-    'pair',
-    'Lay a scan on a reference by the transform of a fit',
-    { ...claim, transform },
-    schemas.Overlay,
-  );
   upload('duplicates', 'many', 'Group the files that hold the same object', { unit }, schemas.Duplicates);
   upload('thumbnail', 'one', 'Draw a shape', { shape: schemas.place }, bytesOf('image/png'));
   upload('canonical', 'one', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);

@@ -29,7 +29,7 @@ export const inspecting = {
 export const place = Optional(
   Type.Integer({ minimum: 0, description: "A shape's place in a file that holds several." }),
 );
-export const transform = Type.Array(Type.Number(), {
+const transform = Type.Array(Type.Number(), {
   minItems: 16,
   maxItems: 16,
   description: "A row-major 4×4 from the scan's coordinates onto the reference's.",

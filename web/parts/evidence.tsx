@@ -1,13 +1,12 @@
 import { useMemo, useState } from 'preact/hooks';
-import { type Fit, getJson, type Overlay } from '../api.ts';
+import type { Fit } from '../api.ts';
 import { brief, percent, score, symbolOf, times } from '../format.ts';
-import { useRequest } from '../request.ts';
 import { HEAT, PLAIN } from '../view/colours.ts';
 import { discMesh } from '../view/discs.ts';
 import { Facts } from './facts.tsx';
 import { Choice } from './inputs.tsx';
 import { Legend } from './legend.tsx';
-import { Busy, Empty, Problem } from './states.tsx';
+import { Empty } from './states.tsx';
 import { Viewer } from './viewer.tsx';
 
 interface EvidenceProps<Found = Fit> {
@@ -30,7 +29,7 @@ function roundSpan(length: number): number {
   return decade * 2 ** Math.round(Math.log2(length / decade));
 }
 
-const isAligned = (props: EvidenceProps): props is EvidenceProps<Required<Fit>> => props.fit.transform !== undefined;
+const isAligned = (props: EvidenceProps): props is EvidenceProps<Required<Fit>> => props.fit.overlay !== undefined;
 
 export const Evidence = (props: EvidenceProps) =>
   isAligned(props) ? (
@@ -47,45 +46,34 @@ export const Evidence = (props: EvidenceProps) =>
 function HeatMap({ file, reference, unit, fit }: EvidenceProps<Required<Fit>>) {
   const [mode, setMode] = useState<(typeof MODES)[number]>('Both');
   const [stretch, setStretch] = useState(0);
-  const [id, other] = typeof reference === 'string' ? [reference, undefined] : [undefined, reference];
-  const query = { id, unit, transform: fit.transform };
-  const request = useRequest(
-    async (signal) => fit.overlay ?? getJson<Overlay>('overlay', { query, files: { file, reference: other }, signal }),
-    [fit],
-  );
-  const overlay = request.value;
-  const span = (fit.tolerance ?? roundSpan(SPAN_SHARE * (overlay?.radius ?? 1))) * 2 ** stretch;
+  const { overlay } = fit;
+  const span = (fit.tolerance ?? roundSpan(SPAN_SHARE * overlay.radius)) * 2 ** stretch;
   const meshes = useMemo(() => {
-    if (!overlay) return undefined;
     return {
       scan: discMesh(overlay.scan, { ramp: HEAT, values: overlay.deviations }),
       reference: discMesh(overlay.reference, { ramp: PLAIN, isBehind: true }),
     };
   }, [overlay]);
-  if (meshes) {
-    meshes.scan.material.uniforms.span.value = span;
-    meshes.scan.visible = mode !== 'Reference';
-    meshes.reference.visible = mode !== 'Scan';
-  }
+  meshes.scan.material.uniforms.span.value = span;
+  meshes.scan.visible = mode !== 'Reference';
+  meshes.reference.visible = mode !== 'Scan';
   const length = (value?: number) =>
-    value === undefined ? undefined : `${brief(value)} ${symbolOf(overlay?.unit ?? unit)}`;
+    value === undefined ? undefined : `${brief(value)} ${symbolOf(overlay.unit ?? unit)}`;
   return (
     <div class="card evidence">
-      <Viewer label={`${file.name} on ${id ?? other?.name}`} objects={meshes}>
+      <Viewer label={`${file.name} on ${typeof reference === 'string' ? reference : reference.name}`} objects={meshes}>
         <Choice label="Show" options={MODES} value={mode} onChange={setMode} />
         <span class="keys">
           <span class="key">reference</span>
-          {overlay?.deviations.includes(null) && <span class="key unmeasured">not measured</span>}
+          {overlay.deviations.includes(null) && <span class="key unmeasured">not measured</span>}
         </span>
-        {request.busy && <Busy>Measuring deviations…</Busy>}
-        <Problem error={request.error} />
       </Viewer>
       <div class="under">
         <Legend
-          title={overlay?.unit ? `Deviation, ${symbolOf(overlay.unit)}` : 'Deviation, file units'}
+          title={overlay.unit ? `Deviation, ${symbolOf(overlay.unit)}` : 'Deviation, file units'}
           ramp={HEAT}
-          span={overlay && span}
-          values={overlay?.deviations ?? []}
+          span={span}
+          values={overlay.deviations}
         >
           <label class="field">
             Range
