@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { ShapeprintError } from '../src/errors.ts';
+import { stoppable } from '../src/node/threads/stoppable.ts';
 import { defineTask } from '../src/node/threads/task.ts';
 
 // Tasks for the pool's tests.
@@ -21,4 +22,13 @@ export const refuseInWorkers = defineTask(import.meta.url, () => {
 export const countPoints = defineTask(import.meta.url, () => ({ shape }) => {
   if (shape.positions.length < 6) throw new ShapeprintError('too-few-points', 'one point is too few.');
   return { points: shape.positions.length / 3, unit: shape.unit };
+});
+
+/** Says what it does, and then works without a break for `ms`. */
+export const busy = stoppable(import.meta.url, async (ms, { onProgress, onWarning }) => {
+  onWarning('starting');
+  onProgress({ stage: 'busy', done: 0, total: 1 });
+  for (const end = performance.now() + ms; performance.now() < end; );
+  onProgress({ stage: 'busy', done: 1, total: 1 });
+  return threadId;
 });

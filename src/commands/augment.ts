@@ -7,7 +7,7 @@ import { type AugmentationType, randomSubset, subsetsOfScan } from '../learn/aug
 import { type Input, refuse, type Sources } from '../node/files/inputs.ts';
 import { findLabelled, type LabelOptions, labelOf, splitOf, stemOf } from '../node/files/labels.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
-import { writeAtomically } from '../node/files/write.ts';
+import { draftsOf, writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
@@ -46,7 +46,8 @@ export function augment(sources: Sources, options: AugmentOptions): Results<Augm
     const jobs = plan(inputs, options);
     checkOutputs({ subset: jobs.flatMap(({ paths }) => paths) }, inputs, options);
     const { seed, unit, points } = options;
-    const task = augmentTask({ seed, unit, points }, 'augmenting');
+    await using drafts = draftsOf(jobs.flatMap(({ paths }) => paths));
+    const task = augmentTask({ seed, unit, points, tag: drafts.tag }, 'augmenting');
     yield* mapInOrder(task, jobs, options);
   }
   return results(run());
@@ -75,7 +76,7 @@ function plan(inputs: Input[], { out, type = 2, subsamples = DEFAULT_SUBSAMPLES 
 
 const augmentTask = defineTask(
   import.meta.url,
-  ({ seed, unit, points }: Omit<AugmentOptions, 'out'>): Work<Job, Augmented | Failure> => {
+  ({ seed, unit, points, tag }: Omit<AugmentOptions, 'out'> & { tag: string }): Work<Job, Augmented | Failure> => {
     return ({ input, id, paths }) =>
       attempt(input.file, async () => {
         const shape = await loadShape(input, unit);
@@ -84,6 +85,7 @@ const augmentTask = defineTask(
           await writeAtomically(
             path,
             encodePly({ positions: randomSubset(shape, points, random), unit: shape.unit }, { origin: 'augment' }),
+            tag,
           );
         }
         return { file: input.file, id, written: paths };

@@ -8,7 +8,7 @@ import type { Shape } from '../geometry/shape.ts';
 import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
 import { stemOf } from '../node/files/labels.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
-import { writeAtomically } from '../node/files/write.ts';
+import { draftsOf, writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
 import { defineTask, type Work } from '../node/threads/task.ts';
@@ -55,8 +55,8 @@ export function clean(sources: Sources, options: CleanOptions): Results<Cleaned 
     const pathOf = ({ folders, file }: Input): string => (isFile ? out : join(out, ...folders, `${stemOf(file)}.ply`));
     const jobs = inputs.map((input) => ({ input, out: pathOf(input) }));
     checkOutputs({ 'cleaned scan': jobs.map((job) => job.out) }, inputs, options);
-    const config = { unit, window, spike, keepTable };
-    const task = cleanTask(config, 'cleaning');
+    await using drafts = draftsOf(jobs.map((job) => job.out));
+    const task = cleanTask({ unit, window, spike, keepTable, tag: drafts.tag }, 'cleaning');
     yield* mapInOrder(task, jobs, options);
   }
   return results(run());
@@ -66,13 +66,19 @@ const pointsIn = ({ positions }: Shape): number => positions.length / 3;
 
 const cleanTask = defineTask(
   import.meta.url,
-  ({ unit, window, spike, keepTable }: Omit<CleanOptions, 'out'>): Work<Job, Cleaned | Failure> => {
+  ({
+    unit,
+    window,
+    spike,
+    keepTable,
+    tag,
+  }: Omit<CleanOptions, 'out'> & { tag: string }): Work<Job, Cleaned | Failure> => {
     return ({ input, out }) =>
       attempt(input.file, async () => {
         const raw = await loadShape(input, unit);
         const smooth = window ? flattenSpikes(raw, { window, threshold: spike }) : removeStrays(raw);
         const object = keepTable ? smooth : removeTable(smooth);
-        await writeAtomically(out, encodePly(object, { origin: 'clean' }));
+        await writeAtomically(out, encodePly(object, { origin: 'clean' }), tag);
         return {
           file: input.file,
           out,

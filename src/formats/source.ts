@@ -42,5 +42,7 @@ export const readStart = (source: Source, length: number): Uint8Array =>
 /** Gives a file that lies in the folder of the one being read, or below it; undefined if there is none. */
 export type ReadBeside = (relativePath: string) => Uint8Array | undefined;
 
-/** Hidden files include the `._name.stl` companions that macOS leaves on drives and in archives. */
-export const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
+/** Where macOS keeps the companions of an archive's files, and Windows a drive's deleted files and restore points. */
+const SYSTEM_FOLDER = /^(__MACOSX|\$RECYCLE\.BIN|System Volume Information)$/i;
+
+export const isHidden = (name: string): boolean => name.startsWith('.') || SYSTEM_FOLDER.test(name);

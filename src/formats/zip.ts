@@ -17,11 +17,11 @@ export function namesIn(source: Source, members: Members, wanted: (name: string)
 
 /** A member's contents, and a way to those of its neighbours. */
 export function openMember(source: Source, members: Members, name: string) {
-  const member = members.get(name);
+  const member = members.get(name.normalize());
   if (!member) throw new ShapeprintError('not-found', 'there is no such file in the archive.');
   const folder = name.split('/').slice(0, -1);
   const readBeside: ReadBeside = (path) => {
-    const beside = members.get([...folder, ...path.split('/').filter((step) => step !== '.')].join('/'));
+    const beside = members.get([...folder, ...path.split('/').filter((step) => step !== '.')].join('/').normalize());
     return beside && unpack(source, beside);
   };
   return { content: memorySource(unpack(source, member)), readBeside };

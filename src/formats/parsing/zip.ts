@@ -7,7 +7,7 @@ import { cutShort, malformed, quote, unsupported } from './faults.ts';
 
 /** A file in a ZIP archive, as the directory at the archive's end lists it. */
 export interface Member {
-  /** With `/` between folders, and none in front. */
+  /** With `/` between folders and none in front, and with accents composed, which macOS leaves apart. */
   name: string;
   size: number;
   packedSize: number;
@@ -68,7 +68,10 @@ export function listMembers(source: Source): Map<string, Member> {
     // In Latin-1, names in an old code page at least stay apart.
     const steps = spelt.toString(isUtf8(spelt) ? 'utf8' : 'latin1').split(/[/\\]/);
     if (steps.at(-1) === '') continue;
-    const name = steps.filter((step) => step !== '' && step !== '.').join('/');
+    const name = steps
+      .filter((step) => step !== '' && step !== '.')
+      .join('/')
+      .normalize();
     const narrow = [24, 20, 42].map((place) => entry.readUint32LE(place));
     const [size, packedSize, offset] = widened(narrow, entry.subarray(nameEnd, extraEnd));
     const [flags, method, checksum] = [entry.readUint16LE(8), entry.readUint16LE(10), entry.readUint32LE(16)];

@@ -5,6 +5,8 @@ import { type Geometry, shapeOf } from '../../formats/memory.ts';
 import { isHidden } from '../../formats/source.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { attempt, type Failure, failure, isFailure } from '../../results.ts';
+import { inSpareThread } from '../threads/pool.ts';
+import { defineTask, startTask } from '../threads/task.ts';
 import { type Archive, archiveOf } from './archives.ts';
 import { checkCamera, holdsShapes, listArchive, type ReadOptions } from './read.ts';
 import { systemCause } from './system-errors.ts';
@@ -33,8 +35,7 @@ export interface FindOptions extends ReadOptions {
   include?: string | string[];
   /** The method that the files are for, which may take one kind only. */
   method?: string;
-  /** Which files to take from a folder; 3D files by default. */
-  accepts?: (path: string) => boolean | Promise<boolean>;
+  signal?: AbortSignal;
 }
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
@@ -43,32 +44,46 @@ export const findInputs = async (sources: Sources, options?: FindOptions): Promi
 
 /** The same, in one list for each source. */
 export async function findEach(sources: Sources, options: FindOptions = {}) {
-  const only = options.method && (await import('../../methods.ts')).methodOf(options).only;
-  const isOfKind = (path: string) => extname(path.replace(/\.gz$/i, '')).toLowerCase() === only;
+  const { include = [], method, signal } = options;
   const camera = await checkCamera(options);
-  const { include, accepts = only ? isOfKind : (path: string) => holdsShapes(path, { camera }) } = options;
-  const included = await globTest([include ?? []].flat());
-  const search = async (source: Source, place: number): Promise<Input[]> => {
-    if (typeof source !== 'string') return [asInput(source, place)];
+  const task = searchTask({ globs: [include].flat(), method, camera }, 'searching');
+  const all = [sources].flat();
+  const isSearched = all.map(
+    (source) => typeof source === 'string' && (isFolder(source) || archiveOf(source)?.member === ''),
+  );
+  // Telling an array file from a shape may take reading it, which only another thread can be stopped in.
+  using thread = signal && isSearched.includes(true) ? await inSpareThread(task, signal) : undefined;
+  const search = thread?.work ?? (await startTask(task));
+  const found: Input[][] = [];
+  for (const [place, source] of all.entries()) {
+    found.push(isSearched[place] ? await search(source as string) : [asInput(source, place)]);
+  }
+  return camera ? found.map((inputs) => inputs.map((input) => ({ ...input, camera }))) : found;
+}
+
+interface Wanted extends ReadOptions {
+  globs: string[];
+  method?: string;
+}
+
+const searchTask = defineTask(import.meta.url, async ({ globs, method, camera }: Wanted) => {
+  const only = method && (await import('../../methods.ts')).methodOf({ method }).only;
+  const accepts = (path: string) => only ? extname(path.replace(/\.gz$/i, '')).toLowerCase() === only : holdsShapes(path, { camera });
+  const included = await globTest(globs);
+  return async (source: string): Promise<Input[]> => {
     const zip = archiveOf(source);
-    const isZip = zip?.member === '';
-    if (!isZip && !isFolder(source)) return [asInput(source, place)];
     const found: Input[] = [];
-    for (const input of isZip ? await walkArchive(zip, { camera }) : walk(source, [], [])) {
+    for (const input of zip ? await walkArchive(zip, { camera }) : walk(source, [], [])) {
       if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
     }
     if (found.length > 0) return found;
-    const kind = only || '3D';
-    const where = isZip ? 'archive' : 'folder';
-    const cause = include?.length
-      ? `no ${kind} file in this ${where} matches ${include}.`
+    const [kind, where] = [only || '3D', zip ? 'archive' : 'folder'];
+    const cause = globs.length
+      ? `no ${kind} file in this ${where} matches ${globs}.`
       : `this ${where} holds no ${kind} files.`;
     return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
   };
-  const found: Input[][] = [];
-  for (const [place, source] of [sources].flat().entries()) found.push(await search(source, place));
-  return camera ? found.map((inputs) => inputs.map((input) => ({ ...input, camera }))) : found;
-}
+});
 
 /** A file or a shape that was given directly, at `place` in a list. */
 export function asInput(source: Source, place: number): Input {
@@ -87,9 +102,13 @@ async function globTest(globs: string[]): Promise<(folders: string[], file: stri
   if (globs.length === 0) return () => true;
   if (globs.includes('')) throw new ShapeprintError('bad-option', '--include needs a glob, such as "*.stl".');
   const { default: picomatch } = await import('picomatch');
-  const matches = picomatch(globs, { nocase: true, dot: true });
+  // macOS spells accented file names in decomposed form; keyboards do not.
+  const matches = picomatch(
+    globs.map((glob) => glob.normalize()),
+    { nocase: true, dot: true },
+  );
   return (folders, file) =>
-    [basename(file), [...folders, basename(file)].join('/'), file].some((path) => matches(path));
+    [basename(file), [...folders, basename(file)].join('/'), file].some((path) => matches(path.normalize()));
 }
 
 export function isFolder(path: string): boolean {

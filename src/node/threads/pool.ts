@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { StructuredSerializeOptions } from 'node:worker_threads';
 import { checkCounts } from '../../counts.ts';
 import type { Progress, ProgressOptions } from '../../progress.ts';
@@ -21,6 +21,11 @@ const BATCHES_AHEAD = 8;
 
 const PROGRESS_MS = 200;
 
+/** A thread ends at once, unless it is in one long call of native code. It is not waited for then. */
+const END_MS = 200;
+/** How long a thread that has done its work is kept, with its code compiled and its gallery open, for the next call. */
+const SPARE_MS = 10_000;
+
 export interface RunOptions extends ProgressOptions {
   /** All cores by default. It never changes an answer. */
   threads?: number;
@@ -28,7 +33,10 @@ export interface RunOptions extends ProgressOptions {
   onWarning?: (message: string) => void;
 }
 
-/** Runs a task over `items` and yields its results in order: in this thread while the job looks small, else in a pool. */
+/**
+ * Runs a task over `items` and yields its results in order: in one thread while the job looks small, else in a pool.
+ * That thread is this one, unless there is a `signal`: only another thread can be stopped in the middle of an item.
+ */
 export async function* mapInOrder<Item, Result>(
   task: Task<Item, Result>,
   items: Item[],
@@ -40,19 +48,19 @@ export async function* mapInOrder<Item, Result>(
     done++;
     onProgress?.({ stage: task.stage, done, total: items.length });
   };
-  const work = await startTask(task);
+  using lone = signal && (await inSpareThread(task, signal));
+  const work = lone?.work ?? (await startTask(task));
   let spentMs = 0;
   const worthThreads = (): boolean =>
     threads > 1 && items.length - done > 1 && (spentMs / done) * (items.length - done) > SMALL_JOB_MS;
   while (done < items.length && !worthThreads()) {
-    if (signal) await nextTurn();
-    signal?.throwIfAborted();
     const started = performance.now();
     const result = await work(items[done]);
     spentMs += (performance.now() - started) / (done === 0 ? COLD_SLOWDOWN : 1);
     advance();
     yield result;
   }
+  lone?.dispose();
   if (done === items.length) return;
   for await (const result of mapInThreads(task, items.slice(done), threads, signal)) {
     advance();
@@ -61,7 +69,7 @@ export async function* mapInOrder<Item, Result>(
 }
 
 /** Threads that each hold the task's work, until the pool is disposed of. */
-export async function startPool<Item, Result>(task: Task<Item, Result>, size: number) {
+export async function startPool<Item, Result>(task: Task<Item, Result> | undefined, size: number) {
   const { Piscina } = await import('piscina');
   const pool = new Piscina<Batch, Reply<Result>>({
     filename: THREAD_ENTRY,
@@ -75,7 +83,8 @@ export async function startPool<Item, Result>(task: Task<Item, Result>, size: nu
   });
   let stopped: Promise<void> | undefined;
   // An answer that was on its way comes as an error event, which with no listener would end the process.
-  const destroy = () => (stopped ??= pool.on('error', () => {}).destroy());
+  const destroy = () =>
+    (stopped ??= Promise.race([pool.on('error', () => {}).destroy(), sleep(END_MS, undefined, { ref: false })]));
   return {
     /** `handedOver` goes to the thread without a copy, and cannot be used here again. `signal` replaces the thread. */
     run(batch: Batch<Item>, handedOver: ArrayBuffer[] = [], signal?: AbortSignal) {
@@ -86,6 +95,36 @@ export async function startPool<Item, Result>(task: Task<Item, Result>, size: nu
     destroy,
     [Symbol.asyncDispose]: destroy,
   };
+}
+
+type Pool = Awaited<ReturnType<typeof startPool>>;
+
+/** Pools of one thread that wait for a task, each with the timer that ends it. They do not keep the process alive. */
+const spares = new Map<Pool, NodeJS.Timeout>();
+
+/** Starts a task in a thread that `signal` ends, and that is kept for the next call when it is disposed of. */
+export async function inSpareThread<Item, Result>(task: Task<Item, Result>, signal: AbortSignal) {
+  signal.throwIfAborted();
+  const [pool = await startPool(undefined, 1)] = spares.keys();
+  clearTimeout(spares.get(pool));
+  spares.delete(pool);
+  let isSound = true;
+  const run = async (batch: Batch): Promise<Result[]> => {
+    signal.throwIfAborted();
+    using _ = addAbortListener(signal, pool.destroy);
+    const reply = await pool.run(batch).catch((crash: Error) => ({ crash }));
+    isSound = !signal.aborted && !('crash' in reply);
+    if (!isSound) await pool.destroy();
+    signal.throwIfAborted();
+    return orRethrow(reply).results as Result[];
+  };
+  const release = (): void => {
+    if (isSound) spares.set(pool, setTimeout(() => spares.delete(pool) && pool.destroy(), SPARE_MS).unref());
+  };
+  using lease = new DisposableStack();
+  lease.defer(release);
+  await run({ task, items: [] });
+  return Object.assign(lease.move(), { work: async (item: Item) => (await run({ items: [item] }))[0] });
 }
 
 export async function* mapInThreads<Item, Result>(

@@ -32,6 +32,8 @@ export const THREAD_ENTRY = import.meta.url;
 
 export interface Batch<Item = unknown> {
   items: Item[];
+  /** Takes the place of the thread's task from here on. */
+  task?: Task<never, unknown>;
 }
 
 export type Reply<Result> = { results: Result[]; msEach: number } | Pick<Failure, 'error'> | { crash: Error };
@@ -51,9 +53,9 @@ export async function startTask<Item, Result>(task: Task<Item, Result>): Promise
 let started: Promise<Work<unknown, unknown>> | undefined;
 
 /** A worker thread's entry point. */
-export async function runBatch({ items }: Batch): Promise<Reply<unknown>> {
+export async function runBatch({ items, task }: Batch): Promise<Reply<unknown>> {
   try {
-    started ??= startTask(workerData);
+    if (task || !started) started = startTask(task ?? workerData);
     const work = await started;
     const before = performance.now();
     const results: unknown[] = [];
