@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -9,6 +10,7 @@ import { encodeStl } from '../src/formats/encode.ts';
 import { areaVectors, bounds, surfaceArea } from '../src/geometry/measure.ts';
 import { duplicates, info, parseShapes, readShape, readShapes } from '../src/index.ts';
 import { findLabelled, labelOf } from '../src/node/files/labels.ts';
+import { digestOf } from '../src/node/files/read.ts';
 import { folderWith } from './cli.js';
 import { bytesOf, gltfOf, sample, torus, zipOf } from './sample-files.js';
 
@@ -223,6 +225,11 @@ test('a zip that is read whole labels each model, and one that changes is read a
   assert.equal((await info(zip)).length, 3);
   writeFileSync(zip, zipOf({ 'notes.txt': bytesOf('none') }));
   assert.match((await info(zip))[0].error.message, /pack\.zip: this archive holds no 3D files/);
+});
+
+test("a member's checksum is that of its own bytes", async () => {
+  const zip = join(folderWith({ 'pack.zip': zipOf(DOWNLOAD) }), 'pack.zip');
+  assert.equal(await digestOf(join(zip, 'files/ring.stl')), hash('sha256', stl));
 });
 
 test('a zip is an input, which no output replaces', async () => {

@@ -1,15 +1,15 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { basename, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { writeDeviationMap } from '../node/files/deviation-map.ts';
 import { asInput, findInputs, type Input, type Source, type Sources } from '../node/files/inputs.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
-import { checkCamera, type ReadOptions } from '../node/files/read.ts';
-import { writeAtomically } from '../node/files/write.ts';
+import { checkCamera, digestOf, type ReadOptions } from '../node/files/read.ts';
+import { draftsOf, writeAtomically } from '../node/files/write.ts';
 import type { Verdict } from '../node/galleries/matcher.ts';
 import { type VerifierOptions, verifierOf } from '../node/inspection/verifier.ts';
 import type { ShapeOptions } from '../node/threads/map-shapes.ts';
+import { mapInOrder } from '../node/threads/pool.ts';
+import { plainOptions } from '../node/threads/stoppable.ts';
+import { defineTask } from '../node/threads/task.ts';
 import type { Verification } from '../recognise/verify.ts';
 import { type Failure, isFailure, type Results, results } from '../results.ts';
 
@@ -52,7 +52,7 @@ export async function verify(
 export function verifyEach(
   probes: Sources,
   reference: Claim,
-  options: VerifyOptions & Pick<ShapeOptions, 'include' | 'onProgress'> = {},
+  options: VerifyOptions & Pick<ShapeOptions, 'include' | 'onProgress' | 'threads'> = {},
 ): Results<Verified | Failure> {
   async function* each() {
     const inputs = await findInputs(probes, options);
@@ -63,11 +63,7 @@ export function verifyEach(
       deviation: under(options.deviation, input, '.deviation.ply'),
       report: under(options.report, input, '.html'),
     }));
-    let done = 0;
-    for await (const result of run(jobs, claimedBy(reference, options), options)) {
-      options.onProgress?.({ stage: 'verifying', done: ++done, total: jobs.length });
-      yield result;
-    }
+    yield* run(jobs, claimedBy(reference, options), options);
   }
   return results(each());
 }
@@ -87,29 +83,39 @@ async function* run(jobs: Job[], claimed: Input | string, options: VerifyOptions
     [...jobs.map(({ input }) => input), ...(typeof claimed === 'string' ? [] : [claimed])],
     options,
   );
+  await using drafts = draftsOf(Object.values(outputs).flat());
+  const task = verifyTask({ claimed, options: plainOptions(options), tag: drafts.tag }, 'verifying');
+  for await (const result of mapInOrder(task, jobs, options)) {
+    yield result;
+    // A reference that cannot be used is named once.
+    if (isFailure(result) && typeof claimed !== 'string' && result.file === claimed.file) return;
+  }
+}
+
+interface Config {
+  claimed: Input | string;
+  options: VerifyOptions;
+  tag: string;
+}
+
+const verifyTask = defineTask(import.meta.url, async ({ claimed, options, tag }: Config) => {
   const verifier = await verifierOf(claimed, options);
-  if (isFailure(verifier)) return yield verifier;
-  for (const { input, deviation, report } of jobs) {
-    const verdict = await verifier.verify(input);
-    if (isFailure(verdict)) {
-      yield verdict;
-      continue;
-    }
+  return async ({ input, deviation, report }: Job): Promise<Verified | Failure> => {
+    const verdict = isFailure(verifier) ? verifier : await verifier.verify(input);
+    if (isFailure(verdict)) return verdict;
     const { inspection, ...result } = verdict;
-    if (inspection && deviation !== undefined) await writeDeviationMap(deviation, inspection(), options.tolerance);
+    if (inspection && deviation !== undefined) await writeDeviationMap(deviation, inspection(), options.tolerance, tag);
     if (inspection && report !== undefined) {
       const { inspectionReport } = await import('../node/inspection/report.ts');
       const files = [await described('Scan', input), await described('Reference', claimed)];
-      await writeAtomically(report, await inspectionReport(verdict as Verification, files, options));
+      await writeAtomically(report, await inspectionReport(verdict as Verification, files, options), tag);
     }
-    yield { file: input.file, ...result };
-  }
-}
+    return { file: input.file, ...result };
+  };
+});
 
 async function described(role: string, source: Input | string) {
   if (typeof source === 'string') return { role, name: `${source}, as enrolled` };
   if (source.shape) return { role, name: 'a shape in memory' };
-  const digest = createHash('sha256');
-  await pipeline(createReadStream(source.file), digest);
-  return { role, name: source.file, checksum: digest.digest('hex') };
+  return { role, name: source.file, checksum: await digestOf(source.file) };
 }

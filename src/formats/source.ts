@@ -26,6 +26,14 @@ export function readBytes(source: Source, start = 0, length = source.size - star
   return bytes;
 }
 
+export const PIECE_BYTES = 2 ** 16;
+
+export function* piecesOf(source: Source, start = 0): Generator<Uint8Array> {
+  for (let at = start; at < source.size; at += PIECE_BYTES) {
+    yield readBytes(source, at, Math.min(PIECE_BYTES, source.size - at));
+  }
+}
+
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 const utf8 = new TextDecoder();

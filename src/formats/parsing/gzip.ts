@@ -3,21 +3,13 @@ import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { ShapeprintError } from '../../errors.ts';
 import { checkUnpacked, LIMITS } from '../limits.ts';
-import { memorySource, readBytes, type Source, viewOf } from '../source.ts';
+import { memorySource, PIECE_BYTES, piecesOf, readBytes, type Source, viewOf } from '../source.ts';
 import { cutShort, malformed } from './faults.ts';
 
 /** No deflate stream does better. */
 const BEST_RATIO = 1032;
 
-const PIECE_BYTES = 2 ** 16;
-
 const damaged = (): ShapeprintError => malformed('its gzip data is damaged.');
-
-function* piecesOf(source: Source, start = 0): Generator<Uint8Array> {
-  for (let at = start; at < source.size; at += PIECE_BYTES) {
-    yield readBytes(source, at, Math.min(PIECE_BYTES, source.size - at));
-  }
-}
 
 /** The contents of all of a file's members, which zeros may follow. */
 export async function gunzip(source: Source): Promise<Source> {

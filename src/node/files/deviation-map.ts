@@ -19,7 +19,12 @@ function inFileOrder({ scan, order }: Inspection): Inspection['scan'] {
 }
 
 /** The scan's points in the reference's coordinates. Their colours end at the tolerance, or at the largest deviation. */
-export function writeDeviationMap(path: string, inspection: Inspection, tolerance?: number): Promise<void> {
+export function writeDeviationMap(
+  path: string,
+  inspection: Inspection,
+  tolerance?: number,
+  tag?: string,
+): Promise<void> {
   const { reference } = inspection.gauge;
   const { radius, origin, unit } = reference;
   const { points, deviations } = inFileOrder(inspection);
@@ -32,5 +37,6 @@ export function writeDeviationMap(path: string, inspection: Inspection, toleranc
   return writeAtomically(
     path,
     encodePly({ positions, unit }, { colours, scalars: { names: NAMES, values }, origin: 'verify' }),
+    tag,
   );
 }

@@ -68,7 +68,8 @@ interface Wanted extends ReadOptions {
 
 const searchTask = defineTask(import.meta.url, async ({ globs, method, camera }: Wanted) => {
   const only = method && (await import('../../methods.ts')).methodOf({ method }).only;
-  const accepts = (path: string) => only ? extname(path.replace(/\.gz$/i, '')).toLowerCase() === only : holdsShapes(path, { camera });
+  const accepts = (path: string) =>
+    only ? extname(path.replace(/\.gz$/i, '')).toLowerCase() === only : holdsShapes(path, { camera });
   const included = await globTest(globs);
   return async (source: string): Promise<Input[]> => {
     const zip = archiveOf(source);

@@ -4,7 +4,7 @@ import { ShapeprintError } from '../../errors.ts';
 import { type CameraSource, camerasIn, isMerePicture, isPng, sceneCameraOf } from '../../formats/camera.ts';
 import { isMeantAsShape, isShapeFile, parseShapes, type ShapeFile } from '../../formats/index.ts';
 import { naming, quote } from '../../formats/parsing/faults.ts';
-import { memorySource, type ReadBeside, readBytes, type Source } from '../../formats/source.ts';
+import { memorySource, piecesOf, type ReadBeside, readBytes, type Source } from '../../formats/source.ts';
 import type { Members } from '../../formats/zip.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { type Archive, archiveOf } from './archives.ts';
@@ -114,6 +114,14 @@ async function withFile<T>(path: string, use: (source: Source, readBeside: ReadB
 }
 
 const readWhole = (path: string): Promise<Uint8Array> => withFile(path, async (source) => readBytes(source));
+
+/** The SHA-256 of a file, which may be in a zip. */
+export const digestOf = (path: string): Promise<string> =>
+  withFile(path, async (source) => {
+    const hash = (await import('node:crypto')).createHash('sha256');
+    for (const piece of piecesOf(source)) hash.update(piece);
+    return hash.digest('hex');
+  });
 
 const isPath = (camera: unknown): camera is string =>
   typeof camera === 'string' && !/^[\d\s.e+-]*,[\d\s.,e+-]*$/i.test(camera);

@@ -24,7 +24,6 @@ export async function verifierOf(claimed: Input | string, options: VerifierOptio
   return {
     async verify(input: Input): Promise<Verdict | Failure> {
       const readings = await prepared(input, options, matcher.probe);
-      options.signal?.throwIfAborted();
       return isFailure(readings) ? readings : attempt(input.file, () => matcher.verify(readings, references));
     },
   };

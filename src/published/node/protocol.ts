@@ -1,4 +1,5 @@
 // The IIT Indore report's protocol: draw subsets of every scan, and only then split them into training and test.
+
 import { join } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
 import { type MatcherMeasures, measureMatcher } from '../../evaluate/matcher.ts';
@@ -19,6 +20,7 @@ import { writeReport } from '../../node/files/report.ts';
 import { writeAtomically } from '../../node/files/write.ts';
 import { enrollInputs } from '../../node/galleries/enrolment.ts';
 import { openSearch } from '../../node/galleries/open.ts';
+import { stoppable } from '../../node/threads/stoppable.ts';
 import { checkTraining } from '../../node/training/options.ts';
 import { distinct, readAgain, type Scan } from '../../node/training/scans.ts';
 import { type Failure, orThrow, results } from '../../results.ts';
@@ -70,7 +72,12 @@ async function borrow({ model, gallery, ...given }: ProtocolOptions): Promise<Pr
 export async function evaluateAsPublished(sources: Sources, given: ProtocolOptions): Promise<PublishedEvaluation> {
   const options = await borrow(given);
   checkTraining(options);
-  const inputs = await findLabelled(sources, options);
+  return runProtocol(await findLabelled(sources, options), options);
+}
+
+const runProtocol = stoppable(import.meta.url, protocolOn);
+
+async function protocolOn(inputs: Input[], options: ProtocolOptions): Promise<PublishedEvaluation> {
   const { type = DEFAULTS.type, subsamples = DEFAULTS.subsamples, split = DEFAULTS.split, seed, report, out } = options;
   // The report turns no sample.
   const settings = methodSettings({ ...options, pose: options.pose ?? 'aligned' });
