@@ -11,11 +11,14 @@ export const CLI = fileURLToPath(new URL('../src/cli/main.ts', import.meta.url))
 // Each new process would otherwise strip the source's types again.
 process.env.NODE_COMPILE_CACHE ??= enableCompileCache().directory;
 
+/** On a busy machine, any command may take long enough to log its progress. */
+const withoutProgress = (stderr) => stderr.replace(/^.* [█░]{24} .*\n/gm, '');
+
 /** Runs the CLI in `cwd`. `lines` holds its JSON lines, if it was given --json. */
 export function shapeprint(args, cwd) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], { cwd, encoding: 'utf8' });
   const lines = args.includes('--json') ? stdout.split('\n').filter(Boolean) : [];
-  return { status, stdout, stderr, lines: lines.map((line) => JSON.parse(line)) };
+  return { status, stdout, stderr: withoutProgress(stderr), lines: lines.map((line) => JSON.parse(line)) };
 }
 
 const scratch = mkdtempSync(join(tmpdir(), 'shapeprint-test-'));

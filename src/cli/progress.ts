@@ -13,6 +13,7 @@ const ERASE_LINE = '\r\x1b[K';
 let stageStart = { stage: '', ms: 0, done: 0 };
 let dueMs = process.stderr.isTTY ? QUIET_MS : LOG_MS;
 let lastDone = 0;
+let lastMs = 0;
 /** The bar that is on the terminal. */
 let drawn = '';
 
@@ -35,7 +36,11 @@ export function progressLine({ stage, done, total, note }: Progress, secondsLeft
 export function showProgress(progress: Progress): void {
   const { stage, done, total } = progress;
   const ms = performance.now();
-  if (stage !== stageStart.stage || done < lastDone) stageStart = { stage, ms, done };
+  if (stage !== stageStart.stage || done < lastDone) {
+    // A stage that is first heard of after one item began about when the last news came.
+    stageStart = done === 1 ? { stage, ms: lastMs, done: 0 } : { stage, ms, done };
+  }
+  lastMs = ms;
   lastDone = done < total ? done : Infinity;
   if (done >= total) endProgress();
   if (done >= total || ms < dueMs) return;
