@@ -1,9 +1,8 @@
 // The library in a browser: the commands that need no file, gallery or thread, with the same names and results.
-import { checkCounts } from './counts.ts';
 import type { MethodOptions } from './describe/settings.ts';
 import { type Geometry, shapeOf, withUnit } from './formats/memory.ts';
 import type { Shape, Unit } from './geometry/shape.ts';
-import type { Classified, ClassifierModel } from './learn/classifier.ts';
+import type { Classified, ClassifierModel, ClassifierOptions } from './learn/classifier.ts';
 import type { ModelBytes } from './learn/model-file.ts';
 import { classifierOf, type Description, openModel, planVectors, vectorMaker } from './methods.ts';
 import type { ProgressOptions } from './progress.ts';
@@ -35,12 +34,11 @@ export function describe(
 /** Names the class of each shape, or null for one unlike every class. */
 export function classify(
   shapes: Geometry | Geometry[],
-  options: ProgressOptions & { model: ModelBytes; top?: number },
+  options: ProgressOptions & ClassifierOptions & { model: ModelBytes; unit?: Unit },
 ): Results<Classified | Failure> {
   return eachShape('classifying', shapes, options, async () => {
-    checkCounts({ top: options.top });
-    const classifier = classifierOf(openModel<ClassifierModel>(options.model, undefined, 'classify'));
-    return (shape) => classifier.classify(shape, options.top);
+    const classifier = classifierOf(openModel<ClassifierModel>(options.model, undefined, 'classify'), options);
+    return (shape) => classifier.classify(withUnit(shape, options.unit));
   });
 }
 

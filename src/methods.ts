@@ -4,7 +4,7 @@ import type { Method, Settings } from './describe/method.ts';
 import { givenSettings, type MethodOptions, settingsOf } from './describe/settings.ts';
 import { ShapeprintError } from './errors.ts';
 import type { Shape } from './geometry/shape.ts';
-import { type ClassifierModel, createClassifier } from './learn/classifier.ts';
+import { type ClassifierModel, type ClassifierOptions, createClassifier } from './learn/classifier.ts';
 import { decodeModel, type Model, type ModelBytes } from './learn/model-file.ts';
 import { elm } from './published/elm.ts';
 import { landmarks } from './published/landmarks.ts';
@@ -24,7 +24,8 @@ export const methodSettings = (options: MethodOptions = {}): Settings => setting
 
 export const createDescriber = (settings: Settings) => methodOf(settings).create(settings);
 
-export const classifierOf = (model: ClassifierModel) => createClassifier(model, methodOf(model.settings));
+export const classifierOf = (model: ClassifierModel, options?: ClassifierOptions) =>
+  createClassifier(model, methodOf(model.settings), options);
 
 /** Reads a model, and refuses one whose method this release lacks or computes differently. */
 export function openModel<Kind extends Model>(bytes: ModelBytes, name = 'model', task?: Kind['task']): Kind {
@@ -66,11 +67,12 @@ export async function planVectors<Source>(
 
 export function vectorMaker(plan: VectorPlan): (shape: Shape) => Omit<Description, 'file'> {
   const { task, settings } = plan;
-  const network = task ? methodOf(settings).network?.(plan) : undefined;
+  const method = methodOf(settings);
+  const network = task ? method.network?.(plan) : undefined;
   const vectorOf = network
     ? (shape: Shape) => network(shape).descriptor
     : task === 'classify'
       ? classifierOf(plan as ClassifierModel).embed
-      : createDescriber(settings).vector;
+      : method.create(settings).vector;
   return (shape) => ({ method: settings.method, vector: vectorOf(shape) });
 }

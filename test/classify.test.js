@@ -138,7 +138,10 @@ test('the commands train on two shapes a class, pass over a bad file, classify a
     top.map(({ label }) => label),
     ['ring'],
   );
-  assert.match(shapeprint('evaluate few --model m'.split(' '), folder).stdout, /#2 ring +100\.0% +\. +2/);
+  assert.match(
+    shapeprint('evaluate few --model m'.split(' '), folder).stdout,
+    /#2 ring +100\.0% +0\.0% +0\.0% +100\.0% +\. +2/,
+  );
 });
 
 test('a data set that cannot be learned is refused, and the earlier model stays', async () => {
@@ -210,6 +213,10 @@ test('the measures count the first guess, and list the surest mistakes first', (
   ];
   const measures = measureClassifier(answers, ['a', 'b']);
   assert.deepEqual([measures.accuracy, measures.balancedAccuracy, measures.unknown], [0.5, 0.5, 0.25]);
+  assert.deepEqual(
+    [measures.right, measures.wrong, measures.withheld, measures.classes[0].right],
+    [0.25, 0.5, 0.25, 0],
+  );
   assert.deepEqual(measures.confusion, {
     labels: ['a', 'b', 'c'],
     counts: [

@@ -140,7 +140,7 @@ test("a classifier's report has its confusion matrix, classes and training curve
   const document = read('classifier.html');
   assert.deepEqual(textsOf(document, 'figure:has(svg) h2'), [
     'Confusion matrix',
-    'Accuracy by class',
+    'Right by class',
     'Training loss',
     'Validation accuracy',
   ]);

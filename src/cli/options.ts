@@ -47,6 +47,11 @@ export const labelledCommand = (name: string, summary: string, ...examples: stri
 export const galleryOption = (): Option =>
   new Option('--gallery <gallery>', 'a file or a postgres:// URL (default: shapeprint.db)');
 
+export const noveltyOption = () =>
+  new Option('--novelty <limit>', 'call a shape unknown above this novelty (default: 1)').argParser(
+    numberThat((limit) => limit > 0, 'a number above 0'),
+  );
+
 export const ownScoreOption = (): Option =>
   new Option('--own-score', "let a pointnet or elm matcher's own score decide, with no geometric verdict");
 

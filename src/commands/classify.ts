@@ -1,5 +1,4 @@
-import { checkCounts } from '../counts.ts';
-import type { Classification, Classified, ClassifierModel } from '../learn/classifier.ts';
+import type { Classification, Classified, ClassifierModel, ClassifierOptions } from '../learn/classifier.ts';
 import type { ModelBytes } from '../learn/model-file.ts';
 import { classifierOf } from '../methods.ts';
 import { findInputs, type Sources } from '../node/files/inputs.ts';
@@ -8,11 +7,9 @@ import { mapShapes, type ShapeOptions, type ShapeWork } from '../node/threads/ma
 import { defineTask } from '../node/threads/task.ts';
 import { type Failure, type Results, results } from '../results.ts';
 
-export interface ClassifyOptions extends ShapeOptions {
+export interface ClassifyOptions extends ShapeOptions, ClassifierOptions {
   /** A model file from `train`, or its bytes. */
   model: string | ModelBytes;
-  /** How many classes to list; 3 by default. */
-  top?: number;
 }
 
 /**
@@ -23,19 +20,18 @@ export interface ClassifyOptions extends ShapeOptions {
  */
 export function classify(sources: Sources, options: ClassifyOptions): Results<Classified | Failure> {
   async function* run() {
-    const { top } = options;
-    checkCounts({ top });
+    const { top, novelty } = options;
     const model = await readModel<ClassifierModel>(options.model, 'classify');
     const inputs = await findInputs(sources, { ...options, method: model.settings.method });
-    yield* mapShapes(classifyTask({ model, top }, 'classifying'), inputs, options);
+    yield* mapShapes(classifyTask({ model, top, novelty }, 'classifying'), inputs, options);
   }
   return results(run());
 }
 
 const classifyTask = defineTask(
   import.meta.url,
-  ({ model, top }: { model: ClassifierModel; top?: number }): ShapeWork<Classification> => {
-    const classifier = classifierOf(model);
-    return ({ shape }) => classifier.classify(shape, top);
+  ({ model, ...options }: ClassifierOptions & { model: ClassifierModel }): ShapeWork<Classification> => {
+    const classifier = classifierOf(model, options);
+    return ({ shape }) => classifier.classify(shape);
   },
 );

@@ -19,7 +19,7 @@ export function evaluate(
 ): Promise<PublishedEvaluation>;
 export function evaluate(sources: Sources, options: ClassifierEvaluationOptions): Promise<ClassifierEvaluation>;
 export function evaluate(sources: Sources, options: ProtocolOptions): Promise<MatcherEvaluation>;
-export async function evaluate(sources: Sources, options: ProtocolOptions) {
+export async function evaluate(sources: Sources, options: ProtocolOptions & { novelty?: number }) {
   const { model, gallery, method, protocol = 'default', split = 50 } = options;
   if ([model, gallery, method].filter((given) => given !== undefined).length !== 1) {
     throw refuse('give either --model or --gallery, or --method to train a matcher first.');
@@ -32,6 +32,8 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
     [],
     options,
   );
+  const stored = model === undefined ? undefined : await (await import('../node/files/model.ts')).readModel(model);
+  if (options.novelty !== undefined && stored?.task !== 'classify') throw refuse('--novelty is for a classifier.');
   if (protocol === 'published')
     return (await import('../published/node/protocol.ts')).evaluateAsPublished(sources, options);
   if (options.out !== undefined) throw refuse('--out needs --protocol published.');
@@ -44,9 +46,8 @@ export async function evaluate(sources: Sources, options: ProtocolOptions) {
   const [unused] = [...givenSettings(options), ...TRAINING_OPTIONS.filter((name) => options[name] !== undefined)];
   if (unused) throw refuse(`--${unused} needs --method or --protocol published, which train a matcher.`);
   if (model === undefined) return (await import('../node/evaluation/matcher.ts')).evaluateMatcher(sources, options);
-  const { task, settings } = await (await import('../node/files/model.ts')).readModel(model);
-  if (task === 'match')
-    return onNewScans(await findLabelled(sources, { ...options, method: settings?.method }, 'test'));
+  if (stored?.task === 'match')
+    return onNewScans(await findLabelled(sources, { ...options, method: stored.settings?.method }, 'test'));
   if (options.scores !== undefined) throw refuse('--scores needs --gallery or a matcher.');
   if (options.ownScore) throw refuse('--own-score is for a matcher, not a classifier.');
   return (await import('../node/evaluation/classifier.ts')).evaluateClassifier(sources, { ...options, model });

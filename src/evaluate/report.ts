@@ -2,7 +2,7 @@ import type { Kinship } from '../duplicates/relate.ts';
 import type { Unit } from '../geometry/shape.ts';
 import type { Epoch } from '../learn/trainer.ts';
 import type { Verification } from '../recognise/verify.ts';
-import type { ClassifierMeasures } from './classifier.ts';
+import type { ClassifierMeasures, ShapesUsed } from './classifier.ts';
 import { ErrorCurve } from './error-curve.ts';
 import type { MatcherMeasures } from './matcher.ts';
 import { matchScore, pairUp, type Trial } from './trials.ts';
@@ -33,7 +33,7 @@ export interface MatcherReport {
 
 export interface ClassifierReport {
   kind: 'classifier';
-  measures: ClassifierMeasures;
+  measures: ClassifierMeasures & ShapesUsed;
   /** A training curve for each of the model's networks. */
   history: Epoch[][];
 }

@@ -8,7 +8,7 @@ import { allPoses } from './classifier.ts';
 import type { NetworkPlan, TrainedNetwork } from './classifier-plan.ts';
 import { type Examples, variantOf } from './examples.ts';
 import { type Network, randomNetwork, runNetwork } from './network.ts';
-import { accuracyOf, classScores, type HeldOut, logSumExp, lossOf } from './scores.ts';
+import { accuracyOf, classScores, logSumExp, lossOf } from './scores.ts';
 import type { Epoch } from './trainer.ts';
 
 const BATCH = 64;
@@ -37,8 +37,9 @@ export async function trainClassifierNetwork(
   const shown = Math.min(ORDERS_SHOWN, examples.orders);
   const size = Math.min(BATCH, 4 * training.length);
   const start = randomNetwork([examples.rows.columns, ...plan.hidden, examples.classCount], random);
-  const judge = (judged: Network, shapes: number[]): HeldOut[] =>
+  const judge = (judged: Network, shapes: number[]) =>
     shapes.map((shape) => ({
+      shape,
       scores: classScores(runNetwork(judged, allPoses(variantOf(examples, shape), signs))),
       label: examples.classes[shape],
     }));

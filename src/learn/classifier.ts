@@ -1,16 +1,23 @@
+import { checkCounts } from '../counts.ts';
 import type { Describer, Method, Settings } from '../describe/method.ts';
+import { innerProduct } from '../describe/orthogonal.ts';
+import { ShapeprintError } from '../errors.ts';
+import { meanOf } from '../geometry/measure.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
+import { type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
 import { type Basis, mirrorSigns, project, writeMirrored } from './basis.ts';
 import type { Model } from './model-file.ts';
 import { type Network, runNetwork } from './network.ts';
-import { type Novelty, noveltyOf, tempered } from './novelty.ts';
+import { type Evidence, type Novelty, noveltyOf, tempered } from './novelty.ts';
 import { classScores, logSumExp, softmax } from './scores.ts';
+import { type Sizes, sizeAgainst, sizeLikelihoods, sizeOf } from './size.ts';
 import type { Epoch } from './trainer.ts';
 
 /** The first network tries every pose, and the others only this many that it liked best. */
 const SHORTLISTED_POSES = 16;
 const DEFAULT_TOP = 3;
+/** A model knows its training shapes by this much of their keys. */
+export const MARK_LENGTH = 12;
 
 /** What every classifier holds. */
 export interface ClassifierModel extends Model {
@@ -19,6 +26,10 @@ export interface ClassifierModel extends Model {
   labels: string[];
   temperature: number;
   novelty: Novelty;
+  /** Only if size is evidence. */
+  sizes?: Sizes;
+  /** Models of format 1 do not say. */
+  trainedOn?: string[];
   /** For each network, its training curve. */
   history: Epoch[][];
 }
@@ -37,8 +48,17 @@ export interface Classification {
   label: string | null;
   /** The likeliest classes, best first. */
   top: { label: string; probability: number }[];
-  /** How far the shape is from the known shapes of its likeliest class. Above 1, the label is null. */
+  /** How far the shape is from the known shapes of its likeliest class. Past the limit, the label is null. */
   novelty: number;
+  /** Present if its size withheld the label. `scale` would give it the usual size of its likeliest class. */
+  hint?: { scale: number; text: string };
+}
+
+export interface ClassifierOptions {
+  /** How many classes to list; 3 by default. */
+  top?: number;
+  /** The `novelty` above which a shape has no label; 1 by default. Lower names fewer strangers, and fewer known shapes. */
+  novelty?: number;
 }
 
 export interface Classified extends Classification {
@@ -57,63 +77,83 @@ export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
 const poseScores = (logits: Matrix): number[] =>
   Array.from({ length: logits.rows }, (_, pose) => logSumExp(rowOf(logits, pose)));
 
-function answer(model: ClassifierModel, chances: number[], compared: Matrix, top = DEFAULT_TOP): Classification {
-  const { labels } = model;
-  const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
-  const novelty = noveltyOf(model.novelty, compared, ranked[0], chances[ranked[0]]);
-  return {
-    label: novelty > 1 ? null : labels[ranked[0]],
-    top: ranked
-      .slice(0, top)
-      .map((label) => ({ label: labels[label], probability: tempered(chances[label], labels.length, novelty) })),
-    novelty,
-  };
-}
-
 /** Runs a trained model of `method`. It needs no Node. */
-export function createClassifier(model: ClassifierModel, method: Method) {
-  const apply = method.network?.(model);
-  if (!apply) return runHead(model as HeadClassifier, method.create(model.settings));
-  return {
-    classify(shape: Shape, top?: number): Classification {
-      const { scores, descriptor } = apply(shape);
-      return answer(model, softmax(scores, model.temperature), stackRows([descriptor]), top);
-    },
-    embed: (shape: Shape): Float32Array => apply(shape).descriptor,
-  };
+export function createClassifier(model: ClassifierModel, method: Method, options: ClassifierOptions = {}) {
+  const { top = DEFAULT_TOP, novelty: limit = 1 } = options;
+  checkCounts({ top });
+  if (!(limit > 0)) throw new ShapeprintError('bad-option', `--novelty must be a number above 0, not ${limit}.`);
+  const { labels, sizes } = model;
+  const network = method.network?.(model);
+  const { read, embed } = network
+    ? {
+        read(shape: Shape): Reading {
+          const { scores, descriptor } = network(shape);
+          return { chances: softmax(scores, model.temperature), evidence: [stackRows([descriptor])] };
+        },
+        embed: (shape: Shape) => network(shape).descriptor,
+      }
+    : runHead(model as HeadClassifier, method.create(model.settings));
+
+  function classify(shape: Shape): Classification {
+    let { chances, evidence } = read(shape);
+    const size = sizes && sizeOf(shape);
+    if (size) chances = softmax(sizeLikelihoods(sizes, size).map((each, label) => Math.log(each * chances[label])));
+    const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
+    const sized = size && sizeAgainst(sizes, size, ranked[0]);
+    const novelty = Math.max(noveltyOf(model.novelty, evidence, ranked[0], chances[ranked[0]]), sized?.novelty ?? 0);
+    const probabilityOf = (label: number) => tempered(chances[label], labels.length, novelty / limit);
+    return {
+      label: novelty > limit ? null : labels[ranked[0]],
+      top: ranked.slice(0, top).map((label) => ({ label: labels[label], probability: probabilityOf(label) })),
+      novelty,
+      ...(sized && sized.novelty > limit && { hint: sizeHint(sized.scale, labels[ranked[0]], sizes, shape) }),
+    };
+  }
+  return { classify, embed };
 }
 
-function runHead(model: HeadClassifier, describer: Describer) {
-  const { labels, basis, networks, temperature } = model;
-  const signs = model.mirrors.map((mirror) => mirrorSigns(basis, mirror));
-  const projectShape = (shape: Shape): Matrix => project(basis, describer.arrangement, describer.features(shape));
+function sizeHint(scale: number, label: string, { unit }: Sizes, shape: Shape): Classification['hint'] {
+  const times = Number(Math.max(scale, 1 / scale).toPrecision(2));
+  const advice = !unit
+    ? 'Is it in the unit of the training shapes?'
+    : shape.unit
+      ? `Is its unit really the ${shape.unit}?`
+      : `If its unit is not the ${unit}, give --unit.`;
+  return { scale, text: `${times} times too ${scale > 1 ? 'small' : 'large'} for "${label}". ${advice}` };
+}
 
-  function probabilities(poses: Matrix): number[] {
-    const first = runNetwork(networks[0], poses);
-    const scores = poseScores(first);
-    const best = [...scores.keys()].sort((a, b) => scores[b] - scores[a]).slice(0, SHORTLISTED_POSES);
-    const shortlist = stackRows(best.map((pose) => rowOf(poses, pose)));
-    const all = [first, ...networks.slice(1).map((network) => runNetwork(network, shortlist))];
-    const opinions = all.map((logits) => softmax(classScores(logits), temperature));
-    return labels.map((_, label) => opinions.reduce((sum, opinion) => sum + opinion[label], 0) / opinions.length);
-  }
+/** What the networks make of a shape. */
+interface Reading {
+  chances: number[];
+  evidence: Evidence;
+}
 
+/** Runs a network on every pose. `hidden` gives a hidden layer, averaged over the poses by how likely each is. */
+export function runPoses(network: Network, projected: Matrix, signs: Float32Array[]) {
+  const [poses, layers] = [allPoses(projected, signs), [] as Matrix[]];
+  const logits = runNetwork(network, poses, (layer) => layers.push(layer));
+  const scores = poseScores(logits);
+  const hidden = (layer: number) => multiply(stackRows([softmax(scores)]), layers.at(layer) as Matrix);
+  // The first layer keeps more of what the classes do not need than later ones do. Only its direction counts.
+  const { values } = hidden(0);
+  const gain = Math.sqrt(values.length / (innerProduct(values, values) || 1));
+  const evidence = [projected, stackRows([values.map((value) => gain * value)])];
+  return { poses, logits, scores, hidden, evidence };
+}
+
+function runHead({ labels, basis, networks, temperature, mirrors }: HeadClassifier, describer: Describer) {
+  const signs = mirrors.map((mirror) => mirrorSigns(basis, mirror));
+  const runFirst = (shape: Shape) =>
+    runPoses(networks[0], project(basis, describer.arrangement, describer.features(shape)), signs);
   return {
-    classify(shape: Shape, top?: number): Classification {
-      const projected = projectShape(shape);
-      return answer(model, probabilities(allPoses(projected, signs)), projected, top);
+    read(shape: Shape): Reading {
+      const { poses, logits, scores, evidence } = runFirst(shape);
+      const best = [...scores.keys()].sort((a, b) => scores[b] - scores[a]).slice(0, SHORTLISTED_POSES);
+      const shortlist = stackRows(best.map((pose) => rowOf(poses, pose)));
+      const all = [logits, ...networks.slice(1).map((network) => runNetwork(network, shortlist))];
+      const opinions = all.map((each) => softmax(classScores(each), temperature));
+      return { chances: labels.map((_, label) => meanOf(opinions.map((opinion) => opinion[label]))), evidence };
     },
-
-    /** The first network's last hidden layer, averaged over the poses by how likely each is. */
-    embed(shape: Shape): Float32Array {
-      const poses = allPoses(projectShape(shape), signs);
-      const weights = Float32Array.from(softmax(poseScores(runNetwork(networks[0], poses))));
-      const hidden = runNetwork(networks[0].slice(0, -1), poses);
-      const active = asMatrix(
-        hidden.values.map((value) => Math.max(0, value)),
-        hidden.columns,
-      );
-      return multiply(asMatrix(weights, weights.length), active).values;
-    },
+    embed: (shape: Shape): Float32Array => runFirst(shape).hidden(-1).values,
   };
 }

@@ -4,7 +4,7 @@ import type { Settings } from '../describe/method.ts';
 import { ShapeprintError } from '../errors.ts';
 
 const MAGIC = 'shapeprint model';
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const HEADER_BYTES = MAGIC.length + 12;
 
 /** What every model holds. A task adds its own fields: any JSON, with Float32Arrays anywhere in it. */

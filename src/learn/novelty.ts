@@ -1,99 +1,116 @@
-// A network can be sure of itself far from its training data, so strangers are told mainly by distance.
-import { innerProduct } from '../describe/orthogonal.ts';
+// A network can be sure of itself far from its training data, so strangers are told by distance: between descriptors,
+// and between what the network makes of them.
 import { meanOf, quantile } from '../geometry/measure.ts';
-import type { Random } from '../geometry/random.ts';
-import { type Matrix, multiply, rowOf, zeros } from '../kernels/matrix.ts';
-import { byClass, type Examples, variantOf } from './examples.ts';
+import type { Matrix } from '../kernels/matrix.ts';
+import { distanceTo, type Exemplars, exemplarsOf, inColumns } from './exemplars.ts';
 
-/** Of each class, this many shapes are remembered, each as it is and in its first variants. */
+/** Of each class, this many shapes are remembered. */
 export const REMEMBERED_SHAPES = 128;
-const REMEMBERED_VARIANTS = 3;
-/** The power of the networks' doubt in the score. Doubt alone also marks known shapes that lie between two classes. */
-const DOUBT_POWER = 0.1;
-/** The limit pairs these quantiles of known shapes' distances and doubts. About 2% of new ones then exceed it. */
-const PASSING = { distance: 0.97, doubt: 0.9 };
+const NEIGHBOURS = 16;
+/** The share of known shapes that stay within the limit, each judged without its own object. */
+const PASSING = 0.955;
 /** The quantile of n distances falls short of the true one, by about this much over n. */
-const SMALL_SET_MARGIN = 2;
-/** A floor for spacings and doubts. Inputs have a mean square of one, and resampling a shape moves them further. */
-const LEAST = { distance: 0.2, doubt: 1e-4 };
+const SMALL_SET_MARGIN = 1;
+/** If this share of the shapes of a class that is left out lie past the limit, it moves halfway to them, within reason. */
+const ROOM = { caught: 0.9, most: 1.5 };
+/** Coordinates have a mean square of about one, and resampling a shape moves them further than this. */
+const LEAST_DISTANCE = 0.1;
 
 export interface Novelty {
-  /** The coordinates that are compared: those that no mirroring changes. */
+  /** The coordinates of a descriptor that are compared: those that no mirroring changes. */
   columns: number[];
-  classes: KnownClass[];
+  /** For each class, in each kind of evidence: its remembered shapes, and the distance at which a shape is a stranger. */
+  known?: KnownClass[][];
+  /** Only in models of format 1. */
+  classes?: KnownClass[];
 }
 
-interface KnownClass {
-  /** A column for each remembered shape. */
-  exemplars: Matrix;
-  squares: Float32Array;
-  /** The score at which a shape stops counting as one of this class. */
-  limit: number;
+type KnownClass = Exemplars & { limit: number };
+
+/** A shape's descriptor, with a row for each order of its axes, and then any other evidence. */
+export type Evidence = Matrix[];
+
+export interface Remembered {
+  label: number;
+  object: number;
+  /** The class that it would be taken for, were its own unknown. */
+  rival: number;
+  /** Of the shape itself, and then of any disturbed copies. */
+  evidence: Evidence[];
+  /** Set where the descriptor was itself learned, so that only shapes that were held out show how far new ones lie. */
+  isUnseen?: boolean;
 }
 
-/** `even` marks the coordinates to compare. `confidences` are the top probabilities of held-out shapes. */
-export function fitNovelty(examples: Examples, even: Float32Array, confidences: number[], random: Random): Novelty {
-  const columns = [...even.keys()].filter((i) => even[i]);
-  const variants = Math.min(REMEMBERED_VARIANTS, examples.variants);
-  const groups = byClass(examples, random).map((group) => group.slice(0, REMEMBERED_SHAPES));
-  const classes = groups.map((group): KnownClass => {
-    const count = group.length * variants;
-    const [exemplars, squares] = [zeros(columns.length, count), new Float32Array(count)];
-    for (let j = 0; j < count; j++) {
-      const { values } = variantOf(examples, group[Math.floor(j / variants)], j % variants);
-      for (const [i, column] of columns.entries()) {
-        exemplars.values[i * count + j] = values[column];
-        squares[j] += values[column] ** 2;
-      }
-    }
-    return { exemplars, squares, limit: 1 };
+const compared = (columns: number[], [descriptor, ...rest]: Evidence): Evidence => [
+  inColumns(descriptor, columns),
+  ...rest,
+];
+
+const distancesTo = (known: Exemplars[], evidence: Evidence, skips?: (j: number) => boolean): number[] =>
+  known.map((each, kind) => Math.max(LEAST_DISTANCE, distanceTo(each, evidence[kind], NEIGHBOURS, skips)));
+
+const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
+
+export function fitNovelty(remembered: Remembered[], columns: number[]): Novelty {
+  const shapes = remembered.map((shape) => ({
+    ...shape,
+    evidence: shape.evidence.map((each) => compared(columns, each)),
+  }));
+  const groups = [...Map.groupBy(shapes, ({ label }) => label)].sort(([a], [b]) => a - b).map(([, group]) => group);
+  const kinds = [...shapes[0].evidence[0].keys()];
+  const known = groups.map((group) =>
+    kinds.map((kind) => exemplarsOf(group.flatMap(({ evidence }) => evidence.map((each) => each[kind])))),
+  );
+  const judged = groups.map((group, label) => {
+    const isOneObject = group.every(({ object }) => object === group[0].object);
+    return group.map((shape) => {
+      const isOwn = (other: (typeof group)[0]) => other === shape || (!isOneObject && other.object === shape.object);
+      const skips = (j: number) => isOwn(group[Math.floor(j / shape.evidence.length)]);
+      return { ...shape, distances: distancesTo(known[label], shape.evidence[0], skips) };
+    });
   });
-  const fromOthers = (shape: number, label: number): number => {
-    const isItself = (j: number): boolean => groups[label][Math.floor(j / variants)] === shape;
-    return distanceTo(classes[label], columns, variantOf(examples, shape), isItself);
-  };
-  const distances = groups.map((group, label) => group.map((shape) => fromOthers(shape, label)));
   // A class is judged half by its own spacing, which few shapes measure poorly, and half by that of all classes.
-  const spacings = distances.map(meanOf);
-  const usual = meanOf(spacings);
-  const scales = spacings.map((spacing) => (spacing + usual) / 2);
-  const scaled = distances.flatMap((group, label) => group.map((distance) => distance / scales[label]));
-  const farthest = quantile(scaled, PASSING.distance) * (1 + SMALL_SET_MARGIN / scaled.length);
-  const limit = score(farthest, quantile(confidences, 1 - PASSING.doubt));
-  return { columns, classes: classes.map((known, label) => ({ ...known, limit: limit * scales[label] })) };
+  const own = judged.map((group) => kinds.map((kind) => geometricMean(group.map(({ distances }) => distances[kind]))));
+  const usual = kinds.map((kind) => geometricMean(own.map((each) => each[kind])));
+  const spacings = own.map((each) => each.map((spacing, kind) => Math.sqrt(spacing * usual[kind])));
+  const all = judged.flat().map((shape) => ({
+    ...shape,
+    ratios: shape.distances.map((distance, kind) => distance / spacings[shape.label][kind]),
+  }));
+  const limitOf = (scores: number[]) =>
+    scores.length && quantile(scores, PASSING) * (1 + SMALL_SET_MARGIN / scores.length);
+  const [seen, unseen] = [all, all.filter(({ isUnseen }) => isUnseen)].map((some) =>
+    limitOf(some.map(({ ratios }) => geometricMean(ratios))),
+  );
+  // Each class is left out in turn. Only descriptors are heard, as the network was taught to keep these classes apart.
+  const asStrangers = all.map(
+    ({ rival, evidence }) => distancesTo([known[rival][0]], evidence[0])[0] / spacings[rival][0],
+  );
+  const room = quantile(asStrangers, 1 - ROOM.caught) / limitOf(all.map(({ ratios }) => ratios[0]));
+  const limit = unseen ? Math.max(seen, unseen) : seen * Math.min(ROOM.most, Math.sqrt(Math.max(1, room)));
+  return {
+    columns,
+    known: known.map((each, label) =>
+      each.map((exemplars, kind) => ({ ...exemplars, limit: limit * spacings[label][kind] })),
+    ),
+  };
 }
 
-/** Above 1 for a shape that does not belong to the class it most resembles. */
+/** Above 1 for a shape that does not belong to the class that it most resembles. */
 export function noveltyOf(
-  { columns, classes }: Novelty,
-  projected: Matrix,
+  { columns, known, classes = [] }: Novelty,
+  given: Evidence,
   label: number,
-  probability: number,
+  chance: number,
 ): number {
-  return score(distanceTo(classes[label], columns, projected), probability) / classes[label].limit;
-}
-
-const score = (distance: number, probability: number): number =>
-  distance * (1 - probability + LEAST.doubt) ** DOUBT_POWER;
-
-/** The root mean square difference from the nearest exemplar, in the order of the axes that suits it best. */
-function distanceTo(
-  { exemplars, squares }: KnownClass,
-  columns: number[],
-  projected: Matrix,
-  skips?: (j: number) => boolean,
-): number {
-  const rows = zeros(projected.rows, columns.length);
-  for (let i = 0; i < rows.values.length; i++) {
-    rows.values[i] = projected.values[Math.floor(i / columns.length) * projected.columns + columns[i % columns.length]];
-  }
-  const products = multiply(rows, exemplars);
-  let least = Infinity;
-  for (let order = 0; order < rows.rows; order++) {
-    const [row, own] = [rowOf(products, order), innerProduct(rowOf(rows, order), rowOf(rows, order))];
-    for (let j = 0; j < row.length; j++) if (!skips?.(j)) least = Math.min(least, own + squares[j] - 2 * row[j]);
-  }
-  return Math.sqrt(Math.max(LEAST.distance ** 2, least / columns.length));
+  const evidence = compared(columns, given);
+  if (known)
+    return geometricMean(
+      distancesTo(known[label], evidence).map((distance, kind) => distance / known[label][kind].limit),
+    );
+  // Format 1 set its limits on the distance to the nearest shape, raised a little by the networks' doubt.
+  const distance = Math.max(0.2, distanceTo(classes[label], evidence[0], 1));
+  return (distance * (1 - chance + 1e-4) ** 0.1) / classes[label].limit;
 }
 
 /** Past the limit, the networks' opinion soon counts for nothing. */

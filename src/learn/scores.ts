@@ -18,6 +18,12 @@ export function softmax(scores: number[], temperature = 1): number[] {
   return cooled.map((score) => Math.exp(score - total));
 }
 
+/** The class that scores best beside `label`. */
+export function rivalOf(scores: number[], label: number): number {
+  const others = scores.with(label, -Infinity);
+  return others.indexOf(Math.max(...others));
+}
+
 /** A network's class scores for a shape that it did not train on. */
 export interface HeldOut {
   scores: number[];
@@ -26,6 +32,10 @@ export interface HeldOut {
 
 export const accuracyOf = (heldOut: HeldOut[]): number =>
   heldOut.filter(({ scores, label }) => scores.indexOf(Math.max(...scores)) === label).length / heldOut.length;
+
+/** The mean of the classes' accuracies. */
+export const balancedAccuracyOf = (heldOut: HeldOut[]): number =>
+  meanOf([...Map.groupBy(heldOut, ({ label }) => label).values()].map(accuracyOf));
 
 /** Mean cross-entropy, with `doubt` of each label's weight spread over all classes. */
 export function lossOf(heldOut: HeldOut[], temperature = 1, doubt = 0): number {
@@ -40,6 +50,8 @@ export function lossOf(heldOut: HeldOut[], temperature = 1, doubt = 0): number {
 export interface Validation {
   samples: number;
   accuracy: number;
+  /** Of a classifier: the mean of the classes' accuracies. */
+  balancedAccuracy?: number;
   loss: number;
 }
 

@@ -167,6 +167,12 @@ export const Classified = Type.Object({
   label: orNull('Null for a shape unlike every class.'),
   top: Type.Array(Type.Object({ label: Type.String(), probability: Type.Number() })),
   novelty: number('How far the shape is from the known ones. Above 1, the label is null.'),
+  hint: Type.Optional(
+    Type.Object(
+      { scale: Type.Number(), text: Type.String() },
+      { description: 'Present if its size withheld the label.' },
+    ),
+  ),
 });
 
 export const Enrolment = Type.Object({

@@ -1,4 +1,5 @@
 import { barX, cell, line, text } from '@observablehq/plot';
+import { shapesUsed } from '../../src/evaluate/classifier.ts';
 import type { ClassifierReport } from '../../src/evaluate/report.ts';
 import { counted, percent } from '../format.ts';
 import { Facts } from '../parts/facts.tsx';
@@ -32,13 +33,13 @@ function Classes({ measures: { classes, confusion } }: ClassifierReport) {
   const frame = { width: Math.max(500, side + margin + 24), marginLeft: margin };
   const [place, bars] = [
     { x: 'taken', y: 'truth' },
-    { x: 'accuracy', y: 'label' },
+    { x: 'right', y: 'label' },
   ];
   return (
     <div class={labels.length > FEW_CLASSES ? 'stack' : 'charts'}>
       <Chart
         title="Confusion matrix"
-        about="How many shapes of each class, by row, were taken for each class."
+        about="How many shapes of each class, by row, had each class as their likeliest, withheld or not."
         options={{
           ...frame,
           height: side + margin,
@@ -59,26 +60,26 @@ function Classes({ measures: { classes, confusion } }: ClassifierReport) {
         }}
       />
       <Chart
-        title="Accuracy by class"
-        about="The weakest first, with the number of test shapes."
+        title="Right by class"
+        about="The weakest first, with the number of shapes. A withheld answer is not right."
         options={{
           ...frame,
           height: side + margin,
           marginTop: 4,
           marginRight: 100,
           grid: false,
-          x: { label: 'Accuracy', domain: [0, 1], tickFormat: wholePercent, ticks: 5, grid: true },
+          x: { label: 'Right', domain: [0, 1], tickFormat: wholePercent, ticks: 5, grid: true },
           y: {
             ...axis,
             label: null,
-            domain: classes.toSorted((a, b) => a.accuracy - b.accuracy).map(({ label }) => label),
+            domain: classes.toSorted((a, b) => a.right - b.right).map(({ label }) => label),
             padding: 0.3,
           },
           marks: [
             barX(classes, { ...bars, fill: BLUE }),
             text(classes, {
               ...bars,
-              text: (at) => `${percent(at.accuracy)} of ${at.samples}`,
+              text: (at) => `${percent(at.right)} of ${at.samples}`,
               textAnchor: 'start',
               dx: 6,
             }),
@@ -116,21 +117,23 @@ function Training({ history }: ClassifierReport) {
 }
 
 export function Classifier(report: ClassifierReport) {
-  const { samples, classes, accuracy, interval, balancedAccuracy, unknown, calibrationError, mistakes } =
+  const { samples, classes, accuracy, interval, balancedAccuracy, right, wrong, withheld, calibrationError, mistakes } =
     report.measures;
   return (
     <>
       <Heading
         title="Classifier evaluation"
-        about={`${counted(samples, 'shape')} in ${counted(classes.length, 'class', 'classes')}.`}
+        about={`${counted(samples, 'shape')} in ${counted(classes.length, 'class', 'classes')}: ${shapesUsed(report.measures)}.`}
       />
       <div class="card headline">
         <Facts
           facts={{
-            Accuracy: percent(accuracy),
+            Right: percent(right),
+            Wrong: percent(wrong),
+            Withheld: percent(withheld),
+            'Accuracy of the likeliest class': percent(accuracy),
             '95% interval': interval.map((end) => percent(end)).join(' to '),
             'Mean of the classes': percent(balancedAccuracy),
-            'Called unknown': percent(unknown),
             'Calibration error': percent(calibrationError),
           }}
         />
@@ -144,7 +147,7 @@ export function Classifier(report: ClassifierReport) {
         columns={{
           File: ({ file }) => file,
           Is: ({ label }) => label,
-          'Taken for': ({ predicted }) => predicted,
+          'Taken for': ({ predicted, withheld }) => (withheld ? `${predicted} (withheld)` : predicted),
           Probability: ({ probability }) => percent(probability),
         }}
       />

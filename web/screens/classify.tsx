@@ -69,14 +69,15 @@ export function Classify() {
   );
 }
 
-function Outcome({ file, result: { label, top } }: { file: File; result: Classified }) {
+function Outcome({ file, result: { label, top, hint } }: { file: File; result: Classified }) {
   return (
     <div class="outcome">
       {label === null ? (
         <Verdict tone="bad" word="Unknown" title="Unlike every class">
           <p>
-            The shape is further from the model's examples of {top[0].label}, its likeliest class, than those are from
-            each other.
+            {hint
+              ? `The shape is ${hint.text}`
+              : `The shape is further from the model's examples of ${top[0].label}, its likeliest class, than those are from each other.`}
           </p>
         </Verdict>
       ) : (

@@ -1,16 +1,17 @@
-import { count, shapeCommand } from '../options.ts';
+import { count, noveltyOption, shapeCommand } from '../options.ts';
 
 export default shapeCommand('classify', 'name the class of each shape', 'classify scans/ --model furniture.model')
   .argument('<path...>', 'files or folders')
   .requiredOption('--model <file>', 'a model from "shapeprint train"')
   .option('--top <n>', 'how many classes to list (default: 3)', count)
+  .addOption(noveltyOption())
   .action(async (paths, options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { percent } = await import('../table.ts');
     const { classify } = await import('../../commands/classify.ts');
     await printResults(classify(paths, reporting(options)), options, {
       file: ({ file }) => file,
-      label: ({ label }) => label ?? '(unknown)',
+      label: ({ label, hint }) => label ?? `(unknown${hint ? `: ${hint.text}` : ''})`,
       likeliest: ({ top }) => top.map(({ label, probability }) => `${label} ${percent(probability)}`).join(', '),
     });
   });

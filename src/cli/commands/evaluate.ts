@@ -2,7 +2,7 @@ import type { ClassifierEvaluation } from '../../node/evaluation/classifier.ts';
 import type { MatcherEvaluation } from '../../node/evaluation/matcher.ts';
 import type { PublishedEvaluation } from '../../published/node/protocol.ts';
 import { withMethodOptions } from '../method-options.ts';
-import { count, forceOption, labelledCommand, ownScoreOption } from '../options.ts';
+import { count, forceOption, labelledCommand, noveltyOption, ownScoreOption } from '../options.ts';
 
 /** The report writes a split as 70-30. */
 const split = (text: string): number =>
@@ -24,6 +24,7 @@ export default withMethodOptions(
   .option('--top <n>', 'with --gallery: ids to compare with each probe (default: 10)', count)
   .option('--scores <file.csv>', 'with --gallery: write the score of every pair that was compared')
   .option('--report <file.html>', 'write the results as one page, with plots')
+  .addOption(noveltyOption())
   .addOption(ownScoreOption())
   .option('--protocol <name>', 'default, or published: augment first and then split, as the IIT Indore report did')
   .option(

@@ -1,10 +1,11 @@
 import { ShapeprintError } from '../../errors.ts';
-import { type Answer, type ClassifierMeasures, measureClassifier } from '../../evaluate/classifier.ts';
-import type { ClassifierModel } from '../../learn/classifier.ts';
+import { type Answer, type ClassifierMeasures, measureClassifier, type ShapesUsed } from '../../evaluate/classifier.ts';
+import { keyOf } from '../../gallery/key.ts';
+import { type ClassifierModel, type ClassifierOptions, MARK_LENGTH } from '../../learn/classifier.ts';
 import { classifierOf } from '../../methods.ts';
 import { apart, type Failure } from '../../results.ts';
 import type { Sources } from '../files/inputs.ts';
-import { findLabelled, type LabelOptions, labelOf } from '../files/labels.ts';
+import { findLabelled, type LabelOptions, labelOf, splitOf } from '../files/labels.ts';
 import { readModel } from '../files/model.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { type ReportOptions, writeReport } from '../files/report.ts';
@@ -12,19 +13,23 @@ import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-sha
 import { defineTask } from '../threads/task.ts';
 import { turnAtRandom } from './turn.ts';
 
-export interface ClassifierEvaluationOptions extends ShapeOptions, LabelOptions, ReportOptions {
+export interface ClassifierEvaluationOptions
+  extends ShapeOptions,
+    LabelOptions,
+    ReportOptions,
+    Pick<ClassifierOptions, 'novelty'> {
   /** A model file from `train`. */
   model: string;
   /** Turns each shape by a random rotation of its own first. */
   rotate?: boolean;
 }
 
-export interface ClassifierEvaluation extends ClassifierMeasures {
+export interface ClassifierEvaluation extends ClassifierMeasures, ShapesUsed {
   /** The files that could not be used. */
   failures: Failure[];
 }
 
-interface Config extends Pick<ClassifierEvaluationOptions, 'rotate' | 'seed'> {
+interface Config extends Pick<ClassifierEvaluationOptions, 'rotate' | 'seed' | 'novelty'> {
   model: ClassifierModel;
 }
 
@@ -34,11 +39,11 @@ export async function evaluateClassifier(
   options: ClassifierEvaluationOptions,
 ): Promise<ClassifierEvaluation> {
   const model = await readModel<ClassifierModel>(options.model, 'classify');
-  const config: Config = { model, rotate: options.rotate, seed: options.seed };
+  const config: Config = { model, rotate: options.rotate, seed: options.seed, novelty: options.novelty };
   const task = answerTask(config, 'classifying');
   const inputs = await findLabelled(sources, { ...options, method: model.settings.method }, 'test');
   checkOutputs({ 'evaluation report': options.report }, inputs, options);
-  const [answers, failures] = await apart<Answer>(mapShapes(task, inputs, options));
+  const [answers, failures] = await apart(mapShapes(task, inputs, options));
   if (answers.length === 0)
     throw new ShapeprintError('bad-data-set', failures[0]?.error.message ?? 'no shapes were given.');
   const strangers = answers.filter(({ truth }) => !model.labels.includes(truth));
@@ -50,19 +55,29 @@ export async function evaluateClassifier(
         `${options.model}: ${cause}. Give the folder that holds the class folders.`,
       );
     }
-    options.onWarning?.(`${cause}. They count as wrong.`);
+    options.onWarning?.(`${cause}. They can only be wrong or withheld.`);
   }
-  const measures = measureClassifier(answers, model.labels);
+  const trainedOn = model.trainedOn ? answers.filter(({ isKnown }) => isKnown).length : null;
+  if (trainedOn)
+    options.onWarning?.(
+      `The model was trained on ${trainedOn} of these ${answers.length} shapes, so the figures flatter it.`,
+    );
+  const split = inputs.every((input) => input.error || splitOf(input) === 'test') ? 'test' : 'all';
+  const measures = { ...measureClassifier(answers, model.labels), split, trainedOn } as const;
   if (options.report !== undefined) {
     await writeReport(options.report, { kind: 'classifier', measures, history: model.history }, failures);
   }
   return { ...measures, failures };
 }
 
-const answerTask = defineTask(import.meta.url, ({ model, rotate, seed }: Config): ShapeWork<Omit<Answer, 'file'>> => {
-  const { classify } = classifierOf(model);
-  return ({ shape, input }) => ({
-    truth: labelOf(input, shape),
-    ...classify(rotate ? turnAtRandom(shape, seed) : shape, 1),
-  });
-});
+const answerTask = defineTask(
+  import.meta.url,
+  ({ model, rotate, seed, novelty }: Config): ShapeWork<Omit<Answer, 'file'> & { isKnown: boolean }> => {
+    const [{ classify }, marks] = [classifierOf(model, { top: 1, novelty }), new Set(model.trainedOn)];
+    return ({ shape, input }) => ({
+      truth: labelOf(input, shape),
+      isKnown: marks.has(keyOf(shape).slice(0, MARK_LENGTH)),
+      ...classify(rotate ? turnAtRandom(shape, seed) : shape),
+    });
+  },
+);

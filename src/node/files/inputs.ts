@@ -24,6 +24,8 @@ export interface Input extends ReadOptions {
   shape?: Shape;
   /** The label or id that the user gave; it beats one that the file states. */
   label?: string;
+  /** The object that it shows, where a list says that several files show one. */
+  object?: string;
   /** The side of a data set that a list puts it on. */
   listedIn?: 'train' | 'test';
   /** Why this input cannot be used, when that is known before it is read. */

@@ -8,8 +8,8 @@ const SEPARATORS = [',', ';', '\t', '|'];
 
 const pathKey = (...parts: string[]): string => resolve(...parts).normalize();
 
-/** Reads a CSV with the columns `file` and `label`, and returns the look-up from a path to its label. */
-export async function readLabelList(path: string): Promise<(file: string) => string | undefined> {
+/** Reads a CSV with the columns `file`, `label` and perhaps `object`, and returns the look-up from a path to its row. */
+export async function readLabelList(path: string) {
   const fault = (cause: string) => new ShapeprintError('bad-data-set', `${path}: ${cause}`);
   const bytes = await readFile(path).catch((thrown) => {
     throw fault(systemCause(thrown));
@@ -20,17 +20,17 @@ export async function readLabelList(path: string): Promise<(file: string) => str
   if (!table) throw fault('no row names the columns "file" and "label".');
   if (table.badQuoteRow) throw fault(`row ${table.badQuoteRow} has a quote that is not closed properly.`);
 
-  const labels = new Map<string, string>();
-  for (const { file, label, row, overflows } of table.rows) {
+  const labels = new Map<string, { label: string; object?: string }>();
+  for (const { file, label, object, row, overflows } of table.rows) {
     if (!file || !label) continue;
     if (overflows)
       throw fault(`row ${row} has more cells than the header. Put quotes around text with a separator in it.`);
     const key = pathKey(dirname(path), file.replaceAll('\\', '/'));
-    const earlier = labels.get(key) ?? label;
+    const earlier = labels.get(key)?.label ?? label;
     if (earlier !== label) throw fault(`row ${row} calls ${file} "${label}", and an earlier row "${earlier}".`);
-    labels.set(key, label);
+    labels.set(key, object ? { label, object } : { label });
   }
-  return (file) => labels.get(pathKey(file));
+  return (file: string) => labels.get(pathKey(file));
 }
 
 /** The rows below the header, if there is one when the text is split at `delimiter`. A title may stand above it. */
@@ -44,12 +44,13 @@ function findTable(text: string, delimiter: string) {
   const column = (cells: string[], name: string): number => cells.findIndex((cell) => cell.toLowerCase() === name);
   const header = data.findIndex((cells) => column(cells, 'file') >= 0 && column(cells, 'label') >= 0);
   if (header < 0) return undefined;
-  const [file, label] = [column(data[header], 'file'), column(data[header], 'label')];
+  const [file, label, object] = ['file', 'label', 'object'].map((name) => column(data[header], name));
   return {
     rows: data
       .map((cells, i) => ({
         file: cells[file],
         label: cells[label],
+        object: cells[object],
         row: i + 1,
         overflows: cells.slice(data[header].length).some(Boolean),
       }))

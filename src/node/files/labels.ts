@@ -24,8 +24,10 @@ export async function findLabelled(sources: Sources, options: FindOptions & Labe
     .flatMap((inputs) => (split ? selectSplit(inputs, split) : inputs))
     .map((input): Input => {
       if (input.error || !labelFor) return input;
-      const label = labelFor.find(input.file);
-      return label ? { ...input, label } : refuse(input, new ShapeprintError('bad-data-set', labelFor.whenMissing));
+      const named = labelFor.find(input.file);
+      return named?.label
+        ? { ...input, ...named }
+        : refuse(input, new ShapeprintError('bad-data-set', labelFor.whenMissing));
     });
 }
 
@@ -79,7 +81,7 @@ function selectSplit(inputs: Input[], split: Split): Input[] {
 }
 
 interface Labeller {
-  find: (file: string) => string | undefined;
+  find: (file: string) => Pick<Input, 'label' | 'object'> | undefined;
   whenMissing: string;
 }
 
@@ -87,11 +89,11 @@ async function labeller({ id, idPattern, labels }: LabelOptions): Promise<Labell
   if ([id, idPattern, labels].filter((option) => option !== undefined).length > 1) {
     throw new ShapeprintError('bad-option', 'give only one of --id, --id-pattern and --labels.');
   }
-  if (id !== undefined) return { find: () => id.trim(), whenMissing: 'the id is empty.' };
+  if (id !== undefined) return { find: () => ({ label: id.trim() }), whenMissing: 'the id is empty.' };
   if (idPattern !== undefined) {
     const pattern = compile(idPattern);
     return {
-      find: (file) => pattern.exec(basename(file))?.[1],
+      find: (file) => ({ label: pattern.exec(basename(file))?.[1] }),
       whenMissing: `the first group of ${pattern.source} matches nothing in this file's name.`,
     };
   }

@@ -16,6 +16,8 @@ export interface LearnOptions extends ShapeOptions, MethodOptions, HeadOptions, 
   task?: 'classify' | 'match';
   /** Disturbed copies of each shape to train on, beside the shape itself. The method sets the default. */
   subsamples?: number;
+  /** For a classifier: size is evidence for the class. */
+  size?: boolean;
   /** For a matcher: whether `subsamples` counts for each identity (1) or, by default, for each scan (2). */
   type?: AugmentationType;
   /** The folder for descriptors, or false for none. By default it is in the user's cache folder. */
@@ -53,6 +55,7 @@ export function checkTraining(options: LearnOptions): void {
     Number.isInteger(value) && value >= least && value <= most;
   const { name, network } = methodOf(methodSettings(options));
   need(task === 'classify' || task === 'match', `--task must be classify or match, not ${task}.`);
+  need(task === 'classify' || !options.size, '--size is for a classifier. A matcher always heeds size.');
   need(isWhole(type, 1, 2), '--type must be 1 or 2.');
   need(isWhole(subsamples, 0, MAX_SUBSAMPLES), `--subsamples must be a whole number from 0 to ${MAX_SUBSAMPLES}.`);
   need(isWhole(epochs, 1), `--epochs must be a whole number above 0, not ${epochs}.`);

@@ -1,7 +1,9 @@
 // From labelled scans to the vectors of their subsets, which a Siamese head learns from and a protocol measures.
+
 import type { Settings } from '../../describe/method.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { type AugmentationType, subsetsOfScan } from '../../learn/augment.ts';
+import { type Size, sizeOf } from '../../learn/size.ts';
 import { methodOf } from '../../methods.ts';
 import type { Input } from '../../node/files/inputs.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../../node/threads/map-shapes.ts';
@@ -14,7 +16,7 @@ import { type Cloud, cloudOf, MOST_POINTS } from '../pointnet/model.ts';
 const POOLED_POINTS = 2 ** 25;
 
 /** With the points that PointNet draws its subsets from, or with a fixed descriptor of each subset. */
-export type ReadScan = Scan & Partial<Cloud> & { vectors?: Float32Array[] };
+export type ReadScan = Scan & { cloud?: Cloud; size?: Size; vectors?: Float32Array[] };
 
 /** One subset of one scan. */
 export interface Sample {
@@ -36,7 +38,8 @@ const scanTask = defineTask(
   ({ settings, subsets, pool }: { settings: Settings; subsets: number; pool: number }): ShapeWork<ReadScan> => {
     const { isPublished, network, create } = methodOf(settings);
     if (!isPublished) return scanOf;
-    if (network) return (loaded) => ({ ...scanOf(loaded), ...cloudOf(loaded.shape, pool) });
+    if (network)
+      return (loaded) => ({ ...scanOf(loaded), cloud: cloudOf(loaded.shape, pool), size: sizeOf(loaded.shape) });
     const { features } = create(settings);
     return (loaded) => ({
       ...scanOf(loaded),

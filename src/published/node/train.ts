@@ -2,15 +2,14 @@
 import type { Settings } from '../../describe/method.ts';
 import { type Random, seededRandom, shuffled } from '../../geometry/random.ts';
 import { stackRows } from '../../kernels/matrix.ts';
-import { calibrateClassifier, holdOut } from '../../learn/classifier-plan.ts';
 import { byClass } from '../../learn/examples.ts';
-import { REMEMBERED_SHAPES } from '../../learn/novelty.ts';
+import { fitNovelty, REMEMBERED_SHAPES } from '../../learn/novelty.ts';
+import { rivalOf } from '../../learn/scores.ts';
 import { methodOf, methodSettings } from '../../methods.ts';
 import type { Input } from '../../node/files/inputs.ts';
-import { classesOf } from '../../node/training/classifier.ts';
+import { calibrate, dataSetOf, type Member, splitByObject } from '../../node/training/data-set.ts';
 import type { Learned, LearnOptions } from '../../node/training/options.ts';
 import { distinct } from '../../node/training/scans.ts';
-import { DESCRIPTOR_LENGTH } from '../pointnet/architecture.ts';
 import { type Cloud, scaledTo } from '../pointnet/model.ts';
 import type { SiameseModel } from '../siamese/head.ts';
 import { trainSiamese, validateSiamese } from '../siamese/training.ts';
@@ -27,14 +26,12 @@ const HELD_OUT = { share: 0.15, fewest: 2 };
 export async function trainClassifier(inputs: Input[], options: LearnOptions): Promise<Learned> {
   const [settings, random] = [methodSettings(options), seededRandom(options.seed)];
   const { scans, failures } = await readScans(inputs, settings, 0, options);
-  const { labels, classes } = classesOf(
-    scans.map(({ id }) => id),
-    failures,
-  );
-  const groups = byClass({ classes, classCount: labels.length }, random);
-  const { training, validation } = holdOut(groups.flat(), 0);
+  const set = dataSetOf(scans as Member[], failures);
+  const { classes } = set;
+  const { objects, folds } = splitByObject(set, 1, options, random);
+  const [{ training, validation }] = folds;
   const { weights, history, apply } = await learnPointNet(
-    scans.map(({ points }) => points as Float32Array),
+    scans.map(({ cloud }) => (cloud as Cloud).points),
     {
       classes,
       training: training.flatMap((cloud) => new Array(1 + (options.subsamples ?? 0)).fill({ cloud })),
@@ -44,19 +41,22 @@ export async function trainClassifier(inputs: Input[], options: LearnOptions): P
     },
     { ...options, ...settings },
   );
-  const judged = [...new Set([...validation, ...groups.flatMap((group) => group.slice(0, REMEMBERED_SHAPES))])];
+  const judged = [
+    ...new Set([...validation, ...byClass(set, random).flatMap((group) => group.slice(0, REMEMBERED_SHAPES))]),
+  ];
   const answers = await apply(judged.map((cloud) => ({ cloud, seed: cloud })));
-  const heldOut = validation.map((shape, i) => ({ scores: answers[i].scores, label: classes[shape] }));
-  const rows = stackRows(answers.map(({ descriptor }) => descriptor));
-  const examples = { rows, variants: 1, orders: 1, classes: judged.map((i) => classes[i]), classCount: labels.length };
-  const [fitted, measured] = calibrateClassifier(
-    heldOut,
-    examples,
-    new Float32Array(DESCRIPTOR_LENGTH).fill(1),
-    random,
-  );
-  const model = { task: 'classify', settings, labels, pointnet: weights, ...fitted, history: [history] };
-  return { model, labels, samples: scans.length, validation: measured, failures };
+  const heldOut = validation.map((shape, i) => ({ shape, scores: answers[i].scores, label: classes[shape] }));
+  const { kept, facts } = calibrate(set, heldOut, options);
+  const remembered = judged.map((shape, i) => ({
+    label: classes[shape],
+    object: objects[shape],
+    rival: rivalOf(answers[i].scores, classes[shape]),
+    evidence: [[stackRows([answers[i].descriptor])]],
+    isUnseen: i < validation.length,
+  }));
+  const novelty = fitNovelty(remembered, [...answers[0].descriptor.keys()]);
+  const model = { ...kept, settings, pointnet: weights, novelty, history: [history] };
+  return { model, ...facts };
 }
 
 export async function trainMatcher(inputs: Input[], options: LearnOptions): Promise<Learned> {
@@ -115,12 +115,12 @@ async function learnDescriptor(
   options: LearnOptions & Settings & { fixedSubsets?: boolean },
   random: Random,
 ) {
-  const { size } = scans[training[0].scan] as Cloud;
+  const { size } = scans[training[0].scan].cloud as Cloud;
   const ids = [...new Set(training.map(({ id }) => id))];
   const seed = Math.floor(random() * 2 ** 31);
   const drawOf = ({ scan, subset }: Sample) => ({ cloud: scan, seed: seed + subset * scans.length + scan });
   const { weights, apply } = await learnPointNet(
-    scans.map((scan) => scaledTo(size, scan as Cloud)),
+    scans.map(({ cloud }) => scaledTo(size, cloud as Cloud)),
     {
       classes: scans.map(({ id }) => ids.indexOf(id)),
       training: training.map((sample) => (options.fixedSubsets ? drawOf(sample) : { cloud: sample.scan })),

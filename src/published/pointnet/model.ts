@@ -7,19 +7,14 @@ import { removeStrays } from '../../geometry/clean.ts';
 import { cloudMoments } from '../../geometry/measure.ts';
 import { seededRandom } from '../../geometry/random.ts';
 import { MIN_POINTS, sampleShape } from '../../geometry/sample.ts';
-import { METRES_PER_UNIT, type Shape, type Unit } from '../../geometry/shape.ts';
+import type { Shape } from '../../geometry/shape.ts';
 import { asMatrix } from '../../kernels/matrix.ts';
+import { radiusIn, type Size } from '../../learn/size.ts';
 import type { Weights } from './architecture.ts';
 import { infer } from './network.ts';
 
 /** The most points that are cleaned and drawn from. */
 export const MOST_POINTS = 65536;
-
-/** A root mean square radius. */
-export interface Size {
-  radius: number;
-  unit?: Unit;
-}
 
 export interface PointNet extends Weights {
   /** A matcher sees sizes, as multiples of this one. A classifier sees every shape at the same size. */
@@ -43,10 +38,10 @@ export function cloudOf(shape: Shape, count: number): Cloud {
   };
 }
 
-/** A cloud's points in multiples of `given`. Sizes are compared as bare numbers unless both have a unit. */
+/** A cloud's points in multiples of `given`. */
 export function scaledTo(given: Size, { points, size }: Cloud): Float32Array {
-  const units = size.unit && given.unit ? METRES_PER_UNIT[size.unit] / METRES_PER_UNIT[given.unit] : 1;
-  return points.map((value) => value * ((size.radius / given.radius) * units));
+  const scale = radiusIn(given.unit, size) / given.radius;
+  return points.map((value) => value * scale);
 }
 
 export const pointnet: Method = {
