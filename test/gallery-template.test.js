@@ -86,7 +86,7 @@ test('reliefs are not stored once another writer has changed their template', as
     ...raced,
     onProgress: ({ stage }) => stage === 'indexing' && query(raced, "update attachments set source = 'another'"),
   });
-  assert.deepEqual(caches(raced)[1], []);
+  assert.equal(caches(raced)[1].length, 0);
 });
 
 test('a scan unlike the template is enrolled and found all the same', async () => {

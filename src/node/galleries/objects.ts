@@ -18,8 +18,8 @@ type Extent = 'design' | 'whole' | 'sheet' | 'view';
 
 export interface Survey {
   key: string;
-  extent: Extent;
-  /** What the gallery would keep of it, unless it has that already. */
+  /** Both are left out if the gallery has the shape already, which is most often the end of the matter. */
+  extent?: Extent;
   stored?: { surface: Uint8Array; code?: Uint8Array };
 }
 
@@ -65,9 +65,9 @@ export const surveyTask = defineTask(import.meta.url, async (target: Target) => 
     const shape = await firstShape(input, target);
     if (shape.label !== undefined) return undefined;
     const key = keyOf(shape);
-    const stored = (await gallery.idsOf(key)).length > 0 ? undefined : matcher.store(shape);
-    if (!matcher.aligns) return { key, extent: 'view', stored };
-    return { key, extent: extentOf(stored ? decodeSurface(stored.surface) : await gallery.surface(key)), stored };
+    if ((await gallery.idsOf(key)).length > 0) return { key };
+    const stored = matcher.store(shape);
+    return { key, extent: matcher.aligns ? extentOf(decodeSurface(stored.surface)) : 'view', stored };
   }
   return (input: Input) => survey(input).catch(() => undefined);
 });
@@ -125,7 +125,11 @@ export const sortTask = defineTask(import.meta.url, async (target: Target) => {
     };
   }
 
-  function newcomer({ input, key, folder, extent }: Member, place: number, isWhole: boolean): Newcomer {
+  function newcomer(
+    { input, key, folder, extent }: Member & { extent: Extent },
+    place: number,
+    isWhole: boolean,
+  ): Newcomer {
     const shape = () => firstShape(input, target);
     const [probe, references] = [
       async () => matcher.probe(await shape()),
@@ -148,7 +152,13 @@ export const sortTask = defineTask(import.meta.url, async (target: Target) => {
     return (await matcher.verify(await sample.probe(), references.flat())).match;
   }
 
-  return async ({ members, held }: Namesakes): Promise<Sorted[]> => {
+  const withExtent = async (member: Member) => ({
+    ...member,
+    extent: member.extent ?? (matcher.aligns ? extentOf(await gallery.surface(member.key)) : 'view'),
+  });
+
+  return async ({ members: surveyed, held }: Namesakes): Promise<Sorted[]> => {
+    const members = await Array.fromAsync(surveyed, withExtent);
     const objects: Sample[][] = held.length > 0 ? [await Array.fromAsync(held, enrolled)] : [];
     const closedIn = Map.groupBy(members.filter(isClosed), ({ folder }) => folder);
     const hasSeveralWholes = (folder?: string | null) => (closedIn.get(folder ?? undefined)?.length ?? 0) > 1;
