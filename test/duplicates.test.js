@@ -3,9 +3,23 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
+import { randomIndices, seededRandom } from '../src/geometry/random.ts';
+import { gatherPoints } from '../src/geometry/sample.ts';
 import { duplicates } from '../src/index.ts';
 import { folderWith, shapeprint } from './cli.js';
-import { box, cylinder, gridMesh, joined, posed, sampled, sphere, stretched, subdivided } from './solids.js';
+import {
+  blocks,
+  box,
+  cylinder,
+  gridMesh,
+  joined,
+  posed,
+  sampled,
+  sphere,
+  stretched,
+  subdivided,
+  turned,
+} from './solids.js';
 
 /** No reflection or turn takes it onto itself. */
 const bracket = joined(box([40, 20, 4]), box([6, 8, 15], [0, 0, 4]), box([5, 5, 6], [25, 15, 4]));
@@ -64,7 +78,7 @@ for (const [name, shape] of Object.entries({
 }
 
 test('a curved part may be cut into other facets, but a prism is not a cylinder', async () => {
-  const shapes = [48, 96, 8].map((sides) => posed(cylinder(sides, 10, 30), sides));
+  const shapes = [48, 96, 8, 12].map((sides) => posed(cylinder(sides, 10, 30), sides));
   assert.deepEqual(await groupsOf(shapes), ['#0, #1 remeshed']);
 });
 
@@ -84,8 +98,43 @@ test('a tiny feature keeps parts apart, and is found on a part that is otherwise
   ]);
 });
 
+test('a small feature on a long or flat part is a difference, also beside a shallow bend', async () => {
+  const shaft = (cut) => blocks([[0, 0, 0, 2000, 20, 20]], cut);
+  const sheet = (x) => blocks([[0, 0, 0, 600, 400, 2]], [[x, 50, -1, x + 1, 51, 3]]);
+  const tapered = turned(16, [
+    [0, 0],
+    [10, 0],
+    [10, 100],
+    [7, 120],
+    [0, 120],
+  ]);
+  for (const [one, other] of [
+    [shaft(), shaft([[100, 8, 19.7, 110, 12, 21]])],
+    [sheet(100), sheet(100.3)],
+    [tapered, joined(tapered, box([0.3, 0.1, 2], [9.85, -0.05, 50]))],
+  ]) {
+    assert.deepEqual(await groupsOf([one, posed(other, 1), posed(subdivided(other), 2)]), ['#1, #2 remeshed']);
+  }
+});
+
+test('two sparse samplings of a thin-walled part are grouped, but not with a look-alike', async () => {
+  const tray = (x) =>
+    blocks(
+      [
+        [0, 0, 0, 40, 24, 10],
+        [x, 8, 10, x + 6, 14, 14],
+      ],
+      [[1.2, 1.2, -1, 38.8, 22.8, 8.8]],
+    );
+  const drawn = (mesh, seed) => {
+    const { positions } = sampled(mesh, 100_000, seed);
+    return posed({ positions: gatherPoints(positions, randomIndices(100_000, 2048, seededRandom(seed))) }, seed);
+  };
+  assert.deepEqual(await groupsOf([drawn(tray(5), 1), drawn(tray(12), 2), drawn(tray(5), 3)]), ['#0, #2 remeshed']);
+});
+
 test('small steps do not add up to a group', async () => {
-  const steps = Array.from({ length: 12 }, (_, i) => stretched(bracket, 1 + 0.001 * i, 1, 1));
+  const steps = Array.from({ length: 12 }, (_, i) => stretched(bracket, 1 + 0.0001 * i, 1, 1));
   const groups = await duplicates(steps, { threads: 1 });
   assert.ok(groups.length > 1);
   for (const { files } of groups) assert.ok(files.length < 10);

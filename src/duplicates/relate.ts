@@ -1,12 +1,12 @@
 import { best } from '../compare/decide.ts';
 import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
-import type { Pair } from '../register/align.ts';
 import { cornerTurns, mapsVertices, turnOntoVertices } from '../register/vertices.ts';
 import { scaleBetween } from '../surface/scale.ts';
 import { toUnitSize } from '../surface/surface.ts';
 import { type CentredMesh, isMesh, matchInOrder } from './centred.ts';
-import { cloudVerdict, coverEachOther, fitsOverall, judgeAt, type MeshPair, meshesCoincide } from './coincide.ts';
+import { cloudVerdict, coverEachOther, type MeshPair, meshesCoincide } from './coincide.ts';
 import { facetedOf } from './facets.ts';
+import { isSparse, sparseCoincide } from './sparse.ts';
 import { mirrorSpecimen, type Specimen } from './specimen.ts';
 
 export type Relation = 'identical' | 'moved' | 'remeshed' | 'rescaled' | 'mirrored';
@@ -18,14 +18,12 @@ export interface Kinship {
   scale: number;
 }
 
-/** In radii: what exporting a mesh to text or to another format may move a vertex by. */
-const VERTEX_GAP = 4e-4;
-/** In radii: the gap between two meshes of one surface, once the matcher has aligned them. */
-const MESH_GAP = 0.002;
 /** The share by which the sizes of a cloud and of its object may seem to differ, even without noise. */
 const CLOUD_SCALE_ERROR = 0.005;
 /** A cloud's radius is within this factor of its object's. */
 const CLOUD_RADIUS_ERROR = 1.12;
+/** The share by which chance parts the radii of two sparse clouds of one object. */
+const SPARSE_RADIUS_ERROR = 0.025;
 /** A cloud is a mirror image only if that lowers the odds against it by this much. */
 const MIRROR_MARGIN = 0.15;
 
@@ -63,13 +61,12 @@ export function relate(copy: Specimen, original: Specimen): Kinship | undefined 
 
 const rounded = (scale: number): number => Number(scale.toPrecision(6));
 
-const vertexGap = (a: Specimen, b: Specimen): number => VERTEX_GAP + 2 * (a.rounding + b.rounding);
+const vertexGap = (a: Specimen, b: Specimen): number => a.gap + b.gap;
 
 function meshPair(copy: Specimen & CentredMesh, original: Specimen & CentredMesh): MeshPair {
   const [own, other] = [facetedOf(copy), facetedOf(original)];
   // Coarser facets make a curved object smaller, and so change its radius.
-  const slack = MESH_GAP + 2 * (copy.rounding + original.rounding + Math.abs(own.meanSag - other.meanSag));
-  return { probe: copy.surface, reference: original.surface, ratio: 1, own, other, slack };
+  return { own, other, slack: vertexGap(copy, original) + 2 * Math.abs(own.meanSag - other.meanSag) };
 }
 
 function isInPlace(copy: Specimen, original: Specimen, stated: number): boolean {
@@ -81,12 +78,14 @@ function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | 
   const exact = { scale: original.radius / copy.radius, odds: 0 };
   const gap = vertexGap(copy, original);
   const turn = isMesh(copy) === isMesh(original) ? turnOntoVertices(copy, original, gap) : undefined;
-  if (turn && trianglesAgree(copy, turn, original) && matcherAccepts(copy, turn, original)) {
+  if (turn && trianglesAgree(copy, turn, original)) {
     return { ...exact, scaleError: gap, hasSameVertices: true };
   }
+  if (isSparse(copy) && isSparse(original)) return sparseOverlay(copy, original, stated);
   if (!isMesh(copy) || !isMesh(original)) return cloudOverlay(copy, original, stated);
   const meshes = meshPair(copy, original);
-  return meshesCoincide(meshes, cornerTurns(copy, original, gap))
+  const pair = () => ({ probe: copy.surface(), reference: original.surface(), ratio: 1 });
+  return meshesCoincide(meshes, cornerTurns(copy, original, gap), pair)
     ? { ...exact, scaleError: meshes.slack, hasSameVertices: false }
     : undefined;
 }
@@ -99,9 +98,24 @@ function trianglesAgree(copy: Specimen, turn: Transform, original: Specimen): bo
   );
 }
 
+/** A sparse cloud's radius is itself uncertain, so the stated size is tried first if it is at all near. */
+function sparseOverlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
+  const asStated = (stated * copy.radius) / original.radius;
+  const off = Math.abs(Math.log(asStated));
+  const ratios = [...(off < 2 * SPARSE_RADIUS_ERROR ? [asStated] : []), ...(off > SPARSE_RADIUS_ERROR ? [1] : [])];
+  const ratio = ratios.find((each) => sparseCoincide(copy, original, each));
+  if (ratio === undefined) return undefined;
+  return {
+    scale: (ratio * original.radius) / copy.radius,
+    scaleError: CLOUD_SCALE_ERROR,
+    hasSameVertices: false,
+    odds: 0,
+  };
+}
+
 function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overlay | undefined {
   const facets = isMesh(original) ? facetedOf(original) : undefined;
-  const [probe, reference] = [copy.surface, original.surface];
+  const [probe, reference] = [copy.surface(), original.surface()];
   const asStated = (stated * probe.radius) / reference.radius;
   const ratios = Math.max(asStated, 1 / asStated) < CLOUD_RADIUS_ERROR ? [asStated] : [];
   if (!ratios.some((ratio) => Math.abs(ratio - 1) < 0.02)) ratios.push(1);
@@ -110,14 +124,4 @@ function cloudOverlay(copy: Specimen, original: Specimen, stated: number): Overl
   const { pair, odds, noise } = best(verdicts);
   const scale = (pair.ratio * reference.radius) / probe.radius;
   return { scale, scaleError: CLOUD_SCALE_ERROR + noise / 2, hasSameVertices: false, odds };
-}
-
-/** `turn` takes one's vertices onto the other's. A cloud's surface has a centre and radius of its own. */
-function matcherAccepts(copy: Specimen, turn: Transform, original: Specimen): boolean {
-  const ontoSurface = (each: Specimen): Transform => compose(toUnitSize(each.surface), invert(toUnitSize(each)));
-  const ratio = (copy.surface.radius / copy.radius) * (original.radius / original.surface.radius);
-  const pair: Pair = { probe: copy.surface, reference: original.surface, ratio };
-  return fitsOverall(
-    judgeAt(pair, compose(ontoSurface(original), turn, invert(ontoSurface(copy)), scaling(1 / ratio))),
-  );
 }

@@ -43,28 +43,34 @@ function solved(rows: Float64Array): number[] {
   return unknowns;
 }
 
-/** One step of point-to-plane alignment, with Geman and McClure's weights. */
-function step(tree: TriangleTree, points: Float32Array, widthFor: (sizes: Float32Array) => number) {
-  const { distances, places } = nearestTriangles(tree, points);
-  const [normals, corners] = [normalsAt(tree, places), cornersAt(tree, places)];
-  const width = widthFor(distances.map(Math.abs));
+/** The small motion that best moves each point by its gap along its normal. */
+export function closingMove(points: Float32Array, normals: Float32Array, gaps: Float32Array, weights: Float32Array) {
   const [sums, row] = [new Float64Array(42), new Float64Array(7)];
-  for (let i = 0; i < distances.length; i++) {
+  for (let i = 0; i < gaps.length; i++) {
     for (let k = 0; k < 3; k++) {
       const a = 3 * i + ((k + 1) % 3);
       const b = 3 * i + ((k + 2) % 3);
       row[k] = points[a] * normals[b] - points[b] * normals[a];
       row[3 + k] = normals[3 * i + k];
     }
-    row[6] = dotAt(corners, i, normals) - dotAt(points, i, normals);
-    const weight = 1 / (1 + (distances[i] / width) ** 2) ** 2;
-    for (let j = 0; j < 6; j++) for (let k = j; k < 7; k++) sums[7 * j + k] += weight * row[j] * row[k];
+    row[6] = gaps[i];
+    for (let j = 0; j < 6; j++) for (let k = j; k < 7; k++) sums[7 * j + k] += weights[i] * row[j] * row[k];
   }
   const damping = DAMPING * (sums[24] + sums[32] + sums[40]) + 1e-30;
   for (let j = 0; j < 6; j++) sums[8 * j] += damping;
   const change = solved(sums);
   const turn = quaternionRotation([2, ...change.slice(0, 3)]);
-  return { move: compose(translation([change[3], change[4], change[5]]), turn), size: Math.hypot(...change), width };
+  return { move: compose(translation([change[3], change[4], change[5]]), turn), size: Math.hypot(...change) };
+}
+
+/** One step of point-to-plane alignment, with Geman and McClure's weights. */
+function step(tree: TriangleTree, points: Float32Array, widthFor: (sizes: Float32Array) => number) {
+  const { distances, places } = nearestTriangles(tree, points);
+  const [normals, corners] = [normalsAt(tree, places), cornersAt(tree, places)];
+  const width = widthFor(distances.map(Math.abs));
+  const gaps = distances.map((_, i) => dotAt(corners, i, normals) - dotAt(points, i, normals));
+  const weights = distances.map((distance) => 1 / (1 + (distance / width) ** 2) ** 2);
+  return { ...closingMove(points, normals, gaps, weights), width };
 }
 
 function iterate(

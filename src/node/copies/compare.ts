@@ -82,7 +82,7 @@ export interface Answer {
 }
 
 /** A cloud's signature nearly names its object, so only this many are aligned with it. */
-const ALIGNED_WITH_CLOUD = 5;
+const ALIGNED_WITH_CLOUD = 4;
 
 /** Between meshes the triangles themselves show small features, so the matcher needs only enough discs for a pose. */
 const DISCS_BETWEEN_MESHES = 4000;
@@ -117,7 +117,7 @@ export const compareTask = defineTask(import.meta.url, ({ seed, unit }: Settings
 
 /** The nearest in proportion, which a cloud's own points in another pose are, and then the likeliest by signature. */
 function likeliest({ surface }: Specimen, originals: Item[]): number[] {
-  const likelihood = likelihoodFor(surface);
+  const likelihood = likelihoodFor(surface());
   const merits = originals.map(({ signature }) => (signature ? likelihood(signature, 1) : 0));
   const ranked = [...originals.keys()].sort((a, b) => merits[b] - merits[a]);
   return [...new Set([...ranked.slice(0, ALIGNED_WITH_CLOUD - 1), 0])];
