@@ -37,8 +37,8 @@ export function classify(
   options: ProgressOptions & ClassifierOptions & { model: ModelBytes; unit?: Unit },
 ): Results<Classified | Failure> {
   return eachShape('classifying', shapes, options, async () => {
-    const classifier = classifierOf(openModel<ClassifierModel>(options.model, undefined, 'classify'), options);
-    return (shape) => classifier.classify(withUnit(shape, options.unit));
+    const classifyShape = await classifierOf(openModel<ClassifierModel>(options.model, undefined, 'classify'), options);
+    return (shape) => classifyShape(withUnit(shape, options.unit));
   });
 }
 

@@ -4,7 +4,12 @@ import type { Method, Settings } from './describe/method.ts';
 import { givenSettings, type MethodOptions, settingsOf } from './describe/settings.ts';
 import { ShapeprintError } from './errors.ts';
 import type { Shape } from './geometry/shape.ts';
-import { type ClassifierModel, type ClassifierOptions, createClassifier } from './learn/classifier.ts';
+import {
+  type Classification,
+  type ClassifierModel,
+  type ClassifierOptions,
+  createClassifier,
+} from './learn/classifier.ts';
 import { decodeModel, type Model, type ModelBytes } from './learn/model-file.ts';
 import { elm } from './published/elm.ts';
 import { landmarks } from './published/landmarks.ts';
@@ -24,8 +29,19 @@ export const methodSettings = (options: MethodOptions = {}): Settings => setting
 
 export const createDescriber = (settings: Settings) => methodOf(settings).create(settings);
 
-export const classifierOf = (model: ClassifierModel, options?: ClassifierOptions) =>
-  createClassifier(model, methodOf(model.settings), options);
+/** A scan for a model of views is tried with and without what seems a table, and the less novel reading answers. */
+export async function classifierOf(
+  model: ClassifierModel,
+  options?: ClassifierOptions,
+): Promise<(shape: Shape) => Classification> {
+  const { classify } = createClassifier(model, methodOf(model.settings), options);
+  if (!model.views) return classify;
+  const { prepareProbe } = await import('./surface/readings.ts');
+  return (scan) =>
+    prepareProbe(scan)
+      .map(({ shape }) => classify(shape))
+      .reduce((best, answer) => (answer.novelty < best.novelty ? answer : best));
+}
 
 /** Reads a model, and refuses one whose method this release lacks or computes differently. */
 export function openModel<Kind extends Model>(bytes: ModelBytes, name = 'model', task?: Kind['task']): Kind {
@@ -72,7 +88,7 @@ export function vectorMaker(plan: VectorPlan): (shape: Shape) => Omit<Descriptio
   const vectorOf = network
     ? (shape: Shape) => network(shape).descriptor
     : task === 'classify'
-      ? classifierOf(plan as ClassifierModel).embed
+      ? createClassifier(plan as ClassifierModel, method).embed
       : method.create(settings).vector;
   return (shape) => ({ method: settings.method, vector: vectorOf(shape) });
 }

@@ -3,16 +3,20 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { encodePly } from '../src/formats/encode.ts';
+import { centroid, lengthAt, quantile } from '../src/geometry/measure.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
-import { moveShape, scaling } from '../src/geometry/transform.ts';
+import { moveShape, randomRotation, scaling } from '../src/geometry/transform.ts';
 import { classify, evaluate, train } from '../src/index.ts';
 import { stackRows } from '../src/kernels/matrix.ts';
 import { distanceTo, exemplarsOf } from '../src/learn/exemplars.ts';
 import { fitNovelty, noveltyOf } from '../src/learn/novelty.ts';
 import { sizeOf } from '../src/learn/size.ts';
 import { foldsOf, objectsOf } from '../src/learn/split.ts';
+import { viewerOf } from '../src/learn/views.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { familyShape } from './families.js';
+import { viewOf } from './scans.js';
+import { box, cylinder, joined, sampled, sphere } from './solids.js';
 
 const QUICK = { hidden: [48], epochs: 30, subsamples: 0, cache: false };
 const range = (length) => [...Array(length).keys()];
@@ -157,4 +161,38 @@ test('training names --size and --pose aligned where they would help, and not el
   const standing = ['cone', 'ring'].flatMap((label) => shapesOf(label, 50, 0, { upright: true }));
   const sameSize = standing.map((shape, i) => moveShape(shape, scaling((1 + (i % 5)) / sizeOf(shape).radius)));
   assert.match((await trained(sameSize, { epochs: 2 })).warnings, /^These shapes share an upright.*--pose aligned\.$/);
+});
+
+test('a view of a mesh or of its cloud shows one side, at its true size (seed 3)', () => {
+  const [ball, random] = [moveShape(sphere(24), scaling(50)), seededRandom(3)];
+  for (const viewFrom of [ball, sampled(ball, 3000, 1)].map(viewerOf)) {
+    const views = range(9).map(() => viewFrom(random).positions);
+    const radii = views.map((view) =>
+      quantile(
+        range(view.length / 3).map((i) => lengthAt(view, i)),
+        0.5,
+      ),
+    );
+    const offsets = views.map((view) => Math.hypot(...centroid(view)));
+    assert.ok(Math.abs(quantile(radii, 0.5) - 50) < 4, `radii ${radii}`);
+    assert.ok(quantile(offsets, 0.5) > 25, `offsets ${offsets}`);
+  }
+});
+
+test('--views learns from one mesh a class to name single views by another scanner (seed 4)', async () => {
+  const random = seededRandom(4);
+  const meshes = Object.entries({
+    ball: moveShape(sphere(24), scaling(10)),
+    rod: cylinder(16, 3, 40),
+    angle: joined(box([20, 20, 3]), box([3, 20, 20])),
+  }).map(([label, mesh]) => ({ ...mesh, label }));
+  await assert.rejects(trained(meshes), /only one shape.*--views/);
+  const { model, samples, validation } = await trained(meshes, { views: true, subsamples: 40 });
+  assert.deepEqual([samples, validation.samples], [3, 24]);
+  const scans = meshes.flatMap((mesh) =>
+    range(4).map(() => ({ ...viewOf(mesh, randomRotation(random), random), label: mesh.label })),
+  );
+  const { accuracy, right } = await evaluate(scans, { model });
+  assert.ok(accuracy > 0.9 && right > 0.8, `accuracy ${accuracy}, right ${right}`);
+  await assert.rejects(trained(meshes, { views: true, method: 'pointnet' }), /--views is for/);
 });

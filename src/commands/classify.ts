@@ -30,8 +30,8 @@ export function classify(sources: Sources, options: ClassifyOptions): Results<Cl
 
 const classifyTask = defineTask(
   import.meta.url,
-  ({ model, ...options }: ClassifierOptions & { model: ClassifierModel }): ShapeWork<Classification> => {
-    const classifier = classifierOf(model, options);
-    return ({ shape }) => classifier.classify(shape);
+  async ({ model, ...options }: ClassifierOptions & { model: ClassifierModel }): Promise<ShapeWork<Classification>> => {
+    const classifyShape = await classifierOf(model, options);
+    return ({ shape }) => classifyShape(shape);
   },
 );

@@ -28,6 +28,8 @@ export interface ClassifierModel extends Model {
   novelty: Novelty;
   /** Only if size is evidence. */
   sizes?: Sizes;
+  /** Whether it was trained on single views, and so expects scans, perhaps with a table in them. */
+  views?: boolean;
   /** Models of format 1 do not say. */
   trainedOn?: string[];
   /** For each network, its training curve. */

@@ -10,6 +10,7 @@ export default withMethodOptions(
   .requiredOption('--out <file>', 'the model file to write')
   .option('--task <task>', 'classify (default), or match to tell look-alike identities apart')
   .option('--size', 'size is evidence for the class')
+  .option('--views', 'the shapes are whole, and what will be classified is single views of them')
   .option('--epochs <n>', 'passes over the shapes (default: 40, and up to 80 for a small set)', count)
   .option('--subsamples <n>', 'disturbed copies of each shape to train on (default: set by the method)', anyNumber)
   .option('--type <1|2>', 'for a matcher: --subsamples for each identity (1) or each scan (2, default)', count)
@@ -30,7 +31,7 @@ export default withMethodOptions(
       model,
       labels: labels.join(', '),
       samples,
-      validation: `${percent(validation.accuracy)} of ${validation.samples} held-out ${options.task === 'match' ? 'pairs' : 'shapes'}`,
+      validation: `${percent(validation.accuracy)} of ${validation.samples} held-out ${options.task === 'match' ? 'pairs' : options.views ? 'views' : 'shapes'}`,
       'mean of the classes': validation.balancedAccuracy && percent(validation.balancedAccuracy),
       seconds,
     });

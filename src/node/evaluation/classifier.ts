@@ -72,8 +72,8 @@ export async function evaluateClassifier(
 
 const answerTask = defineTask(
   import.meta.url,
-  ({ model, rotate, seed, novelty }: Config): ShapeWork<Omit<Answer, 'file'> & { isKnown: boolean }> => {
-    const [{ classify }, marks] = [classifierOf(model, { top: 1, novelty }), new Set(model.trainedOn)];
+  async ({ model, rotate, seed, novelty }: Config): Promise<ShapeWork<Omit<Answer, 'file'> & { isKnown: boolean }>> => {
+    const [classify, marks] = [await classifierOf(model, { top: 1, novelty }), new Set(model.trainedOn)];
     return ({ shape, input }) => ({
       truth: labelOf(input, shape),
       isKnown: marks.has(keyOf(shape).slice(0, MARK_LENGTH)),

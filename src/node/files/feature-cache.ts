@@ -4,7 +4,6 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
-import type { Describer, Settings } from '../../describe/method.ts';
 import { keyOf } from '../../gallery/key.ts';
 import type { Shape } from '../../geometry/shape.ts';
 
@@ -17,16 +16,21 @@ export const defaultCacheFolder = (): string => join(envPaths('shapeprint', { su
 
 const ENTRY_NAME = /^[0-9a-f]{64}\.features$/;
 
-/** Gives a shape's first `count` variants, from `folder` where it has them. */
-export function cachedFeatures(describer: Describer, settings: Settings, folder: string | false) {
-  const length = describer.arrangement.orders[0].length;
+/** Gives a shape's first `count` variants of `length` features, from `folder` where it has them. `recipe` is all else that decides them. */
+export function cachedFeatures(
+  describe: (shape: Shape) => (variant: number) => Float32Array,
+  length: number,
+  recipe: object,
+  folder: string | false,
+) {
   const recordBytes = 4 + 2 * length;
   return (shape: Shape, count: number): Float32Array[] => {
-    const path = folder && join(folder, entryName(shape, settings));
+    const path = folder && join(folder, entryName(shape, recipe));
     let records = (path && readEntry(path)) || Buffer.alloc(0);
     const held = records.length / recordBytes;
     if (held < count) {
-      const fresh = Array.from({ length: count - held }, (_, i) => pack(describer.features(shape, held + i)));
+      const features = describe(shape);
+      const fresh = Array.from({ length: count - held }, (_, i) => pack(features(held + i)));
       records = Buffer.concat([records, ...fresh]);
       if (path) writeEntry(folder, path, records);
     }
@@ -34,8 +38,8 @@ export function cachedFeatures(describer: Describer, settings: Settings, folder:
   };
 }
 
-const entryName = (shape: Shape, settings: Settings): string =>
-  `${digest(JSON.stringify([settings, keyOf(shape)])).toString('hex')}.features`;
+const entryName = (shape: Shape, recipe: object): string =>
+  `${digest(JSON.stringify([recipe, keyOf(shape)])).toString('hex')}.features`;
 
 function pack(features: Float32Array): Uint8Array {
   const step = Math.fround(features.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / LEVELS) || 1;

@@ -22,18 +22,18 @@ export type Member = Scan & { size: Size };
 export type DataSet = ReturnType<typeof dataSetOf>;
 
 /** The labels in order, and each shape's place among them. */
-export function dataSetOf(members: Member[], failures: Failure[]) {
+export function dataSetOf(members: Member[], failures: Failure[], mayBeAlone = false) {
   if (members.length === 0) failures.forEach(orThrow);
   const counts = Map.groupBy(members, ({ id }) => id);
   const unread =
     failures.length > 0 ? ` ${failures.length} could not be used, such as ${failures[0].error.message}` : '';
-  const scarce = [...counts].find(([, { length }]) => length < FEWEST_IN_CLASS);
+  const scarce = [...counts].find(([, { length }]) => length < FEWEST_IN_CLASS && !mayBeAlone);
   if (counts.size < 2 || scarce) {
     const found = scarce
       ? `the class "${scarce[0]}" has only one shape`
       : `there is ${counts.size ? 'only one' : 'no'} class`;
     const advice =
-      'Training needs two or more classes of two or more shapes: give each class a folder, or use --labels.';
+      'Training needs two or more classes of two or more shapes: give each class a folder, or use --labels. With --views, one shape is enough for a class.';
     throw new ShapeprintError('bad-data-set', `${found}. ${advice}${unread}`);
   }
   const labels = [...counts.keys()].sort();

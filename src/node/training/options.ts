@@ -18,6 +18,8 @@ export interface LearnOptions extends ShapeOptions, MethodOptions, HeadOptions, 
   subsamples?: number;
   /** For a classifier: size is evidence for the class. */
   size?: boolean;
+  /** For a classifier: the shapes are whole, and it will be shown single views of them. `subsamples` counts the views. */
+  views?: boolean;
   /** For a matcher: whether `subsamples` counts for each identity (1) or, by default, for each scan (2). */
   type?: AugmentationType;
   /** The folder for descriptors, or false for none. By default it is in the user's cache folder. */
@@ -53,9 +55,17 @@ export function checkTraining(options: LearnOptions): void {
   };
   const isWhole = (value: number, least: number, most = Infinity) =>
     Number.isInteger(value) && value >= least && value <= most;
-  const { name, network } = methodOf(methodSettings(options));
+  const { name, network, only } = methodOf(methodSettings(options));
   need(task === 'classify' || task === 'match', `--task must be classify or match, not ${task}.`);
   need(task === 'classify' || !options.size, '--size is for a classifier. A matcher always heeds size.');
+  need(
+    !options.views || (task === 'classify' && !network && !only),
+    '--views is for a classifier with a fixed descriptor of surfaces, such as the default.',
+  );
+  need(
+    !options.views || (options.subsamples ?? 2) >= 2,
+    '--views needs --subsamples of 2 or more: the views of each shape.',
+  );
   need(isWhole(type, 1, 2), '--type must be 1 or 2.');
   need(isWhole(subsamples, 0, MAX_SUBSAMPLES), `--subsamples must be a whole number from 0 to ${MAX_SUBSAMPLES}.`);
   need(isWhole(epochs, 1), `--epochs must be a whole number above 0, not ${epochs}.`);
