@@ -35,10 +35,11 @@ async function createOnServer(address: string): Promise<Gallery> {
 }
 
 async function createInFile(path: string): Promise<Gallery> {
-  createFile(path);
+  const isNew = createFile(path);
   const db = connect(path);
   if (await isBlank(db)) {
-    keepPrivate(path);
+    // A network share may refuse any change of mode.
+    if (!isNew) keepPrivate(path);
     await db.transaction().execute(async (change) => {
       if (!(await sqlite.hasMarkerTable(change))) await createTables(change, sqlite);
     });

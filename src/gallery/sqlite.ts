@@ -47,14 +47,16 @@ export function connect(path: string): Database {
 
 export const connectToMemory = (path: string): Database => connectTo(MEMORY, path);
 
-/** Makes an empty file that only its owner can read, unless there is a file already. */
-export function createFile(path: string): void {
+/** Makes an empty file that only its owner can read, and says so, unless there is a file already. */
+export function createFile(path: string): boolean {
   try {
     closeSync(openSync(path, 'wx', OWNER_ONLY));
+    return true;
   } catch (thrown) {
     const { code } = thrown as NodeJS.ErrnoException;
     const cause = code === 'ENOENT' ? 'its folder does not exist' : code;
     if (code !== 'EEXIST') throw new ShapeprintError('write-failed', `${path}: cannot create the gallery: ${cause}.`);
+    return false;
   }
 }
 
