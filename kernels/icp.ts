@@ -29,7 +29,7 @@ export function aimAt(points: usize, normals: usize, grid: usize, tree: usize, c
   squaredSlack = slack * slack;
 }
 
-function column(pose: usize, k: i32): v128 {
+export function column(pose: usize, k: i32): v128 {
   return f32x4(load<f32>(pose + 4 * k), load<f32>(pose + 4 * k, 16), load<f32>(pose + 4 * k, 32), 0);
 }
 
@@ -72,10 +72,10 @@ function nearestSample(guess: i32, x: f32, y: f32, z: f32): i32 {
 }
 
 /** For four points: their six derivatives and their residuals, then the running sums of their weighted products. */
-const terms = memory.data(16 * 7, 16);
+export const terms = memory.data(16 * 7, 16);
 const products = memory.data(16 * 7 * 6, 16);
 
-function addProducts(weights: v128): void {
+export function addProducts(weights: v128): void {
   for (let row = 0; row < 6; row++) {
     const weighted = f32x4.mul(weights, v128.load(terms + 16 * row));
     for (let other = row; other < 7; other++) {
@@ -170,10 +170,12 @@ function unknowns(first: i32): v128 {
   return f32x4(load<f32>(at, 12), load<f32>(at, 44), load<f32>(at, 76), 0);
 }
 
-/** One Gauss-Newton step. Returns the square of how far it moved. */
-function stepPose(points: usize, normals: usize, count: i32, pose: usize, tolerance: f32): f32 {
-  for (let at = 0; at < 16 * 7 * 6; at += 16) v128.store(products + at, f32x4.splat(0));
-  matchPoints(points, normals, count, pose, tolerance, true);
+export function clearProducts(): void {
+  memory.fill(products, 0, 16 * 7 * 6);
+}
+
+/** One Gauss-Newton step, by the products that have been summed. Returns the square of how far it moved. */
+export function stepPose(pose: usize): f32 {
   for (let row = 0; row < 6; row++) {
     store<f32>(equations + 32 * row, laneTotal(v128.load(products + 16 * (7 * row + 6))), 12);
     for (let other = row; other < 6; other++) {
@@ -211,7 +213,9 @@ export function refinePoses(
   for (let p = 0; p < poseCount; p++) {
     let tolerance = wide;
     for (let step = 0; step < steps; step++) {
-      const moved = stepPose(points, normals, count, poses + 48 * p, tolerance);
+      clearProducts();
+      matchPoints(points, normals, count, poses + 48 * p, tolerance, true);
+      const moved = stepPose(poses + 48 * p);
       const hasSettled = moved < 1e-3 * narrow * narrow;
       if (hasSettled && tolerance === narrow) break;
       tolerance = hasSettled ? narrow : max(narrow, tolerance * shrink);

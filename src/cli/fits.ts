@@ -2,12 +2,13 @@ import type { Identified } from '../commands/identify.ts';
 import type { Identification } from '../recognise/identify.ts';
 import { type Columns, percent } from './table.ts';
 
-type Scaled = Pick<Identification, 'guessedScale' | 'reason'> & { hint?: { id?: string; scale: number } };
+type Scaled = Pick<Identification, 'guessedScale' | 'reason' | 'several'> & { hint?: { id?: string; scale: number } };
 
 const times = (scale: number): string => (scale < 1 ? `1/${Number((1 / scale).toPrecision(4))}` : String(scale));
 
 /** What a person should know about a result beyond its numbers. */
-export function remarks({ guessedScale, hint, reason }: Scaled): string {
+export function remarks({ guessedScale, hint, reason, several }: Scaled): string {
+  if (several) return 'this looks like a scene of several objects: try `shapeprint locate`';
   return [
     reason === 'mirrored' && 'fits only as a mirror image',
     reason === 'too-little-seen' && 'the scan shows too little, or too coarsely, to be sure',

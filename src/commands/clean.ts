@@ -1,13 +1,9 @@
-import { statSync } from 'node:fs';
-import { extname, join } from 'node:path';
 import { ShapeprintError } from '../errors.ts';
 import { encodePly } from '../formats/encode.ts';
-import { isShapeFile } from '../formats/index.ts';
 import { flattenSpikes, removeStrays } from '../geometry/clean.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
-import { stemOf } from '../node/files/labels.ts';
-import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
+import { checkOutputs, type OutputOptions, plyPathsFor } from '../node/files/outputs.ts';
 import { draftsOf, writeAtomically } from '../node/files/write.ts';
 import { loadShape, type ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
@@ -48,14 +44,10 @@ export function clean(sources: Sources, options: CleanOptions): Results<Cleaned 
     const { out, unit, window, spike, keepTable } = options;
     if (spike !== undefined && window === undefined) throw new ShapeprintError('bad-option', '--spike needs --window.');
     const inputs = await findInputs(sources, options);
-    const isFile = isShapeFile(out) && !statSync(out, { throwIfNoEntry: false })?.isDirectory();
-    if (isFile && (inputs.length > 1 || extname(out).toLowerCase() !== '.ply')) {
-      throw new ShapeprintError('bad-option', `${out}: --out takes a .ply file for one input, or else a folder.`);
-    }
-    const pathOf = ({ folders, file }: Input): string => (isFile ? out : join(out, ...folders, `${stemOf(file)}.ply`));
-    const jobs = inputs.map((input) => ({ input, out: pathOf(input) }));
-    checkOutputs({ 'cleaned scan': jobs.map((job) => job.out) }, inputs, options);
-    await using drafts = draftsOf(jobs.map((job) => job.out));
+    const paths = plyPathsFor(inputs, out);
+    checkOutputs({ 'cleaned scan': paths }, inputs, options);
+    const jobs = inputs.map((input, i) => ({ input, out: paths[i] }));
+    await using drafts = draftsOf(paths);
     const task = cleanTask({ unit, window, spike, keepTable, tag: drafts.tag }, 'cleaning');
     yield* mapInOrder(task, jobs, options);
   }

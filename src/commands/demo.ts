@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { makePart } from '../demo/parts.ts';
 import { simulateScan } from '../demo/scan.ts';
+import { scatter, simulateScene } from '../demo/scene.ts';
 import { encodePly, encodeStl } from '../formats/encode.ts';
 import { seededRandom } from '../geometry/random.ts';
 import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
@@ -12,6 +13,7 @@ import { type Identified, identify } from './identify.ts';
 
 export const ENROLLED_PARTS = 24;
 export const SCANNED_PARTS = 6;
+export const SCENE = 'scene.ply';
 const TRAINING_PARTS = 60;
 
 /** The demo's files, by their paths. The seed varies the scans alone, so that a second run finds the same parts. */
@@ -19,19 +21,21 @@ export function demoFiles(seed?: number): Map<string, Uint8Array> {
   const family = Array.from({ length: ENROLLED_PARTS + 1 + TRAINING_PARTS }, (_, number) => makePart(number));
   const [parts, [stranger, ...others]] = [family.slice(0, ENROLLED_PARTS), family.slice(ENROLLED_PARTS)];
   const scanned = [...parts.slice(0, SCANNED_PARTS), { ...stranger, id: 'stranger' }];
+  const inScene = [parts[6], parts[7], stranger, parts[8], parts[6]];
   const random = seededRandom(seed);
   return new Map([
     ...parts.map((part) => [`parts/${part.id}.stl`, encodeStl(part)] as const),
     ...scanned.map(
       (part) => [`scans/${part.id}.ply`, encodePly(simulateScan(part, random), { origin: 'demo' })] as const,
     ),
+    [SCENE, encodePly(simulateScene(inScene, scatter(inScene, random), random), { origin: 'demo' })],
     ...others.map((part) => [`classes/${part.outline}/${part.id}.stl`, encodeStl(part)] as const),
   ]);
 }
 
 /**
  * Makes look-alike parts, enrolls them, and identifies simulated scans of some of them and of one stranger.
- * It leaves `parts/`, `scans/` and `gallery.db` in `folder`, and in `classes/` other parts to train a classifier on.
+ * It leaves `parts/`, `scans/`, `scene.ply` and `gallery.db` in `folder`, and in `classes/` other parts to train a classifier on.
  */
 export function demo(
   folder = 'demo',

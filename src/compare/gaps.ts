@@ -1,6 +1,7 @@
 import { quantile } from '../geometry/measure.ts';
 import { nearest } from '../geometry/neighbours.ts';
 import { evenIndices, gatherValues } from '../geometry/sample.ts';
+import { DisjointSets } from '../geometry/sets.ts';
 import type { Pair } from '../register/align.ts';
 import { perSurface, treeOf } from '../surface/derived.ts';
 import type { Deviations } from '../surface/deviation.ts';
@@ -106,15 +107,7 @@ export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Arr
 
 /** For each disc, a number that it shares with all the discs that are joined to it. */
 export const piecesOf = perSurface((surface): Uint32Array => {
-  const neighbours = neighboursOf(surface);
-  const pieces = new Uint32Array(surface.cover.length).map((_, i) => i);
-  const rootOf = (disc: number): number => {
-    let root = disc;
-    while (pieces[root] !== root) root = pieces[root] = pieces[pieces[root]];
-    return root;
-  };
-  for (let at = 0; at < neighbours.length; at++) {
-    if (neighbours[at] >= 0) pieces[rootOf(neighbours[at])] = rootOf(Math.floor(at / NEIGHBOURS));
-  }
-  return pieces.map((_, i) => rootOf(i));
+  const sets = new DisjointSets(surface.cover.length);
+  sets.joinNeighbours(neighboursOf(surface));
+  return new Uint32Array(surface.cover.length).map((_, i) => sets.rootOf(i));
 });

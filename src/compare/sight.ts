@@ -145,11 +145,16 @@ function fromViewpoint(pair: Pair, sample: Sample, touched: Uint32Array, back: T
   const [front, rear] = [1, 2].map((bit) => shareOf(touched, (disc) => masks[disc] & bit));
   const side = Number(viewpoint.range === Infinity && rear > front);
   const line = Float32Array.from(viewpoint.line);
+  const leads = (pair.leadsOverScene ?? imagesOf(probe)[side])(sample.points);
+  const isHidden = (i: number): boolean =>
+    pair.leadsOverScene !== undefined && sample.isMissing[i] === 1 && leads[i] * ratio < reach;
   const expected = indicesWhere(
     sample.discs.length,
-    (i) => ((masks[sample.discs[i]] >> side) & 1) === 1 && Math.abs(dotAt(sample.normals, i, line, 0)) > MIN_FACING,
+    (i) =>
+      ((masks[sample.discs[i]] >> side) & 1) === 1 &&
+      Math.abs(dotAt(sample.normals, i, line, 0)) > MIN_FACING &&
+      !isHidden(i),
   );
-  const leads = imagesOf(probe)[side](sample.points);
   return {
     expected,
     missing: expected.length ? shareOf(expected, (i) => sample.isMissing[i]) : 1,

@@ -24,12 +24,14 @@ export interface Identification extends Omit<Recognition, 'findings'> {
   ambiguous: boolean;
   /** Present when `id` is null. */
   reason?: Reason;
+  /** Present if the scan has no name, and seems to be a scene of several objects, which `locate` searches. */
+  several?: true;
   /** Best first, one for each id. */
   candidates: Candidate[];
 }
 
 /** A name needs odds this many times better than the next id's. */
-const NAMING_ODDS = 2.5;
+export const NAMING_ODDS = 2.5;
 
 /** Finds which entry a probe shows. `draw` gives further fields for each candidate. */
 export async function identifyProbe(

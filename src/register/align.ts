@@ -15,6 +15,8 @@ export interface Pair {
   reference: Surface;
   /** The probe's radius in units of the reference's. */
   ratio: number;
+  /** For a probe that was cut out of a scene: how far points of its space stand in front of that, in its radii. */
+  leadsOverScene?: (points: Float32Array) => Float32Array;
 }
 
 export interface Pose {

@@ -6,6 +6,7 @@ import { type Duplicate, duplicates } from '../commands/duplicates.ts';
 import { gallery } from '../commands/gallery.ts';
 import { identify } from '../commands/identify.ts';
 import { info } from '../commands/info.ts';
+import { locate } from '../commands/locate.ts';
 import { similar } from '../commands/similar.ts';
 import { ShapeprintError } from '../errors.ts';
 import { EXTENSIONS, parseShapes } from '../formats/index.ts';
@@ -112,6 +113,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       const asked = { ...options, unit, top, overlay };
       return pictureJson(await overShape(file, (shape) => identify(shape, asked)));
     },
+
+    locate: ({ file, unit }: OneFile) => overShape(file, (shape) => locate(shape, { ...options, unit })),
 
     similar: ({ file, top }: OneFile & { top?: number }) =>
       overShape(file, (shape) => similar(shape, { ...options, top })),

@@ -61,6 +61,7 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
     { ...claim, overlay, ...schemas.inspecting },
     schemas.Verified,
   );
+  upload('locate', 'one', 'Find every enrolled object in a scene', { unit }, schemas.Located);
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
   upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);
   upload('duplicates', 'many', 'Group the files that hold the same object', { unit }, schemas.Duplicates);

@@ -121,6 +121,7 @@ export const Identified = Type.Object({
   file,
   id: orNull('Null when nothing fits well enough, or when several fit equally.'),
   ambiguous: Type.Boolean(),
+  several: Optional(Type.Boolean({ description: 'The scan seems to be a scene of several objects, for `locate`.' })),
   reason,
   threshold,
   candidates: Type.Array(Type.Object({ id, ...fit, overlay: Optional(Overlay) }), {
@@ -158,6 +159,20 @@ export const Verified = Type.Object({
   report: Optional(Type.String({ description: 'The inspection report, as HTML.' })),
   guessedScale,
   hint: Optional(Type.Object({ scale: number('A factor, never guessed, under which the scan would match.') })),
+});
+
+export const Located = Type.Object({
+  file,
+  objects: Type.Array(
+    Type.Object({
+      id,
+      score: fit.score,
+      pose: numbers("A row-major 4×4 from the enrolled file's coordinates into the scene's."),
+      visible: number("The share of the object's outline that is in sight."),
+    }),
+    { description: 'Best first, one for each instance.' },
+  ),
+  guessedScale,
 });
 
 export const Similar = Type.Object({ file, candidates: Type.Array(Type.Object({ id, score: Type.Number() })) });

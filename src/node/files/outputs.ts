@@ -1,9 +1,12 @@
 // What a command may write over. Every command that writes a file asks here before it starts its work.
+
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { extname, join, resolve } from 'node:path';
 import { ShapeprintError } from '../../errors.ts';
+import { isShapeFile } from '../../formats/index.ts';
 import { archiveOf } from './archives.ts';
 import type { Input } from './inputs.ts';
+import { stemOf } from './labels.ts';
 import { systemCause } from './system-errors.ts';
 
 export interface OutputOptions {
@@ -17,6 +20,9 @@ const report = (kinds: string) => new RegExp(`^<!doctype html>\\n.*<title>shapep
 /** Each kind of output, and how such a file starts. */
 const KINDS = {
   'cleaned scan': ply('clean'),
+  'scene with its objects': ply('locate'),
+  'object of a scene': ply('split'),
+  'BOP result file': /^scene_id,im_id,obj_id,score,R,t,time\n/,
   subset: ply('augment'),
   'deviation map': ply('verify'),
   'demo file': new RegExp(`${ply('demo').source}|^shapeprint {70}`),
@@ -88,4 +94,13 @@ export function checkOutputs(outputs: Outputs, inputs: Pick<Input, 'file'>[], op
     written.add(real);
     if (existsSync(path)) checkReplaceable(path, kind, options.force);
   }
+}
+
+/** Where each input's PLY file goes: `out` itself for one input, or the input's own place in that folder. */
+export function plyPathsFor(inputs: Input[], out: string): string[] {
+  const isFile = isShapeFile(out) && !statSync(out, { throwIfNoEntry: false })?.isDirectory();
+  if (isFile && (inputs.length > 1 || extname(out).toLowerCase() !== '.ply')) {
+    throw new ShapeprintError('bad-option', `${out}: --out takes a .ply file for one input, or else a folder.`);
+  }
+  return inputs.map(({ folders, file }) => (isFile ? out : join(out, ...folders, `${stemOf(file)}.ply`)));
 }

@@ -61,6 +61,9 @@ export async function matcherOf(search: Search | undefined, options: MatcherOpti
   );
 }
 
+/** A scan that lies on some model with more of itself than this is of one object. */
+const SCENE_OVERLAP = 0.7;
+
 function surfaceMatcher(lender: Search | undefined, options: MatcherOptions): Matcher<Stored, Probe> {
   const { seed, top, overlay, tolerance, minCoverage, referenceUnit } = options;
   const [search, threshold] = [lender as Search, lender?.threshold];
@@ -75,7 +78,13 @@ function surfaceMatcher(lender: Search | undefined, options: MatcherOptions): Ma
       const whole = await (only ? search.index() : search.searchIndex());
       const index = only ? { ...whole, entries: whole.entries.filter(({ id }) => only.has(id)) } : whole;
       const draw = overlay ? (measured: Measurement) => ({ overlay: overlayOf(measured) }) : undefined;
-      return (shape) => identifyProbe(probe(shape), index, { top, threshold, draw });
+      return async (shape) => {
+        const readings = probe(shape);
+        const found = await identifyProbe(readings, index, { top, threshold, draw });
+        const mayBeScene = found.id === null && (found.candidates[0]?.overlap ?? 0) < SCENE_OVERLAP && readings[0].open;
+        const several = mayBeScene && (await import('../../scene/several.ts')).holdsSeveral(shape);
+        return { ...found, ...(several && { several }) };
+      };
     },
     async enrolled(id) {
       const keys = await search.gallery.keysOf(id);
