@@ -3,12 +3,15 @@
 import { storeColumn } from './icp';
 import { cross3, dot3, load3, times, unit3 } from './vector';
 
-const DISTANCES = 28;
+/** In spacings: the longest pair. A longer one would mostly join two objects. */
+const DISTANCES = 12;
 /** Each is centred on a multiple of 15°, so that the angles of machined parts fall mid-level. */
 const ANGLES = 13;
 /** Bearings have 256 steps, and votes are counted in this many. */
 const TURNS = 32;
-const NO_KEY = 0xffff;
+const KEYS = DISTANCES * ANGLES * ANGLES * ANGLES;
+const MAX_PAIRS = 2048;
+const pairs = memory.data(4 * MAX_PAIRS);
 
 const angleLevels = memory.data(513);
 for (let i = 0; i <= 512; i++) {
@@ -34,11 +37,16 @@ function startAt(points: usize, normals: usize, i: i32): void {
   v128.store(origin, cross3(normal, sideOf(normal)), 48);
 }
 
+function isInReach(points: usize, j: i32): bool {
+  const line = f32x4.sub(v128.load(points + 12 * j), v128.load(origin));
+  const square = dot3(line, line);
+  return square > 2 && square < f32(DISTANCES * DISTANCES) - 0.01;
+}
+
 /** The key, shifted past a byte for the bearing. Points are measured in spacings. */
 function pairWith(points: usize, normals: usize, j: i32): i32 {
   const line = f32x4.sub(load3(points, j), v128.load(origin));
   const length = sqrt<f32>(dot3(line, line));
-  if (length < 1.5 || length >= f32(DISTANCES)) return NO_KEY << 8;
   const own = v128.load(origin, 16);
   const other = load3(normals, j);
   let key = ANGLES * i32(length) + levelOf(dot3(own, line) / length);
@@ -56,7 +64,7 @@ function pairWith(points: usize, normals: usize, j: i32): i32 {
 /**
  * Writes the key and the ballot (the first point's number, counted from `first`, then a byte for the bearing) of each
  * ordered pair that some direction sees. A key that more than `most` pairs share says little, and is left out.
- * `tally` is four bytes for each of 65,536 keys. Returns how many there are.
+ * `tally` is four bytes for each key. Returns how many there are.
  */
 export function listPairs(
   points: usize,
@@ -69,12 +77,12 @@ export function listPairs(
   keys: usize,
   ballots: usize,
 ): i32 {
-  memory.fill(tally, 0, 4 * 65536);
+  memory.fill(tally, 0, 4 * KEYS);
   let listed = 0;
   for (let i = 0; i < count; i++) {
     startAt(points, normals, i);
     for (let j = 0; j < count; j++) {
-      if (!(load<i32>(masks + 4 * i) & load<i32>(masks + 4 * j))) continue;
+      if (!(load<i32>(masks + 4 * i) & load<i32>(masks + 4 * j)) || !inline.always(isInReach(points, j))) continue;
       const pair = inline.always(pairWith(points, normals, j));
       store<i32>(tally + 4 * (pair >> 8), load<i32>(tally + 4 * (pair >> 8)) + 1);
       store<u16>(keys + 2 * listed, pair >> 8);
@@ -84,11 +92,15 @@ export function listPairs(
   let kept = 0;
   for (let i = 0; i < listed; i++) {
     const key = i32(load<u16>(keys + 2 * i));
-    if (key === NO_KEY || load<i32>(tally + 4 * key) > most) continue;
+    if (load<i32>(tally + 4 * key) > most) continue;
     store<u16>(keys + 2 * kept, key);
     store<i32>(ballots + 4 * kept++, load<i32>(ballots + 4 * i));
   }
   return kept;
+}
+
+function ballotsFor(keyStarts: usize, pair: i32): i32 {
+  return load<i32>(keyStarts + 4 * (pair >> 8), 4) - load<i32>(keyStarts + 4 * (pair >> 8));
 }
 
 /** A pose between two turns splits its votes, so each turn counts with the next. */
@@ -122,7 +134,8 @@ function poseOf(anchors: usize, normals: usize, anchor: i32, turn: f32, pose: us
 }
 
 /**
- * Each voter is a point of the scene, which pairs with the points within `reach` of it. For each of the `wanted` models
+ * Each voter is a point of the scene, which casts about `budget` votes at most, by its pairs within its own part.
+ * For each of the `wanted` models
  * with most votes, it writes the model's number and its best pose; the number is -1 if there are fewer than `least`.
  * `keyStarts` divides `ballots` by key, and `modelStarts` the anchors by model. `peaks` is four bytes a model, and
  * `votes` 32 bytes an anchor.
@@ -133,7 +146,7 @@ export function castVotes(
   partStarts: usize,
   voters: usize,
   voterCount: i32,
-  reach: f32,
+  budget: i32,
   keyStarts: usize,
   ballots: usize,
   anchors: usize,
@@ -151,10 +164,19 @@ export function castVotes(
     memory.fill(votes, 0, TURNS * load<i32>(modelStarts + 4 * modelCount) + 1);
     startAt(points, normals, load<i32>(voters + 4 * voter));
     while (load<i32>(partStarts, 4) <= load<i32>(voters + 4 * voter)) partStarts += 4;
-    for (let j = load<i32>(partStarts); j < load<i32>(partStarts, 4); j++) {
-      const line = f32x4.sub(v128.load(points + 12 * j), v128.load(origin));
-      if (dot3(line, line) > reach * reach) continue;
+    let count = 0;
+    let total = 0;
+    for (let j = load<i32>(partStarts); j < load<i32>(partStarts, 4) && count < MAX_PAIRS; j++) {
+      if (!inline.always(isInReach(points, j))) continue;
       const pair = inline.always(pairWith(points, normals, j));
+      store<i32>(pairs + 4 * count++, pair);
+      total += ballotsFor(keyStarts, pair);
+    }
+    // Among walls and boxes, most votes come from a few common keys, which say little.
+    const commonest = total > budget ? (2 * budget) / count : total;
+    for (let i = 0; i < count; i++) {
+      const pair = load<i32>(pairs + 4 * i);
+      if (ballotsFor(keyStarts, pair) > commonest) continue;
       const end = ballots + 4 * load<i32>(keyStarts + 4 * (pair >> 8), 4);
       for (let at = ballots + 4 * load<i32>(keyStarts + 4 * (pair >> 8)); at < end; at += 4) {
         const ballot = load<i32>(at);

@@ -19,12 +19,12 @@ export interface Claim extends Verdict {
   isAmbiguous: boolean;
 }
 
-const LEAST_MERIT = 0.18;
+const LEAST_MERIT = 0.16;
 const FEWEST_PIXELS = 150;
 /** A sighting is passed over if this share of it is owned, or its pixels have been tried this often. */
 const SPENT = { owned: 0.3, tries: 2.5 };
 /** The search ends after this many failures in a row. */
-const PATIENCE = 10;
+const PATIENCE = 16;
 /**
  * The odds are even at this overrun, at this share hidden, and at this evidence: the support times the radius in pixels.
  * An object whose grip is well under `grip` is plain, as a rod or a slab is, and fits by chance in more places.

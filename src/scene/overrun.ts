@@ -1,8 +1,17 @@
-import { type Image, isJoined } from './image.ts';
+import { dot, normalised } from '../geometry/transform.ts';
+import { BACKGROUND, type Image, isJoined } from './image.ts';
 import { FOLD, foldBetween } from './regions.ts';
 
 /** In depth for each pixel: a surface that falls away more steeply has ended. */
 const DROP = 1.6;
+
+/** The sine of the angle at which one pixel rises over another's tangent plane, past which they are on different levels. */
+const RISE = 0.4;
+
+function slopeOver({ pixels, normals }: Image, base: number, other: number): number {
+  const line = [0, 1, 2].map((k) => pixels[4 * other + k] - pixels[4 * base + k]);
+  return dot(normalised(line), normals.subarray(3 * base, 3 * base + 3));
+}
 
 /**
  * The share of the edge of some pixels past which the scene's surface runs on. A model that fits only part of an
@@ -25,7 +34,11 @@ export function overrunOf(
       if (isOn(i + gap * step) || isOn(outside) || !isOn(inside)) continue;
       edge++;
       if (isOwned?.[outside] || !isJoined(pixels, i, outside, DROP * stride, focalLength)) continue;
-      if (foldBetween(image, inside, outside) < FOLD) overrun++;
+      const fold = foldBetween(image, inside, outside);
+      // An object's top is as level as the table behind it, but lies higher.
+      const isAbove =
+        pixels[4 * outside + 3] === BACKGROUND && fold > -FOLD && slopeOver(image, outside, inside) > RISE;
+      if (fold < FOLD && !isAbove) overrun++;
     }
   }
   return overrun / (edge || 1);

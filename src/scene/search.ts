@@ -1,4 +1,5 @@
-import { dotAt } from '../geometry/measure.ts';
+import { centroid, dotAt } from '../geometry/measure.ts';
+import { gatherPoints } from '../geometry/sample.ts';
 import { withResident } from '../kernels/runtime.ts';
 import { EFFORT, searchPoses } from '../register/align.ts';
 import { likelihoodFor } from '../retrieve/signature.ts';
@@ -16,7 +17,9 @@ import { castVotes } from './votes.ts';
 /** A region of fewer pixels holds no pair that is worth a vote, or too little to retrieve by. */
 const FEWEST_PIXELS = { votes: 100, retrieval: 300 };
 const GUESSES_PER_POLL = 70;
-const MAX_REGIONS = 8;
+const MAX_REGIONS = 10;
+/** The mean of a round region's normals is at least this much shorter than one. */
+const ROUND = 0.2;
 /** A view's radius, in the model's. */
 const RATIO = { least: 0.55, most: 1.3 };
 /** This share of the models of a likely size are aligned. */
@@ -82,11 +85,15 @@ export async function sightByRetrieval(image: Image, hunt: Hunt, probe: Surface,
 export function loneRegions(image: Image, { widest }: Hunt): Uint32Array[] {
   const { normals, pixels } = image;
   const free = pixelsWhere(pixelsOfKind(image, THING), (i) => dotAt(normals, i, normals) > 0);
-  const weightOf = (region: Uint32Array): number => Math.sqrt(region.length) / pixels[4 * region[0] + 2] ** 2;
+  // A flat region is more often a piece of a wall or a floor than an object.
+  const bulgeOf = (region: Uint32Array): number => 1 - Math.hypot(...centroid(gatherPoints(normals, region)));
+  const weightOf = (region: Uint32Array): number => Math.min(bulgeOf(region), ROUND) / pixels[4 * region[0] + 2] ** 2;
   return regionsOf(image, free, PARTING)
     .filter((region) => region.length > FEWEST_PIXELS.retrieval && widthOf(image, region) < widest)
-    .sort((a, b) => weightOf(b) - weightOf(a))
-    .slice(0, MAX_REGIONS);
+    .map((region) => ({ region, weight: weightOf(region) * region.length ** 0.25 }))
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MAX_REGIONS)
+    .map(({ region }) => region);
 }
 
 /** Retrieves for a region, and aligns again the models that were voted for there. */

@@ -25,7 +25,8 @@ export interface Electorate {
   lumpWidths: Float32Array;
 }
 
-const KEYS = 65536;
+/** At least as many as kernels/votes.ts has. */
+const KEYS = 2 ** 15;
 /** Pairs on one plane are nearly all alike. A key that more pairs of one model share is dropped. */
 const COMMONEST = 300;
 /** At most this share of the scene's points are voters, and this many for each poll. */
@@ -36,8 +37,8 @@ const MISFIT = { weight: 0.03, spacings: 5 };
 const MODELS_PER_VOTER = 3;
 const LEAST_VOTES = 6;
 const FEWEST_POINTS = 15;
-/** In spacings: how far a voter looks for its pairs. */
-const REACH = 12;
+/** How many votes a voter casts, for each model. */
+const VOTES = 4000;
 /** In pixels: a finer spacing would sample nothing but the noise. */
 const FINEST = 1.1;
 /** Pixels are taken at least this many to a spacing. */
@@ -137,7 +138,7 @@ export function castVotes(poll: Poll, image: Image, { regions, lumpWidths }: Ele
   const models = new Int32Array(voters.length * wanted);
   const poses = new Float32Array(12 * models.length);
   const { points, normals } = inSpacings(parts, spacing);
-  const voting = [points, normals, startsOf(parts), voters, voters.length, REACH] as const;
+  const voting = [points, normals, startsOf(parts), voters, voters.length, VOTES * quarries.length] as const;
   const table = [poll.keyStarts, poll.ballots, poll.points, poll.normals, modelStarts, quarries.length] as const;
   const work = [scratch(32 * modelStarts[quarries.length] + 1), scratch(4 * quarries.length)] as const;
   kernels.castVotes(...voting, ...table, wanted, LEAST_VOTES, ...work, output(models), output(poses));
