@@ -4,7 +4,7 @@ import { makePart } from '../src/demo/parts.ts';
 import { quantile } from '../src/geometry/measure.ts';
 import { nearest } from '../src/geometry/neighbours.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
-import { compose, dot, invert, moveShape, rotationAbout, translation } from '../src/geometry/transform.ts';
+import { compose, dot, invert, movePoints, moveShape, rotationAbout, translation } from '../src/geometry/transform.ts';
 import { visibility } from '../src/geometry/visibility.ts';
 import { posesNear, searchPoses } from '../src/register/align.ts';
 import { lookupOf } from '../src/register/target.ts';
@@ -13,7 +13,7 @@ import { likelihoodFor, pairHistogram, signatureOf } from '../src/retrieve/signa
 import { decodeSurface, encodeSurface } from '../src/surface/codec.ts';
 import { treeOf } from '../src/surface/derived.ts';
 import { deviationsFrom, moveDiscs } from '../src/surface/deviation.ts';
-import { prepareSurface } from '../src/surface/surface.ts';
+import { prepareSurface, toUnitSize } from '../src/surface/surface.ts';
 import { anyMotion, cloudOf, domeScan, gapBetween, pointsOf } from './scans.js';
 import { box, gridMesh, sampled } from './solids.js';
 
@@ -34,7 +34,7 @@ test('the lookup grid names a sample that is nearly the nearest', () => {
   assert.ok(quantile(excesses, 0.998) < 1 && quantile(excesses, 1) < 3);
 });
 
-test('deviations agree with the distance to every disc, by brute force (seed 1)', () => {
+test('a deviation is from the disc with the nearest centre, if any will do, by brute force (seed 1)', () => {
   const random = seededRandom(1);
   const points = dome.points.slice(0, 300).map((part) => part + 0.03 * gaussian(random));
   const { gaps, discs } = deviationsFrom(dome, { points, normals: dome.normals.slice(0, 300) }, Infinity);
@@ -47,6 +47,15 @@ test('deviations agree with the distance to every disc, by brute force (seed 1)'
     assert.equal(discs[i], disc);
     assert.ok(Math.abs(gaps[i] - Math.hypot(height, beyond)) < 1e-5);
   }
+});
+
+test('at an edge, a point whose nearest disc is on the other face still finds its own (seed 1)', () => {
+  const block = box([40, 30, 20]);
+  const surface = prepareSurface(block);
+  const points = movePoints(sampled(block, 4000, 1).positions, toUnitSize(surface));
+  const worst = (goodEnough) => quantile(deviationsFrom(surface, { points, normals: points }, goodEnough).gaps, 0.998);
+  assert.ok(worst(1e-4) < 1e-4, 'every point lies on some disc');
+  assert.ok(worst(Infinity) > 0.1 * surface.spacing, 'which is not always the nearest');
 });
 
 test('a camera sees the near side of a sphere and nothing of one inside it (seed 2)', () => {

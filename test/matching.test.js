@@ -88,11 +88,12 @@ test('parts that differ only on the far side are ambiguous from this one (seed 4
 });
 
 test('a mirror image is reported, and is no match (seed 5)', async () => {
-  const scan = moveShape(simulateScan(part, seededRandom(5)), scaling(-1, 1, 1));
+  const reflection = compose(anyMotion(seededRandom(5)), scaling(-1, 1, 1));
+  const scan = moveShape(sampled(part, 20_000, 5), reflection);
   const { match, mirrored, score, threshold, transform } = await verify(scan, part);
   assert.deepEqual({ match, mirrored }, { match: false, mirrored: true });
   assert.ok(score < threshold);
-  assert.equal((await verify(moveShape(scan, transform), part)).match, true);
+  assert.ok(gapBetween(scan, transform, invert(reflection)) < 0.05);
 });
 
 test('size counts, and only the usual mix-ups of units are guessed (seed 6)', async () => {
