@@ -1,11 +1,25 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { decode } from 'fast-png';
 import { encodeStl } from '../src/formats/encode.ts';
 import { moveShape, scaling } from '../src/geometry/transform.ts';
 import { enroll, gallery, serve, train } from '../src/index.ts';
-import { launch, needsChromium, openPage } from './browser.js';
+import {
+  choose,
+  drop,
+  isBlue,
+  isGreen,
+  isRed,
+  isShaded,
+  launch,
+  needsChromium,
+  openPage,
+  press,
+  serveOwn,
+  verdictOf,
+  viewOf,
+  visit,
+} from './browser.js';
 import { folderWith } from './cli.js';
 import { part, partFiles } from './parts.js';
 import { queryFile } from './stores.js';
@@ -15,58 +29,9 @@ const files = partFiles([0, 1, 3], [0, 1, 6]);
 const folder = folderWith(files);
 const at = (path) => join(folder, path);
 
-const isBlue = (red, green, blue) => blue > red + 50 && blue > green + 20;
-const isRed = (red, green, blue) => red > green + 70 && red > blue + 60;
-const isGreen = (red, green, blue) => green > red + 25 && green > blue + 15;
-const isShaded = (red, _, blue) => red < 170 && Math.abs(blue - red) < 20;
-
-/** A picture of the middle of the 3D view, clear of its buttons, once it has something to show. */
-async function viewOf(page) {
-  const canvas = page.locator('canvas[aria-busy=false]:visible');
-  await canvas.waitFor();
-  // Effects run after one frame, and the view is drawn in the next.
-  await page.evaluate(async () => {
-    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
-  });
-  const { x, y, width, height } = await canvas.boundingBox();
-  const { data, channels } = decode(
-    await page.screenshot({ clip: { x: x + 8, y: y + 56, width: width - 16, height: height - 96 } }),
-  );
-  const share = (passes) =>
-    data.filter((_, i) => i % channels === 0 && passes(data[i], data[i + 1], data[i + 2])).length /
-    (data.length / channels);
-  return { data, share };
-}
-
-const choose = (page, label, path) =>
-  page.locator('section:visible').getByLabel(label, { exact: true }).setInputFiles(path);
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const visit = (page, name) => page.getByRole('navigation').getByRole('link', { name }).click();
-const verdictOf = (page, word) =>
-  page.locator('.verdict:visible', { has: page.getByText(word, { exact: true }) }).innerText();
-
-async function drop(page, text, name, bytes) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, base64]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
-      return transfer;
-    },
-    [name, Buffer.from(bytes).toString('base64')],
-  );
-  await page.getByText(text).dispatchEvent('drop', { dataTransfer });
-}
-
 describe('the page', needsChromium, () => {
   let browser;
   let parts;
-
-  async function serveOwn(t, options = {}) {
-    const own = { gallery: join(folderWith(), 'g.db'), ...options };
-    const server = await serve({ ...own, port: 0, threads: 1 });
-    t.after(server.close);
-    return { ...own, ...server };
-  }
 
   before(async () => {
     const options = { gallery: at('g.db') };
@@ -85,16 +50,16 @@ describe('the page', needsChromium, () => {
     assert.match(await page.getByRole('alert').innerText(), /not valid/);
     await page.getByLabel('Token').fill(parts.token);
     await press(page, 'Unlock');
-    await page.getByText('Drop a scan here').waitFor();
+    await page.getByText('Drop scans here').waitFor();
     assert.ok(!page.url().includes(parts.token));
     await page.reload();
     await visit(page, 'Classify');
-    await page.getByText('This server has no classifier').waitFor();
+    await page.getByText('There is no classifier yet').waitFor();
   });
 
   test('identifies a dropped scan, and shows by keyboard where the runner-up differs', async (t) => {
     const page = await openPage(t, browser, parts.url);
-    await drop(page, 'Drop a scan here', 'scan.ply', files['scans/p0.ply']);
+    await drop(page, { 'scan.ply': files['scans/p0.ply'] });
     assert.match(await verdictOf(page, 'Identified'), /p0.*Score 0\.\d\d.*Threshold 0\.\d\d/s);
     const own = await viewOf(page);
     assert.ok(own.share(isBlue) > 0.15, String(own.share(isBlue)));
@@ -109,17 +74,17 @@ describe('the page', needsChromium, () => {
     assert.notDeepEqual((await viewOf(page)).data, other.data);
     await page.locator('canvas').press('Home');
     assert.deepEqual((await viewOf(page)).data, other.data);
-    await page.getByRole('button', { name: 'Reference' }).press('Enter');
+    await page.getByRole('button', { name: 'Reference', exact: true }).press('Enter');
     assert.equal((await viewOf(page)).share(isBlue), 0);
   });
 
   test('says why a scan is unknown, ambiguous or unreadable, and fits a phone', async (t) => {
     const page = await openPage(t, browser, parts.url, { viewport: { width: 375, height: 700 }, colorScheme: 'dark' });
-    await drop(page, 'Drop a scan here', `${MARKUP}.ply`, []);
+    await drop(page, { [`${MARKUP}.ply`]: [] });
     assert.equal(await page.getByRole('alert').innerText(), `${MARKUP}.ply: the file is empty.`);
-    await choose(page, 'Choose a scan', at('scans/p6.ply'));
+    await choose(page, 'Choose scans', at('scans/p6.ply'));
     assert.match(await verdictOf(page, 'Unknown'), /below the threshold/);
-    await choose(page, 'Choose another scan', at('scans/p1.ply'));
+    await choose(page, 'Choose scans', at('scans/p1.ply'));
     assert.match(await verdictOf(page, 'Ambiguous'), /p1 and twin fit about equally/);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
   });
@@ -129,7 +94,7 @@ describe('the page', needsChromium, () => {
     const candidates = [{ id: 'p0', score: 0.2, mirrored: false }];
     const json = { file: 'a.lm3', id: null, ambiguous: false, threshold: 0.5, candidates };
     await page.route('**/api/identify?*', (route) => route.fulfill({ json }));
-    await drop(page, 'Drop a scan here', 'a.lm3', []);
+    await drop(page, { 'a.lm3': [] });
     assert.match(await verdictOf(page, 'Unknown'), /below the threshold\./);
     await page.getByText('No surfaces to show').waitFor();
   });
@@ -137,13 +102,13 @@ describe('the page', needsChromium, () => {
   test('verifies against an id, a file and a tolerance', async (t) => {
     const page = await openPage(t, browser, parts.url);
     await visit(page, 'Verify');
-    await choose(page, 'Choose a scan', at('scans/p0.ply'));
+    await choose(page, 'Choose scans', at('scans/p0.ply'));
     await page.getByLabel('Enrolled id').fill('p0');
     await page.keyboard.press('Enter');
     assert.match(await verdictOf(page, 'Match'), /The same object/);
     await choose(page, 'Choose a reference', at('parts/p3.stl'));
     assert.match(await verdictOf(page, 'No match'), /p3\.stl is below the threshold/);
-    assert.ok((await viewOf(page)).share(isRed) > 0.01);
+    assert.ok((await viewOf(page)).share((...colour) => isRed(...colour) || isBlue(...colour)) > 0.01);
     await page.getByLabel('Tolerance').fill('20');
     await page.keyboard.press('Enter');
     assert.match(await verdictOf(page, 'Match'), /within the tolerance of 20/);
@@ -222,7 +187,7 @@ describe('the page', needsChromium, () => {
     await train(examples, { out: at('parts.model'), epochs: 30, subsamples: 1 });
     const page = await openPage(t, browser, (await serveOwn(t, { model: at('parts.model') })).url);
     await visit(page, 'Classify');
-    await choose(page, 'Choose a shape', at('parts/p1.stl'));
+    await choose(page, 'Choose shapes', at('parts/p1.stl'));
     assert.match(await page.locator('.chances .meter').first().innerText(), /^bracket\s+\d+\.\d%/);
     const both = await viewOf(page);
     assert.ok(both.share(isGreen) > 0.01 && both.share(isBlue) > 0.02, `${both.share(isGreen)} ${both.share(isBlue)}`);

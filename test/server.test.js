@@ -216,6 +216,8 @@ test('of fifty clients at once, each gets its own answer or a clean 503, while t
   assert.deepEqual(new Set(answers.map(({ status }) => status)), new Set([200, 503]));
 });
 
+const floats = (base64) => new Float32Array(Uint8Array.fromBase64(base64).buffer);
+
 test('an inspection comes with its own picture and report, if asked', async () => {
   const files = [sent('scans/p0.ply'), sent('parts/p3.stl', 'reference')];
   const { max, regions, overlay, report } = await answer(
@@ -223,16 +225,18 @@ test('an inspection comes with its own picture and report, if asked', async () =
     { files },
   );
   assert.equal(Math.abs(regions[0].deviation), max);
-  assert.equal(overlay.scan.points.length, 3 * overlay.deviations.length);
-  assert.ok(overlay.deviations.some((deviation) => deviation > 0.5));
+  assert.equal(floats(overlay.scan.points).length, 3 * floats(overlay.scan.deviations).length);
+  assert.ok(floats(overlay.scan.deviations).some((deviation) => Math.abs(deviation) > 0.5));
+  assert.equal(overlay.places.length, regions.length);
   assert.match(report, /p0\.ply against p3\.stl.*Out of tolerance.*SHA-256/s);
 });
 
 test('an overlay shows where a scan and a look-alike differ', async () => {
   const options = { files: [sent('scans/p0.ply')] };
   const { candidates } = await answer('identify?top=2&overlay=true', options);
-  const shares = candidates.map(({ overlay: { deviations, scan } }) => {
-    assert.equal(scan.points.length, 3 * deviations.length);
+  const shares = candidates.map(({ overlay }) => {
+    const deviations = floats(overlay.deviations);
+    assert.equal(floats(overlay.scan.points).length, 3 * deviations.length);
     return deviations.filter((millimetres) => millimetres > 1).length / deviations.length;
   });
   assert.ok(shares[0] < 0.003 && shares[1] > 0.01, String(shares));

@@ -1,5 +1,7 @@
 import type { Static } from 'typebox';
 import type * as schemas from '../src/server/schemas.ts';
+import { besideOf } from './files.ts';
+import { ApiError, refusalOf, whyUnsent } from './problems.ts';
 
 export type Status = Static<typeof schemas.Status>;
 export type Identity = Static<typeof schemas.Identity>;
@@ -12,29 +14,25 @@ export type Duplicates = Static<typeof schemas.Duplicates>;
 export type Picture = Static<typeof schemas.Picture>;
 export type Overlay = Static<typeof schemas.Overlay>;
 export type Canonical = Static<typeof schemas.Canonical>;
+export type Body = Static<typeof schemas.Body>;
+export type Defects = Static<typeof schemas.Defects>;
+export type Located = Static<typeof schemas.Located>;
+export type Laid = Static<typeof schemas.Laid>;
+export type Scan = Static<typeof schemas.Scan>;
+export type Similar = Static<typeof schemas.Similar>;
+export type Step = Static<typeof schemas.Step>;
+export type Trained = Static<typeof schemas.Trained>;
 export type Fit = Omit<Identified['candidates'][number], 'id'>;
-
-export class ApiError extends Error {
-  readonly code: string;
-
-  constructor(code: string, message: string) {
-    super(message);
-    this.code = code;
-  }
-}
 
 export interface Call {
   method?: 'PATCH' | 'DELETE';
-  query?: Record<string, string | number | number[] | undefined>;
+  query?: Record<string, string | number | boolean | undefined>;
   files?: Record<string, File | File[] | undefined>;
   signal?: AbortSignal;
 }
 
 /** How often a busy server is asked again before the user hears of it. */
 const RETRIES = 30;
-const BUSY = 503;
-
-export const keepToken = (token: string): void => sessionStorage.setItem('token', token);
 
 function entriesOf<Value>(fields: Record<string, Value | Value[] | undefined> = {}): [string, Value][] {
   return Object.entries(fields).flatMap(([name, values = []]) =>
@@ -45,18 +43,41 @@ function entriesOf<Value>(fields: Record<string, Value | Value[] | undefined> = 
 async function send(path: string, { method, query, files, signal }: Call): Promise<Response> {
   const search = new URLSearchParams(entriesOf(query).map(([name, value]) => [name, String(value)]));
   const body = files && new FormData();
-  for (const [name, file] of entriesOf(files)) body?.append(name, file);
-  const headers = { authorization: `Bearer ${encodeURI(sessionStorage.getItem('token') ?? '')}` };
+  const sent = entriesOf(files).flatMap(([name, file]): [string, File][] => [
+    [name, file],
+    ...besideOf(file).map((other): [string, File] => ['beside', other]),
+  ]);
+  for (const [name, file] of sent) body?.append(name, file);
+  const token = sessionStorage.getItem('token');
+  const headers = { authorization: `Bearer ${encodeURI(token ?? '')}` };
   for (let tries = 0; ; tries++) {
     const request = { method: method ?? (body ? 'POST' : 'GET'), headers, body, signal };
-    const response = await fetch(`api/${path}?${search}`, request).catch(() => {
-      throw new ApiError('offline', 'The server does not answer. Is "shapeprint serve" still running?');
+    const response = await fetch(`api/${path}?${search}`, request).catch(async () => {
+      signal?.throwIfAborted();
+      throw await whyUnsent(sent.map(([, file]) => file));
     });
     if (response.ok) return response;
-    const { error } = await response.json();
-    if (response.status !== BUSY || tries === RETRIES) throw new ApiError(error.code, error.message);
+    const error = await refusalOf(response);
+    if (error.code === 'unauthorized' && token === sessionStorage.getItem('token')) dispatchEvent(new Event('locked'));
+    if (error.code !== 'busy' || tries === RETRIES) throw error;
     await new Promise((resume) => setTimeout(resume, 1000 * Number(response.headers.get('retry-after'))));
   }
+}
+
+/** For a route that answers with a line for each step, and then its result. */
+export async function getLast<Result>(path: string, call: Call, onStep: (step: Step) => void): Promise<Result> {
+  const { body } = await send(path, call);
+  let rest = '';
+  for await (const text of (body as NonNullable<Response['body']>).pipeThrough(new TextDecoderStream())) {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() as string;
+    for (const line of lines.map((each) => JSON.parse(each))) {
+      if (line.error) throw new ApiError(line.error);
+      if (!line.stage) return line;
+      onStep(line);
+    }
+  }
+  throw await whyUnsent([]);
 }
 
 export const getJson = async <Result>(path: string, call: Call = {}): Promise<Result> =>

@@ -4,6 +4,8 @@ export interface Request<Value> {
   value?: Value;
   error?: Error;
   busy: boolean;
+  /** While it is busy: the answer to the inputs before. */
+  last?: Value;
 }
 
 /** Asks again whenever `inputs` change, and never gives an answer to older ones. Without `ask`, it is idle. */
@@ -22,5 +24,7 @@ export function useRequest<Value>(
     return () => stop.abort();
   }, inputs);
   if (!ask) return { busy: false };
-  return settled?.inputs.every((input, i) => input === inputs[i]) ? { ...settled, busy: false } : { busy: true };
+  return settled?.inputs.every((input, i) => input === inputs[i])
+    ? { ...settled, busy: false }
+    : { busy: true, last: settled?.value };
 }

@@ -1,3 +1,4 @@
+import { figure } from '../figures.ts';
 import { padded, widthOf, windowOf, wrapped } from './text.ts';
 
 export type Cell = string | number | boolean | null | undefined;
@@ -10,7 +11,6 @@ const HOLD_MS = { terminal: 1000, pipe: 10_000 };
 const GAP = '  ';
 /** No column is wrapped to less, which keeps every number whole. */
 const NARROWEST = 14;
-const SIGNIFICANT_DIGITS = 4;
 
 /** Spells out the characters in a file name or label that would move the cursor, recolour or reorder the text. */
 export const plainText = (text: string): string =>
@@ -23,8 +23,7 @@ export function formatCell(cell: Cell): string {
   if (cell === null || cell === undefined) return '-';
   if (typeof cell === 'boolean') return cell ? 'yes' : 'no';
   if (typeof cell === 'string') return plainText(cell);
-  const isLarge = Math.abs(cell) >= 10 ** SIGNIFICANT_DIGITS;
-  return String(isLarge ? Math.round(cell) : Number(cell.toPrecision(SIGNIFICANT_DIGITS)));
+  return figure(cell);
 }
 
 export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

@@ -14,12 +14,16 @@ const MAX_IMAGE_WIDTH = 400;
 const CLEARANCE = 0.7;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-/** Lines of sight spread over a hemisphere. With their opposites they fill a 32-bit mask's positive range. */
-export const SIGHT_LINES: Vector[] = Array.from({ length: 15 }, (_, i) => {
-  const height = (i + 0.5) / 15;
-  const ring = Math.sqrt(1 - height ** 2);
-  return [ring * Math.cos(i * GOLDEN_ANGLE), ring * Math.sin(i * GOLDEN_ANGLE), height];
-});
+/** Unit vectors spread evenly over the upper hemisphere. */
+export const hemisphere = (count: number): Vector[] =>
+  Array.from({ length: count }, (_, i) => {
+    const height = (i + 0.5) / count;
+    const ring = Math.sqrt(1 - height ** 2);
+    return [ring * Math.cos(i * GOLDEN_ANGLE), ring * Math.sin(i * GOLDEN_ANGLE), height];
+  });
+
+/** Lines of sight. With their opposites they fill a 32-bit mask's positive range. */
+export const SIGHT_LINES = hemisphere(15);
 
 /** For each sample, bit 2k says that it is seen from line k, and bit 2k + 1 that it is seen from the opposite side. */
 export function visibility({ points, normals, spacing }: Discs, lines: Vector[] = SIGHT_LINES): Uint32Array {

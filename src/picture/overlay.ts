@@ -1,12 +1,9 @@
 import { deviationMapOf } from '../compare/fit.ts';
 import type { Measurement } from '../compare/measure.ts';
 import { centroid } from '../geometry/measure.ts';
-import { nearest, spatialOrder, treeInOrder } from '../geometry/neighbours.ts';
-import { gatherPoints } from '../geometry/sample.ts';
 import type { Unit } from '../geometry/shape.ts';
-import { compose, movePoints, rotationAbout, type Transform } from '../geometry/transform.ts';
-import type { Inspection } from '../inspect/inspect.ts';
-import { type Pair, placement } from '../register/align.ts';
+import { compose, movePoints, rotationAbout } from '../geometry/transform.ts';
+import { placement } from '../register/align.ts';
 import { type Picture, pictureOf, presentation } from './discs.ts';
 
 /** A scan on a reference, both posed for viewing and in units of `radius`. */
@@ -22,19 +19,8 @@ export interface Overlay {
 
 /** Draws what was measured. */
 export function overlayOf(evidence: Measurement): Overlay {
-  const { pair, motion } = evidence;
-  return drawn(pair, placement(pair, motion), deviationMapOf(evidence).deviations);
-}
-
-/** Draws what an inspection measured. Each disc of the scan takes the deviation of the point nearest to it. */
-export function overlayOfInspection({ pair, pose, scan, max }: Inspection): Overlay {
-  const order = spatialOrder(scan.points);
-  const { indices } = nearest(treeInOrder(gatherPoints(scan.points, order)), movePoints(pair.probe.points, pose));
-  const sizeAt = (place: number) => pair.reference.radius * Math.min(max, Math.abs(scan.deviations[order[place]]));
-  return drawn(pair, pose, Float32Array.from(indices, sizeAt));
-}
-
-function drawn({ probe, reference, ratio }: Pair, onto: Transform, deviations: Float32Array): Overlay {
+  const { probe, reference, ratio } = evidence.pair;
+  const onto = placement(evidence.pair, evidence.motion);
   const front = presentation(reference);
   // One view of a solid may cover only the side that its thumbnail hides.
   const isBehind = probe.open && !reference.open && centroid(movePoints(probe.points, compose(front, onto)))[2] < 0;
@@ -43,7 +29,7 @@ function drawn({ probe, reference, ratio }: Pair, onto: Transform, deviations: F
   return {
     scan: pictureOf(probe, compose(turn, onto), ratio),
     reference: pictureOf(reference, turn),
-    deviations,
+    deviations: deviationMapOf(evidence).deviations,
     radius: reference.radius,
     unit: reference.unit ?? (Math.abs(scale - 1) < 1e-3 ? probe.unit : undefined),
   };

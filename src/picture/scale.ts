@@ -1,4 +1,4 @@
-// The colours of a signed deviation, in every picture, file and legend.
+// The colours of a signed deviation and of found objects, in every picture, file and legend.
 
 export type Colour = [red: number, green: number, blue: number];
 
@@ -11,6 +11,17 @@ export const WITHIN: Colour[] = [
 export const MISSING: Colour = [30, 60, 200];
 export const EXCESS: Colour = [220, 20, 20];
 export const UNMEASURED: Colour = [160, 160, 160];
+
+/** For the objects of a scene. They stay apart for most colour-blind eyes. */
+export const COLOURS: Colour[] = [
+  [230, 159, 0],
+  [0, 114, 178],
+  [0, 158, 115],
+  [213, 94, 0],
+  [204, 121, 167],
+  [86, 180, 233],
+  [240, 228, 66],
+];
 
 /** Writes the colour of a deviation, given in tolerances, at `at`. */
 export function writeColour(share: number, colours: Uint8Array, at: number): void {

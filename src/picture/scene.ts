@@ -1,18 +1,9 @@
 import type { Shape } from '../geometry/shape.ts';
 import { compose, invert, movePoints } from '../geometry/transform.ts';
 import { type Surface, toUnitSize } from '../surface/surface.ts';
+import { COLOURS } from './scale.ts';
 
 const GREY = 170;
-/** They stay apart for most colour-blind eyes. */
-const COLOURS = [
-  [230, 159, 0],
-  [0, 114, 178],
-  [0, 158, 115],
-  [213, 94, 0],
-  [204, 121, 167],
-  [86, 180, 233],
-  [240, 228, 66],
-];
 
 /** One cloud, which any viewer shows: the scene in grey, and each model's surface in its pose and its own colour. */
 export function laidInto(

@@ -6,25 +6,31 @@ import { type Duplicate, duplicates } from '../commands/duplicates.ts';
 import { gallery } from '../commands/gallery.ts';
 import { identify } from '../commands/identify.ts';
 import { info } from '../commands/info.ts';
-import { locate } from '../commands/locate.ts';
 import { similar } from '../commands/similar.ts';
 import { ShapeprintError } from '../errors.ts';
-import { EXTENSIONS, parseShapes } from '../formats/index.ts';
+import { EXTENSIONS } from '../formats/index.ts';
 import type { Unit } from '../geometry/shape.ts';
 import type { ClassifierModel } from '../learn/classifier.ts';
+import { encodeModel } from '../learn/model-file.ts';
+import { selectSplit } from '../node/files/labels.ts';
 import { readModel } from '../node/files/model.ts';
 import { enrollInputs } from '../node/galleries/enrolment.ts';
-import { galleries, openGallery } from '../node/galleries/open.ts';
+import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
 import { inspectionReport } from '../node/inspection/report.ts';
 import { verifierOf } from '../node/inspection/verifier.ts';
+import { learn } from '../node/training/learn.ts';
+import { enrolledBody } from '../picture/body.ts';
 import { canonicalOf } from '../picture/canonical.ts';
-import { pictureOf, presentation } from '../picture/discs.ts';
-import { overlayOfInspection } from '../picture/overlay.ts';
+import { defectsOf } from '../picture/defects.ts';
+import { presentation } from '../picture/discs.ts';
+import { laidOut } from '../picture/located.ts';
 import { thumbnailOf, thumbnailOfShape } from '../picture/thumbnail.ts';
 import type { ToleranceOptions, Verification } from '../recognise/verify.ts';
-import { isFailure, orThrow } from '../results.ts';
+import { attempt, isFailure, orThrow } from '../results.ts';
+import { locatorOf } from '../scene/locate.ts';
+import type { Reference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
-import { type Named, named, overShape, shapeIn, shapesIn, type Upload } from './uploads.ts';
+import { type Named, named, overShape, parseUpload, shapeIn, shapesIn, type Upload } from './uploads.ts';
 
 export interface JobConfig {
   gallery: string;
@@ -37,6 +43,10 @@ export interface OneFile {
   unit?: Unit;
 }
 
+export interface Judged extends OneFile {
+  model?: Upload;
+}
+
 /** A scan, and the file or the enrolled id to compare it with. */
 export interface Claim extends OneFile {
   reference?: Upload;
@@ -44,6 +54,7 @@ export interface Claim extends OneFile {
 }
 
 export interface VerifyQuery extends ToleranceOptions {
+  scanUnit?: Unit;
   referenceUnit?: Unit;
   overlay?: boolean;
   report?: boolean;
@@ -51,24 +62,12 @@ export interface VerifyQuery extends ToleranceOptions {
 
 /** Twice the size at which the page shows it. */
 const THUMBNAIL_PIXELS = 288;
-/** Pictures are about one unit in radius, so steps of this many to a unit are finer than any screen shows. */
-const PICTURE_STEPS = 1e4;
 
-/** A picture as JSON text, written in the worker because it is long. NaN becomes null. */
-const pictureJson = (picture: object): string => JSON.stringify(plain(picture));
-
-/** A replacer would be called for every number, which takes several times as long. */
-function plain(value: unknown, name?: string): unknown {
-  if (value instanceof Float32Array) {
-    const numbers = new Array<number>(value.length);
-    for (let i = 0; i < value.length; i++)
-      numbers[i] = name === 'deviations' ? value[i] : Math.round(value[i] * PICTURE_STEPS) / PICTURE_STEPS;
-    return numbers;
-  }
-  if (Array.isArray(value)) return value.map((each) => plain(each));
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, plain(each, key)]));
-}
+/** JSON text with each typed array as base64. It is written in the worker because it is long. */
+const pictureJson = (picture: object): string =>
+  JSON.stringify(picture, (_, value) =>
+    ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength).toBase64() : value,
+  );
 
 /** What the server's threads do: each job is a library call on uploaded bytes. */
 export function jobsFor({ model: modelFile, ...config }: JobConfig) {
@@ -77,7 +76,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
   let demo: Map<string, Uint8Array> | undefined;
   const demoOnce = () => (demo ??= demoFiles(config.seed));
 
-  function model(): string {
+  function modelOf(given?: Upload): string | Uint8Array {
+    if (given) return given.bytes;
     if (modelFile !== undefined) return modelFile;
     throw new ShapeprintError('not-found', 'this server has no classifier. Start it with --model.');
   }
@@ -86,6 +86,11 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     if (id === undefined && reference) return reference;
     if (id !== undefined && !reference) return { id };
     throw new ShapeprintError('bad-option', 'give either a reference file or an id.');
+  }
+
+  async function referenceAt(key: string): Promise<Reference> {
+    const opened = await openGallery(options);
+    return { ...(await opened.surface(key)), mesh: await opened.mesh(key) };
   }
 
   async function firstSurfaceOf(id: string): Promise<Surface> {
@@ -99,9 +104,9 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return { gallery: (await openIfAny()).name, model: modelFile ?? null, extensions: EXTENSIONS };
     },
 
-    async info({ file: { name, bytes, camera }, unit }: OneFile) {
-      const { format, shapes } = await parseShapes(bytes, name, { camera });
-      return (await info(shapes, { ...options, unit })).map((each) => ({ ...orThrow(each), file: name, format }));
+    async info({ file, unit }: OneFile) {
+      const { format, shapes } = await parseUpload(file);
+      return (await info(shapes, { ...options, unit })).map((each) => ({ ...orThrow(each), file: file.name, format }));
     },
 
     async describe({ file, method }: OneFile & { method?: string }) {
@@ -114,12 +119,25 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return pictureJson(await overShape(file, (shape) => identify(shape, asked)));
     },
 
-    locate: ({ file, unit }: OneFile) => overShape(file, (shape) => locate(shape, { ...options, unit })),
+    async locate({ file, unit, overlay }: OneFile & { overlay?: boolean }) {
+      const search = await openSearch(options);
+      const scene = await shapeIn(file);
+      scene.unit ??= unit;
+      const locateIn = locatorOf(await search.index(), search.threshold);
+      const { objects, ...location } = orThrow(await attempt(file.name, () => locateIn(scene)));
+      const posed = async ({ key, pose }: (typeof objects)[number]) => ({ pose, reference: await referenceAt(key) });
+      return pictureJson({
+        file: file.name,
+        objects: objects.map(({ key, ...object }) => object),
+        ...location,
+        ...(overlay && { overlay: laidOut(scene, await Array.fromAsync(objects, posed)) }),
+      });
+    },
 
     similar: ({ file, top }: OneFile & { top?: number }) =>
       overShape(file, (shape) => similar(shape, { ...options, top })),
 
-    async verify({ overlay, report, tolerance, minCoverage, referenceUnit, ...claim }: Claim & VerifyQuery) {
+    async verify({ overlay, report, tolerance, minCoverage, scanUnit, referenceUnit, ...claim }: Claim & VerifyQuery) {
       const { file, unit } = claim;
       const reference = referenceIn(claim);
       const settings = {
@@ -131,6 +149,7 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       };
       const inputOf = async (upload: Upload) => ({ file: upload.name, folders: [], shape: await shapeIn(upload) });
       const input = await inputOf(file);
+      input.shape.unit ??= scanUnit;
       const verifier = orThrow(
         await verifierOf('id' in reference ? reference.id.normalize() : await inputOf(reference), settings),
       );
@@ -143,16 +162,16 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
             ? { name: `${each.id}, as enrolled` }
             : { name: each.name, checksum: hash('sha256', each.bytes) }),
         }));
-      return {
+      return pictureJson({
         file: file.name,
         ...result,
-        ...(overlay && inspection && { overlay: plain(overlayOfInspection(inspection())) }),
+        ...(overlay && inspection && { overlay: defectsOf(inspection(), result.regions?.length ?? 0) }),
         ...(report && inspection && { report: await inspectionReport(verdict as Verification, files(), settings) }),
-      };
+      });
     },
 
-    classify: ({ file, top }: OneFile & { top?: number }) =>
-      overShape(file, (shape) => classify(shape, { ...options, model: model(), top })),
+    classify: ({ file, model, top, unit }: Judged & { top?: number }) =>
+      overShape(file, (shape) => classify(shape, { ...options, model: modelOf(model), top, unit })),
 
     async enroll({ files, id, unit, replace }: { files: Upload[]; id?: string; unit?: Unit; replace?: boolean }) {
       const inputs = (await shapesIn(files)).map((each) => ({
@@ -189,19 +208,46 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     remove: ({ id, scan }: { id: string[]; scan?: string[] }) => gallery.remove(id, { ...options, scan }),
     galleryThumbnail: async ({ id }: { id: string }) => thumbnailOf(await firstSurfaceOf(id), THUMBNAIL_PIXELS),
 
-    async thumbnail({ file: { name, bytes, camera }, shape = 0 }: OneFile & { shape?: number }) {
-      const { shapes } = await parseShapes(bytes, name, { camera });
-      if (shape >= shapes.length) throw new ShapeprintError('bad-option', `${name}: it holds no shape ${shape}.`);
+    async thumbnail({ file, shape = 0 }: OneFile & { shape?: number }) {
+      const { shapes } = await parseUpload(file);
+      if (shape >= shapes.length) throw new ShapeprintError('bad-option', `${file.name}: it holds no shape ${shape}.`);
       return thumbnailOfShape(shapes[shape], THUMBNAIL_PIXELS);
     },
 
-    async picture({ id }: { id: string }) {
-      const surface = await firstSurfaceOf(id);
-      return pictureJson(pictureOf(surface, presentation(surface)));
+    async picture({ id, scan = '' }: { id: string; scan?: string }) {
+      const opened = await openGallery(options);
+      const key = (await opened.keysOf(id.normalize())).find((each) => each.startsWith(scan));
+      if (key === undefined) throw new ShapeprintError('not-found', `"${id}" has no scan ${scan}.`);
+      const reference = await referenceAt(key);
+      return pictureJson(enrolledBody(reference, presentation(reference)));
     },
 
-    async canonical({ file }: OneFile) {
-      const { settings } = await readModel<ClassifierModel>(model(), 'classify');
+    /** Tells its progress on the channel of that name. The descriptors of uploads are never cached on disk. */
+    async train({ files, channel: name, unit }: { files: Upload[]; channel: string; unit?: Unit }) {
+      using opened = new DisposableStack();
+      const channel = opened.adopt(new BroadcastChannel(name), (each) => each.close());
+      const read = await shapesIn(files);
+      const inputs = read
+        .filter((each): each is Named => !isFailure(each))
+        .map((each) => ({ ...each, folders: each.file.split('/').slice(1, -1) }));
+      const warnings: string[] = [];
+      const { model, failures, ...facts } = await learn(selectSplit(inputs, 'train'), {
+        ...options,
+        unit,
+        cache: false,
+        onProgress: (progress) => channel.postMessage(progress),
+        onWarning: (text) => warnings.push(text),
+      });
+      return pictureJson({
+        ...facts,
+        failures: [...read.filter(isFailure), ...failures],
+        warnings,
+        model: encodeModel(model),
+      });
+    },
+
+    async canonical({ file, model }: Judged) {
+      const { settings } = await readModel<ClassifierModel>(modelOf(model), 'classify');
       return pictureJson(canonicalOf(await shapeIn(file), settings.pose));
     },
 

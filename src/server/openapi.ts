@@ -12,7 +12,7 @@ function formSchema(form: Form) {
   const binary = { type: 'string', format: 'binary' };
   const fields = Object.entries(FORMS[form]).map(([name, description]) => [
     name,
-    { ...(form === 'many' ? { type: 'array', items: binary } : binary), description },
+    { ...(form === 'many' || name === 'beside' ? { type: 'array', items: binary } : binary), description },
   ]);
   return {
     consumes: ['multipart/form-data'],

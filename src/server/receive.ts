@@ -7,11 +7,16 @@ export const MEGABYTE = 2 ** 20;
 /** In bytes for each `--upload-timeout`, so that a trickle holds a place no longer than silence does. */
 const LEAST_PROGRESS = 64 * 1024;
 
+const beside =
+  "Files that the file before them refers to, such as a glTF file's buffers, named by their paths from it.";
+const file = 'A 3D file. The extension of its name gives its format.';
+
 /** The form fields that a route takes files in. */
 export const FORMS = {
-  one: { file: 'A 3D file. The extension of its name gives its format.' },
-  pair: { file: 'The scan.', reference: 'A scan or model to compare it with, unless `id` is given.' },
-  many: { file: '3D files. A name such as `parts/3001/model.stl` counts as found in the folder `parts`.' },
+  one: { file, beside },
+  pair: { file: 'The scan.', reference: 'A scan or model to compare it with, unless `id` is given.', beside },
+  many: { file: '3D files. A name such as `parts/3001/model.stl` counts as found in the folder `parts`.', beside },
+  judged: { file, model: "A classifier, in place of the server's own.", beside },
 };
 
 export type Form = keyof typeof FORMS;
@@ -20,6 +25,7 @@ export interface Received {
   file: Upload;
   files: Upload[];
   reference?: Upload;
+  model?: Upload;
 }
 
 const tooLarge = (limit: number) =>
@@ -53,16 +59,18 @@ export async function receive(
     request.raw.unpipe().resume();
     throw thrown instanceof Refusal ? thrown : new Refusal(400, `the form cannot be read: ${thrown.message}.`);
   });
-  const { file: files, reference } = fields;
+  const { file: files, reference, model } = fields;
   if (files.length === 0) throw new Refusal(400, 'send a file, with its name, in the field "file".');
-  if (form !== 'many' && (files.length > 1 || reference.length > 1)) throw new Refusal(400, 'send one file a field.');
-  return { file: files[0], files, reference: reference[0] };
+  if (form !== 'many' && Object.values(fields).some(({ length }) => length > 1))
+    throw new Refusal(400, 'send one file a field.');
+  return { file: files[0], files, reference: reference[0], model: model[0] };
 }
 
 async function readFields(request: FastifyRequest, form: Form, room: Uint8Array): Promise<Record<string, Upload[]>> {
-  const fields: Record<string, Upload[]> = { file: [], reference: [] };
+  const fields: Record<string, Upload[]> = { file: [], reference: [], model: [] };
   const { camera } = request.query as Pick<Upload, 'camera'>;
   let size = 0;
+  let last: Upload | undefined;
   for await (const part of request.parts()) {
     if (part.type !== 'file' || !part.filename || !Object.hasOwn(FORMS[form], part.fieldname)) {
       const wanted = Object.keys(FORMS[form]).join('" and "');
@@ -74,7 +82,13 @@ async function readFields(request: FastifyRequest, form: Form, room: Uint8Array)
       room.set(chunk, size);
       size += chunk.length;
     }
-    fields[part.fieldname].push({ name: part.filename, bytes: room.subarray(start, size), camera });
+    // Browsers and curl escape these three in a file's name, as the HTML standard has it.
+    const [name, bytes] = [part.filename.replace(/%(22|0A|0D)/g, decodeURIComponent), room.subarray(start, size)];
+    if (part.fieldname !== 'beside') {
+      last = { name, bytes, camera, beside: new Map() };
+      fields[part.fieldname].push(last);
+    } else if (last) last.beside?.set(name.normalize(), bytes);
+    else throw new Refusal(400, 'send a file before those that lie beside it.');
   }
   return fields;
 }

@@ -3,6 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Static, type TProperties, type TSchema, Type } from 'typebox';
 import type { Jobs } from './jobs.ts';
 import type { Lane } from './lane.ts';
+import { withProgress } from './progress.ts';
 import { type Form, receive, sizeOf } from './receive.ts';
 import * as schemas from './schemas.ts';
 
@@ -32,23 +33,37 @@ function leaving({ raw }: FastifyReply): AbortSignal {
 }
 
 export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse, status, uploadTimeout }) => {
-  /** A route that gives its files and its query to the job of the same name. */
+  /** Gives a request's files and its query to the job of the same name. */
+  function runOn(job: keyof Jobs, form: Form, request: FastifyRequest, reply: FastifyReply, more?: object) {
+    const input = async (room: Uint8Array) =>
+      ({ ...(request.query as object), ...more, ...(await receive(request, form, room, uploadTimeout)) }) as never;
+    return work.runUpload(job, sizeOf(request, status.maxUploadBytes), input, leaving(reply));
+  }
+
+  const taking = (job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes) => ({
+    schema: {
+      operationId: job,
+      summary,
+      form,
+      querystring: query({ ...options, camera: schemas.camera }),
+      response: answers(result),
+    },
+  });
+
   function upload(job: keyof Jobs, form: Form, summary: string, options: TProperties, result: TSchema | Bytes): void {
-    const querystring = query({ ...options, camera: schemas.camera });
-    const schema = { operationId: job, summary, form, querystring, response: answers(result) };
-    app.post(`/${job}`, { schema }, async (request: FastifyRequest, reply: FastifyReply) => {
-      const input = async (room: Uint8Array) =>
-        ({ ...(request.query as object), ...(await receive(request, form, room, uploadTimeout)) }) as never;
-      const answer = await work.runUpload(job, sizeOf(request, status.maxUploadBytes), input, leaving(reply));
-      return sendAs(reply, answer instanceof Uint8Array ? 'image/png' : 'application/json', answer as never);
-    });
+    app.post(
+      `/${job}`,
+      taking(job, form, summary, options, result),
+      async (request: FastifyRequest, reply: FastifyReply) => {
+        const answer = await runOn(job, form, request, reply);
+        return sendAs(reply, answer instanceof Uint8Array ? 'image/png' : 'application/json', answer as never);
+      },
+    );
   }
 
   const claim = { id: Type.Optional(id), unit };
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
-  const overlay = Type.Optional(
-    Type.Boolean({ description: 'Also draw the scan on each candidate, or on the reference.' }),
-  );
+  const overlay = Type.Optional(Type.Boolean({ description: 'Adds what the page draws.' }));
   const replace = Type.Optional(Type.Boolean({ description: 'Erase what these ids held before.' }));
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
@@ -61,12 +76,23 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
     { ...claim, overlay, ...schemas.inspecting },
     schemas.Verified,
   );
-  upload('locate', 'one', 'Find every enrolled object in a scene', { unit }, schemas.Located);
+  upload('locate', 'one', 'Find every enrolled object in a scene', { unit, overlay }, schemas.Located);
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
-  upload('classify', 'one', "Name a shape's class", { top }, schemas.Classified);
+  upload('classify', 'judged', "Name a shape's class", { top, unit }, schemas.Classified);
   upload('duplicates', 'many', 'Group the files that hold the same object', { unit }, schemas.Duplicates);
   upload('thumbnail', 'one', 'Draw a shape', { shape: schemas.place }, bytesOf('image/png'));
-  upload('canonical', 'one', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);
+  upload('canonical', 'judged', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);
+  app.post(
+    '/train',
+    taking('train', 'many', 'Train a classifier, with a line of JSON for each step', { unit }, schemas.Training),
+    async (request: FastifyRequest, reply: FastifyReply) => {
+      const lines = await withProgress(
+        (channel) => runOn('train', 'many', request, reply, { channel }) as Promise<string>,
+      );
+      // The header asks nginx to pass each line on at once.
+      return reply.type('application/jsonl').header('x-accel-buffering', 'no').send(lines);
+    },
+  );
 
   const about = <Fields extends TProperties, Result extends TSchema | Bytes>(
     operationId: string,
@@ -99,7 +125,12 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   );
   app.get(
     '/gallery/picture',
-    about('picture', "Give an identity's surface as discs", { id }, schemas.Picture),
+    about(
+      'picture',
+      "Give one of an identity's scans to draw",
+      { id, scan: Type.Optional(Type.String()) },
+      schemas.Body,
+    ),
     async (request, reply) => sendAs(reply, 'application/json', await browse.run('picture', request.query)),
   );
   app.get('/demo', about('demo', "List the demo's files", {}, Type.Array(Type.String())), () =>

@@ -3,6 +3,7 @@ import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
 
 const number = (description: string) => Type.Number({ description });
 const numbers = (description: string) => Type.Array(Type.Number(), { description });
+const packed = (description: string) => Type.String({ contentEncoding: 'base64', description });
 const orNull = (description: string) => Type.Union([Type.String(), Type.Null()], { description });
 const { Optional } = Type;
 
@@ -23,6 +24,7 @@ const tolerance = Optional(
 export const inspecting = {
   tolerance,
   minCoverage: Optional(Type.Number({ minimum: 0, maximum: 1, description: 'The least coverage that can pass.' })),
+  scanUnit: Optional(Type.Unsafe<Unit>({ ...unit, description: "The scan's unit, if it states none." })),
   referenceUnit: Optional(Type.Unsafe<Unit>({ ...unit, description: "The reference's unit, if it states none." })),
   report: Optional(Type.Boolean({ description: 'Adds the inspection report.' })),
 };
@@ -101,19 +103,45 @@ export const Info = Type.Object({
 export const Description = Type.Object({ file, method: Type.String(), vector: numbers('The descriptor.') });
 
 export const Picture = Type.Object({
-  points: numbers('The x, y and z of each disc, in root mean square radii.'),
-  normals: numbers('A unit normal, of either sign, for each disc.'),
-  radii: numbers('The radius of each disc.'),
+  points: packed('Float32: the x, y and z of each disc, in root mean square radii.'),
+  normals: packed('Float32: a unit normal, of either sign, for each disc.'),
+  radii: packed('Float32: the radius of each disc.'),
 });
+
+const radius = number("The reference's root mean square radius, in its units.");
 
 export const Overlay = Type.Object({
   scan: Picture,
   reference: Picture,
-  deviations: Type.Array(Type.Union([Type.Number(), Type.Null()]), {
-    description:
-      "For each disc of the scan, in the reference's units; null for a lone spike, or past a partial reference.",
-  }),
-  radius: number("The reference's root mean square radius, in its units."),
+  deviations: packed("Float32, for each disc of the scan, in the reference's units; NaN where it is not measured."),
+  radius,
+  unit: Optional(unit),
+});
+
+export const Body = Type.Object({
+  points: packed('Float32: the x, y and z of each point, in root mean square radii.'),
+  triangles: Optional(packed('Uint32: three points for each. Without them, each point is drawn as a dot.')),
+  normals: Optional(packed('Int8: a normal, of either sign, for each dot.')),
+  dot: Optional(number('The radius of a dot.')),
+  deviations: Optional(packed("Float32, in the reference's units; NaN where nothing was measured.")),
+});
+
+export const Defects = Type.Object({
+  reference: Body,
+  scan: Body,
+  scanMesh: Optional(Body),
+  flaws: Body,
+  places: Type.Array(
+    Type.Object({
+      centre: numbers('Where it is drawn.'),
+      radius: Type.Number(),
+      direction: numbers('A side from which it can be seen.'),
+    }),
+    { description: 'One for each region.' },
+  ),
+  radius,
+  ratio: number("The scan's radius over the reference's, as they were compared."),
+  signed: Type.Boolean(),
   unit: Optional(unit),
 });
 
@@ -155,10 +183,15 @@ export const Verified = Type.Object({
     Type.Boolean({ description: 'Whether the reference has an inside, so that deviations have a sign.' }),
   ),
   notes: Optional(Type.Array(Type.String(), { description: 'What limits the inspection.' })),
-  overlay: Optional(Overlay),
+  overlay: Optional(Defects),
   report: Optional(Type.String({ description: 'The inspection report, as HTML.' })),
   guessedScale,
   hint: Optional(Type.Object({ scale: number('A factor, never guessed, under which the scan would match.') })),
+});
+
+export const Laid = Type.Object({
+  scene: Body,
+  objects: Type.Array(Type.Object({ model: Body, centre: numbers('Where it is drawn.'), radius: Type.Number() })),
 });
 
 export const Located = Type.Object({
@@ -172,6 +205,7 @@ export const Located = Type.Object({
     }),
     { description: 'Best first, one for each instance.' },
   ),
+  overlay: Optional(Laid),
   guessedScale,
 });
 
@@ -189,6 +223,22 @@ export const Classified = Type.Object({
     ),
   ),
 });
+
+export const Step = Type.Object({ stage: Type.String(), done: Type.Integer(), total: Type.Integer() });
+
+export const Trained = Type.Object({
+  model: packed('The model file.'),
+  labels: Type.Array(Type.String()),
+  samples: Type.Integer(),
+  validation: Type.Object({ samples: Type.Integer(), accuracy: Type.Number() }),
+  failures: Type.Array(Failure),
+  warnings: Type.Array(Type.String()),
+});
+
+export const Training = {
+  description: 'Steps, and then the model or an error.',
+  content: { 'application/jsonl': { schema: Type.Union([Step, Trained, Type.Object({ error })]) } },
+} as unknown as ReturnType<typeof bytesOf>;
 
 export const Enrolment = Type.Object({
   results: Type.Array(
@@ -212,6 +262,6 @@ export const Canonical = Type.Object({
     side: Type.Integer({ description: 'Samples along each axis.' }),
     min: numbers('Where the first sample lies.'),
     max: numbers('Where the last lies.'),
-    distances: numbers('From each sample to the surface; x runs fastest.'),
+    distances: packed('Float32: from each sample to the surface; x runs fastest.'),
   }),
 });

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { ShapeprintError } from '../errors.ts';
 import { isMeantAsShape, parseShapes } from '../formats/index.ts';
 import { isHidden, memorySource } from '../formats/source.ts';
@@ -10,6 +11,8 @@ export interface Upload {
   bytes: Uint8Array;
   /** `fx,fy,cx,cy`, for a depth image. */
   camera?: string;
+  /** The files that it refers to, such as a glTF file's buffers, by their paths from it. */
+  beside?: Map<string, Uint8Array>;
 }
 
 export interface Named {
@@ -19,21 +22,25 @@ export interface Named {
   place?: number;
 }
 
-export async function shapeIn({ name, bytes, camera }: Upload): Promise<Shape> {
-  const { shapes } = await parseShapes(bytes, name, { camera });
+export const parseUpload = ({ name, bytes, camera, beside }: Upload) =>
+  parseShapes(bytes, name, { camera, readBeside: (path) => beside?.get(posix.normalize(path).normalize()) });
+
+export async function shapeIn(upload: Upload): Promise<Shape> {
+  const { shapes } = await parseUpload(upload);
   if (shapes.length === 1) return shapes[0];
-  throw new ShapeprintError('unsupported', `${name}: it holds ${shapes.length} shapes, and one is needed here.`);
+  throw new ShapeprintError('unsupported', `${upload.name}: it holds ${shapes.length} shapes, and one is needed here.`);
 }
 
 /** Every shape of every file. A name with a slash came from a folder, where other files are passed over. */
 export async function shapesIn(uploads: Upload[]): Promise<(Named | Failure)[]> {
   const read: (Named | Failure)[][] = [];
-  for (const { name, bytes, camera } of uploads) {
+  for (const upload of uploads) {
+    const { name, bytes, camera } = upload;
     const [, ...below] = name.split('/');
     if (below.some(isHidden)) continue;
     if (below.length > 0 && !(await isMeantAsShape(name, (look) => look(memorySource(bytes)), camera))) continue;
     try {
-      const { shapes } = await parseShapes(bytes, name, { camera });
+      const { shapes } = await parseUpload(upload);
       read.push(shapes.map((shape, place) => ({ file: name, shape, ...(shapes.length > 1 && { place }) })));
     } catch (thrown) {
       read.push([failure(name, thrown)]);

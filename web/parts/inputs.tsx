@@ -1,25 +1,53 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
-import { droppedFiles, pickedFiles } from '../files.ts';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { droppedFiles, pickedFiles, shapeFiles } from '../files.ts';
 import { symbolOf, UNITS } from '../format.ts';
+import { IsShown, useServer } from '../server.ts';
 
 interface TakesFiles {
   onFiles(files: File[]): void;
   children: ComponentChildren;
 }
 
+/** Hands on the 3D files among those given, or says why there are none. */
+function useTaking(onFiles: TakesFiles['onFiles']) {
+  const { status, notify } = useServer();
+  return async (given: File[] | Promise<File[]>): Promise<void> => {
+    notify();
+    try {
+      onFiles(await shapeFiles(await given, status));
+    } catch (thrown) {
+      notify((thrown as Error).message);
+    }
+  };
+}
+
+/** Takes what is dropped anywhere on the page, while the screen that holds it is shown. */
+export function useDrop(onFiles: TakesFiles['onFiles']): void {
+  const [isShown, take] = [useContext(IsShown), useTaking(onFiles)];
+  useEffect(() => {
+    if (!isShown) return;
+    const drop = ({ dataTransfer }: DragEvent) => dataTransfer && take(droppedFiles(dataTransfer));
+    addEventListener('drop', drop);
+    return () => removeEventListener('drop', drop);
+  });
+}
+
+/** A place that takes its own drops, before the screen does. */
 export function DropZone({ onFiles, children, kind = '' }: TakesFiles & { kind?: string }) {
   const [isOver, setOver] = useState(false);
+  const take = useTaking(onFiles);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: each zone holds a button that does the same
     <div
-      class={`zone ${kind} ${isOver ? 'over' : ''}`}
+      class={`${kind} ${isOver ? 'over' : ''}`}
       onDragOver={() => setOver(true)}
       onDragLeave={() => setOver(false)}
-      onDrop={async ({ dataTransfer }) => {
+      onDrop={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
         setOver(false);
-        const files = dataTransfer ? await droppedFiles(dataTransfer) : [];
-        if (files.length > 0) onFiles(files);
+        if (event.dataTransfer) take(droppedFiles(event.dataTransfer));
       }}
     >
       {children}
@@ -28,33 +56,46 @@ export function DropZone({ onFiles, children, kind = '' }: TakesFiles & { kind?:
 }
 
 interface PickerProps extends TakesFiles {
-  takes?: 'file' | 'files' | 'folder';
+  takes?: 'files' | 'folder';
   isPrimary?: boolean;
   disabled?: boolean;
 }
 
-export const Picker = ({ onFiles, children, takes = 'file', isPrimary, disabled }: PickerProps) => (
-  <label class={`button ${isPrimary ? 'primary' : ''}`}>
-    {children}
-    <input
-      class="unseen"
-      type="file"
-      disabled={disabled}
-      multiple={takes === 'files'}
-      {...{ webkitdirectory: takes === 'folder' }}
-      onChange={({ currentTarget: input }) => {
-        const files = pickedFiles(input.files);
-        input.value = '';
-        if (files.length > 0) onFiles(files);
-      }}
-    />
-  </label>
-);
+export function Picker({ onFiles, children, takes = 'files', isPrimary, disabled }: PickerProps) {
+  const take = useTaking(onFiles);
+  return (
+    <label class={`button ${isPrimary ? 'primary' : ''}`}>
+      {children}
+      <input
+        class="unseen"
+        type="file"
+        disabled={disabled}
+        multiple={takes === 'files'}
+        {...{ webkitdirectory: takes === 'folder' }}
+        onChange={({ currentTarget: input }) => {
+          const files = pickedFiles(input.files);
+          input.value = '';
+          if (files.length > 0) take(files);
+        }}
+      />
+    </label>
+  );
+}
 
-export const UnitSelect = ({ unit, onChange }: { unit?: string; onChange(unit?: string): void }) => (
-  <label class="field" title="The unit of files that state none">
-    Unit
-    <select value={unit ?? ''} onChange={({ currentTarget }) => onChange(currentTarget.value || undefined)}>
+interface UnitProps {
+  label?: string;
+  unit?: string;
+  onChange(unit?: string): void;
+}
+
+export const UnitSelect = ({ label = 'Unit', unit, onChange }: UnitProps) => (
+  <label class="field" title="For files that state no unit">
+    {label}
+    <select
+      aria-label={label}
+      value={unit ?? ''}
+      onChange={({ currentTarget }) => onChange(currentTarget.value || undefined)}
+    >
       <option value="">as in the file</option>
       {UNITS.map((name) => (
         <option key={name} value={name}>

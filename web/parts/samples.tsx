@@ -7,7 +7,7 @@ import { Problem } from './states.tsx';
 const stemOf = (name: string): string => baseName(name).replace(/\.\w+$/, '');
 
 /** The demo's simulated scans, offered where the gallery holds the parts that they show. */
-export function Samples({ onFile }: { onFile(file: File): void }) {
+export function Samples({ onFiles }: { onFiles(files: File[]): void }) {
   const { identities } = useServer();
   const [error, setError] = useState<Error>();
   const { value: names = [] } = useRequest(() => demoNames('scans'), []);
@@ -16,7 +16,7 @@ export function Samples({ onFile }: { onFile(file: File): void }) {
     <div class="samples">
       <span>Or try a simulated scan:</span>
       {names.map((name) => (
-        <button key={name} type="button" onClick={() => demoFile(name).then(onFile, setError)}>
+        <button key={name} type="button" onClick={() => demoFile(name).then((file) => onFiles([file]), setError)}>
           {stemOf(name)}
         </button>
       ))}

@@ -36,3 +36,12 @@ export const Empty = ({ title, children }: { title: string; children: ComponentC
     {children}
   </div>
 );
+
+export const Problems = ({ messages }: { messages: string[] }) =>
+  messages.length > 0 ? (
+    <ul class="problem" role="alert">
+      {messages.map((message) => (
+        <li key={message}>{message}</li>
+      ))}
+    </ul>
+  ) : null;

@@ -10,6 +10,7 @@ const pictures = new LRUCache<string, string>({ max: 2000, dispose: (url) => URL
 const LINGER_MS = 80;
 
 export const forgetThumbnail = (id: string): void => void pictures.delete(id);
+export const forgetThumbnails = (): void => pictures.clear();
 
 async function load(id: string, signal: AbortSignal): Promise<string> {
   await new Promise((resume) => setTimeout(resume, LINGER_MS));

@@ -1,91 +1,98 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Canonical, type Classified, getJson } from '../api.ts';
+import { type Summary, useBatch } from '../batch.ts';
 import { percent } from '../format.ts';
-import { Choice, DropZone, Picker } from '../parts/inputs.tsx';
+import { Choice, Picker, UnitSelect, useDrop } from '../parts/inputs.tsx';
 import { Legend } from '../parts/legend.tsx';
+import { Pickers, Prompt, Results } from '../parts/results.tsx';
 import { Samples } from '../parts/samples.tsx';
 import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
 import { Verdict } from '../parts/verdict.tsx';
 import { Viewer } from '../parts/viewer.tsx';
+import { plainly } from '../problems.ts';
 import { useRequest } from '../request.ts';
 import { useServer } from '../server.ts';
 import { DISTANCE, PLAIN } from '../view/colours.ts';
 import { discMesh } from '../view/discs.ts';
 import { SLICE_SPAN, Slice } from '../view/slice.ts';
-import { FORMATS } from './identify.tsx';
 
 const LISTED = 8;
 const AXES = ['x', 'y', 'z'] as const;
 const MODES = ['Both', 'Shape', 'Field'] as const;
 
-export function Classify() {
-  const { model } = useServer().status;
-  const [file, setFile] = useState<File>();
-  const { value, error, busy } = useRequest(
-    file && ((signal) => getJson<Classified>('classify', { query: { top: LISTED }, files: { file }, signal })),
-    [file],
-  );
-  const take = ([first]: File[]) => setFile(first);
-  const heading = (
-    <Heading title="Classify" about="What kind of object is this?">
-      {(value || busy) && <Picker onFiles={take}>Choose another shape</Picker>}
-    </Heading>
-  );
-  if (model === null) {
-    return (
-      <>
-        {heading}
-        <div class="card blank">
-          <Empty title="This server has no classifier">
-            <p>Train one on a folder with a subfolder for each class, and start the server with it.</p>
-            <pre>{'shapeprint train classes/ --out my.model\nshapeprint serve --model my.model'}</pre>
-          </Empty>
-        </div>
-      </>
-    );
+/** An answer is doubtful below this probability, or this near to being unlike every class. */
+const SURE = { probability: 0.8, novelty: 0.9 };
+
+const isSplit = ({ top }: Classified): boolean => top[0].probability < SURE.probability;
+
+function summarise(result: Classified): Summary {
+  const { label, top, novelty, hint } = result;
+  if (label === null) return { tone: 'bad', word: 'Unknown', title: hint ? 'An unusual size' : 'Unlike every class' };
+  if (isSplit(result)) return { tone: 'doubt', word: 'Doubtful', title: `${label}, or ${top[1].label}` };
+  if (novelty > SURE.novelty) return { tone: 'doubt', word: 'Doubtful', title: `Perhaps ${label}` };
+  return { tone: 'good', word: 'Classified', title: label };
+}
+
+function explain({ label, top: [best], novelty, hint }: Classified): string {
+  if (label === null)
+    return hint
+      ? plainly(hint.text)
+      : `The shape is too far from the model's examples of ${best.label}, its likeliest class.`;
+  const odd = novelty > SURE.novelty ? ' The shape is an unusual one for that class.' : '';
+  return `The model gives ${label} a probability of ${percent(best.probability)}.${odd}`;
+}
+
+/** `model` is one that was trained or opened on the page, and takes the place of the server's. */
+export function Classify({ model, onModel }: { model?: File; onModel(model: File): void }) {
+  const { status, notify } = useServer();
+  const [files, setFiles] = useState<File[]>([]);
+  const [unit, setUnit] = useState<string>();
+  const name = model?.name ?? status.model?.split(/[\\/]/).at(-1);
+  const batch = useBatch({
+    files,
+    ask: (file, signal) =>
+      getJson<Classified>('classify', { query: { top: LISTED, unit }, files: { file, model }, signal }),
+    summarise,
+    options: [model, unit],
+  });
+  function take(given: File[]): void {
+    if (given.length === 1 && given[0].name.endsWith('.model')) onModel(given[0]);
+    else if (name) setFiles(given);
+    else notify('There is no classifier yet. Train one first.');
   }
+  useDrop(take);
+  const prompt = name ? (
+    <Prompt noun="shapes" onFiles={take} />
+  ) : (
+    <Empty title="There is no classifier yet">
+      <p>
+        <a href="#train">Train one</a> on a folder with a subfolder for each class, or open a model file.
+      </p>
+    </Empty>
+  );
   return (
-    <DropZone onFiles={take}>
-      {heading}
-      <Problem error={error} />
-      {value && file ? (
-        <Outcome file={file} result={value} />
-      ) : (
-        <div class="card target">
-          {busy ? (
-            <Busy>Classifying {file?.name}…</Busy>
-          ) : (
-            <Empty title="Drop a shape here">
-              <p>{FORMATS}</p>
-              <Picker onFiles={take} isPrimary>
-                Choose a shape
-              </Picker>
-            </Empty>
-          )}
-        </div>
-      )}
-      <Samples onFile={setFile} />
-    </DropZone>
+    <>
+      <Heading title="Classify" about={`What kind of object is this${name ? `, by ${name}` : ''}?`}>
+        {name && <UnitSelect unit={unit} onChange={setUnit} />}
+        <Picker onFiles={([first]) => onModel(first)}>Open a model</Picker>
+        {(batch.value || batch.busy) && <Pickers noun="shapes" onFiles={take} />}
+      </Heading>
+      <Results batch={batch} doing="Classifying" prompt={prompt}>
+        {(result, file) => <Outcome file={file} model={model} result={result} />}
+      </Results>
+      {name && <Samples onFiles={take} />}
+    </>
   );
 }
 
-function Outcome({ file, result: { label, top, hint } }: { file: File; result: Classified }) {
+function Outcome({ file, model, result }: { file: File; model?: File; result: Classified }) {
+  const { top } = result;
   return (
     <div class="outcome">
-      {label === null ? (
-        <Verdict tone="bad" word="Unknown" title="Unlike every class">
-          <p>
-            {hint
-              ? `The shape is ${hint.text}`
-              : `The shape is further from the model's examples of ${top[0].label}, its likeliest class, than those are from each other.`}
-          </p>
-        </Verdict>
-      ) : (
-        <Verdict tone="good" word="Classified" title={label}>
-          <p>The model gives this class a probability of {percent(top[0].probability)}.</p>
-        </Verdict>
-      )}
-      <Pose file={file} />
+      <Verdict {...summarise(result)}>
+        <p>{explain(result)}</p>
+      </Verdict>
+      <Pose file={file} model={model} />
       <div class="card chances">
         <h3>Probabilities</h3>
         {top.map((each) => (
@@ -104,10 +111,10 @@ function Outcome({ file, result: { label, top, hint } }: { file: File; result: C
   );
 }
 
-function Pose({ file }: { file: File }) {
+function Pose({ file, model }: { file: File; model?: File }) {
   const { value, error, busy } = useRequest(
-    (signal) => getJson<Canonical>('canonical', { files: { file }, signal }),
-    [file],
+    (signal) => getJson<Canonical>('canonical', { files: { file, model }, signal }),
+    [file, model],
   );
   const [mode, setMode] = useState<(typeof MODES)[number]>('Both');
   const [picked, setAxis] = useState<(typeof AXES)[number]>();

@@ -1,9 +1,8 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.ts';
-import { shapeFiles } from '../files.ts';
 import { counted } from '../format.ts';
 import { Group, summaryOf } from '../parts/group.tsx';
-import { DropZone, Picker } from '../parts/inputs.tsx';
+import { Picker, useDrop } from '../parts/inputs.tsx';
 import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
 import { FileThumbnail } from '../parts/thumbnail.tsx';
 import { useRequest } from '../request.ts';
@@ -13,7 +12,6 @@ import { useServer } from '../server.ts';
 const GROUPS_AT_ONCE = 12;
 
 async function search(files: File[], { maxUploadBytes }: Status, signal: AbortSignal): Promise<Found> {
-  if (files.length === 0) throw new Error('This folder holds no 3D files.');
   if (files.reduce((sum, { size }) => sum + size, 0) <= maxUploadBytes) {
     return getJson<Found>('duplicates', { files: { file: files }, signal });
   }
@@ -26,19 +24,17 @@ export function Duplicates() {
   const { status } = useServer();
   const [files, setFiles] = useState<File[]>();
   const { value, error, busy } = useRequest(files && ((signal) => search(files, status, signal)), [files]);
-  const take = (given: File[]) => setFiles(shapeFiles(given, status));
+  useDrop(setFiles);
   const pickers = (
     <div class="row">
-      <Picker onFiles={take} takes="folder" isPrimary={!value}>
+      <Picker onFiles={setFiles} takes="folder" isPrimary={!value}>
         Choose a folder
       </Picker>
-      <Picker onFiles={take} takes="files">
-        Choose files
-      </Picker>
+      <Picker onFiles={setFiles}>Choose files</Picker>
     </div>
   );
   return (
-    <DropZone onFiles={take}>
+    <>
       <Heading title="Duplicates" about="Which of these files hold the same object?">
         {value && pickers}
       </Heading>
@@ -57,7 +53,7 @@ export function Duplicates() {
           )}
         </div>
       )}
-    </DropZone>
+    </>
   );
 }
 

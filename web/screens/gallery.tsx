@@ -1,26 +1,33 @@
 import { useMemo, useState } from 'preact/hooks';
 import type { Identity } from '../api.ts';
+import type { Enrolling } from '../enrolment.ts';
 import { counted } from '../format.ts';
-import { EmptyGallery, useEnrolment } from '../parts/enrolment.tsx';
+import { EmptyGallery } from '../parts/enrolment.tsx';
 import { Grid } from '../parts/grid.tsx';
-import { DropZone, Picker, UnitSelect } from '../parts/inputs.tsx';
+import { Picker, UnitSelect, useDrop } from '../parts/inputs.tsx';
 import { Empty, Heading } from '../parts/states.tsx';
 import { Thumbnail } from '../parts/thumbnail.tsx';
 import { useServer } from '../server.ts';
 import { IdentityDialog } from './identity.tsx';
 
-export function Gallery() {
+export function Gallery({ enrolment }: { enrolment: Enrolling }) {
   const { identities } = useServer();
   const [search, setSearch] = useState('');
   const [unit, setUnit] = useState<string>();
-  const [opened, setOpened] = useState<Identity>();
-  const enrolment = useEnrolment(unit);
+  const [opened, setOpened] = useState<string>();
+  const [id, setId] = useState('');
+  function enroll(files: File[]): void {
+    enrolment.start(files, { unit, id: id.trim() || undefined });
+    // The next drop would otherwise join this identity.
+    setId('');
+  }
+  useDrop(enroll);
   const found = useMemo(() => {
     const wanted = search.trim().normalize().toLowerCase();
     return identities.filter(({ id }) => id.toLowerCase().includes(wanted));
   }, [identities, search]);
   const tile = (identity: Identity) => (
-    <button key={identity.id} type="button" class="tile" title={identity.id} onClick={() => setOpened(identity)}>
+    <button key={identity.id} type="button" class="tile" title={identity.id} onClick={() => setOpened(identity.id)}>
       <Thumbnail id={identity.id} />
       <span class="name">
         <b>{identity.id}</b>
@@ -28,25 +35,33 @@ export function Gallery() {
       </span>
     </button>
   );
-  const adding = { onFiles: enrolment.start, disabled: enrolment.isRunning };
+  const adding = { onFiles: enroll, disabled: enrolment.account?.isRunning };
   return (
-    <DropZone onFiles={enrolment.start}>
-      <Heading title="Gallery" about="Drop files or folders to enroll them. A file's name or subfolder is its id.">
+    <>
+      <Heading title="Gallery" about="Drop files or folders to enroll them.">
         <input
           type="search"
           aria-label="Search ids"
           placeholder="Search ids"
           onInput={({ currentTarget }) => setSearch(currentTarget.value)}
         />
+        <label class="field" title="All files of the next enrolment get this id">
+          Enroll as
+          <input
+            class="short"
+            placeholder="file's name"
+            value={id}
+            onInput={({ currentTarget }) => setId(currentTarget.value)}
+          />
+        </label>
         <UnitSelect unit={unit} onChange={setUnit} />
         <Picker {...adding} takes="folder">
           Enroll a folder
         </Picker>
-        <Picker {...adding} takes="files" isPrimary={identities.length > 0}>
+        <Picker {...adding} isPrimary={identities.length > 0}>
           Enroll files
         </Picker>
       </Heading>
-      {enrolment.panel}
       {found.length > 0 ? (
         <Grid items={found} tile={tile} />
       ) : (
@@ -60,7 +75,7 @@ export function Gallery() {
           )}
         </div>
       )}
-      {opened && <IdentityDialog identity={opened} onClose={() => setOpened(undefined)} />}
-    </DropZone>
+      {opened && <IdentityDialog id={opened} unit={unit} onClose={() => setOpened(undefined)} />}
+    </>
   );
 }

@@ -19,7 +19,9 @@ export const Unlock = ({ wasRefused }: { wasRefused: boolean }) => (
           Unlock
         </button>
       </form>
-      {wasRefused && <Problem error={{ message: 'That token is not valid. A new one is made at every start.' }} />}
+      {wasRefused && (
+        <Problem error={{ message: 'The token is not valid. The server makes a new one at every start.' }} />
+      )}
     </Empty>
   </div>
 );

@@ -16,3 +16,10 @@ export const RAMP_GLSL = `
     float place = clamp(share, 0.0, 0.9999) * ${HEAT.length - 1}.0;
     return mix(ramp[int(place)], ramp[int(place) + 1], fract(place));
   }`;
+
+/** How bright a surface is, whichever way its normal points. */
+export const LIGHT_GLSL = `
+  float lightOn(vec3 normal) {
+    vec3 facing = normalize(normal.z < 0.0 ? -normal : normal);
+    return 0.4 + 0.64 * pow(0.5 + 0.5 * dot(facing, normalize(vec3(-0.35, 0.6, 0.72))), 2.5);
+  }`;

@@ -1,6 +1,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Mesh, ShaderMaterial } from 'three';
 import type { Picture } from '../api.ts';
-import { RAMP_GLSL, rampUniform } from './colours.ts';
+import { LIGHT_GLSL, RAMP_GLSL, rampUniform } from './colours.ts';
+import { floats } from './packed.ts';
 import { rimsOf, SPOKES } from './rims.ts';
 
 const CORNERS = SPOKES + 1;
@@ -11,14 +12,12 @@ const SET_BACK = 2.5;
 
 const vertexShader = `
   ${RAMP_GLSL}
+  ${LIGHT_GLSL}
   uniform float span;
   attribute float value, lift;
   varying vec3 colour;
   void main() {
-    vec3 facing = normalize(normalMatrix * normal);
-    facing *= sign(facing.z);
-    float light = pow(0.5 + 0.5 * dot(facing, normalize(vec3(-0.35, 0.6, 0.72))), 2.5);
-    colour = (value < 0.0 ? vec3(0.72, 0.6, 0.82) : rampAt(value / span)) * (0.4 + 0.64 * light);
+    colour = (value < 0.0 ? vec3(0.72, 0.6, 0.82) : rampAt(value / span)) * lightOn(normalMatrix * normal);
     gl_Position = projectionMatrix * (modelViewMatrix * vec4(position, 1.0) + vec4(0.0, 0.0, lift, 0.0));
   }`;
 
@@ -27,12 +26,12 @@ const fragmentShader = 'varying vec3 colour; void main() { gl_FragColor = vec4(c
 interface Look {
   ramp: string[];
   /** A place on the ramp for each disc, from 0 to the `span` uniform. */
-  values?: (number | null)[];
+  values?: Float32Array;
   isBehind?: boolean;
 }
 
 export function discMesh(picture: Picture, { ramp, values, isBehind }: Look) {
-  const { normals, radii } = picture;
+  const [points, normals, radii] = [picture.points, picture.normals, picture.radii].map(floats);
   const attribute = (size: number, part: (disc: number, place: number) => number) => {
     const each = size * CORNERS;
     const parts = new Float32Array(each * radii.length).map((_, i) => part(Math.floor(i / each), i % each));
@@ -44,14 +43,14 @@ export function discMesh(picture: Picture, { ramp, values, isBehind }: Look) {
   });
   const geometry = new BufferGeometry()
     .setIndex(new BufferAttribute(indices, 1))
-    .setAttribute('position', new BufferAttribute(rimsOf(picture), 3))
+    .setAttribute('position', new BufferAttribute(rimsOf({ points, normals, radii }), 3))
     .setAttribute(
       'normal',
       attribute(3, (disc, place) => normals[3 * disc + (place % 3)]),
     )
     .setAttribute(
       'value',
-      attribute(1, (disc) => (values ? (values[disc] ?? -1) : 0)),
+      attribute(1, (disc) => (Number.isNaN(values?.[disc]) ? -1 : (values?.[disc] ?? 0))),
     )
     .setAttribute(
       'lift',

@@ -1,5 +1,5 @@
 import { Vector3 } from 'three';
-import type { Picture } from '../api.ts';
+import type { Picture } from '../../src/picture/discs.ts';
 
 export const SPOKES = 8;
 /** Discs whose normals are further apart than about 30° meet at an edge. */
@@ -10,7 +10,7 @@ const REACH = 1.8;
 const CELLS = 1024;
 
 /** For each disc, the discs near it that lie on another face. */
-function acrossEdges(centres: Vector3[], normals: Vector3[], radii: number[]): number[][] {
+function acrossEdges(centres: Vector3[], normals: Vector3[], radii: Float32Array): number[][] {
   const size = REACH * radii.toSorted((a, b) => a - b)[radii.length >> 1];
   const keys = centres.map(({ x, y, z }) => [x, y, z].reduce((key, part) => key * CELLS + Math.floor(part / size), 0));
   const grid = new Map<number, number[]>();
@@ -31,7 +31,7 @@ function acrossEdges(centres: Vector3[], normals: Vector3[], radii: number[]): n
 /** Each disc's centre and then its corners, cut back where it would stick out through a neighbour, so edges stay sharp. */
 export function rimsOf(picture: Picture): Float32Array {
   const { radii } = picture;
-  const vectors = (flat: number[]) => radii.map((_, disc) => new Vector3().fromArray(flat, 3 * disc));
+  const vectors = (flat: Float32Array) => Array.from(radii, (_, disc) => new Vector3().fromArray(flat, 3 * disc));
   const [centres, normals] = [vectors(picture.points), vectors(picture.normals).map((normal) => normal.normalize())];
   const rims = new Float32Array(3 * (SPOKES + 1) * radii.length);
   const [spoke, offset, corner] = [0, 1, 2].map(() => new Vector3());

@@ -13,6 +13,7 @@ import {
 } from 'three';
 import type { Canonical } from '../api.ts';
 import { DISTANCE, RAMP_GLSL, rampUniform } from './colours.ts';
+import { floats } from './packed.ts';
 
 /** In root mean square radii: the distance at the end of the ramp. */
 export const SLICE_SPAN = 0.6;
@@ -44,7 +45,7 @@ export class Slice extends Mesh<PlaneGeometry, ShaderMaterial> {
   private readonly box: Box3;
 
   constructor({ side, min, max, distances }: Canonical['field']) {
-    const field = new Data3DTexture(Uint16Array.from(distances, DataUtils.toHalfFloat), side, side, side);
+    const field = new Data3DTexture(Uint16Array.from(floats(distances), DataUtils.toHalfFloat), side, side, side);
     Object.assign(field, { format: RedFormat, type: HalfFloatType, minFilter: LinearFilter, magFilter: LinearFilter });
     field.needsUpdate = true;
     const box = new Box3(new Vector3(...min), new Vector3(...max));

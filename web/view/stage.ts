@@ -1,4 +1,13 @@
-import { Box3, type Material, Mesh, type Object3D, OrthographicCamera, Scene, Vector3, WebGLRenderer } from 'three';
+import {
+  Box3,
+  type Material,
+  type Mesh,
+  type Object3D,
+  OrthographicCamera,
+  Scene,
+  Vector3,
+  WebGLRenderer,
+} from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const TURN = Math.PI / 18;
@@ -8,16 +17,28 @@ const FILL = 0.76;
 /** Objects are about one unit in radius. This is far outside any. */
 const DISTANCE = 100;
 
+/** A close view takes in this many of a place's radii, but shows no less than a share of the whole. */
+const CLOSE = { radii: 7, zoom: 1.8 };
+
+/** Somewhere to look at, and the side to look from. */
+export interface Place {
+  centre: number[];
+  radius: number;
+  direction: number[];
+}
+
 /** A canvas that draws when something changes, and that the mouse, a finger or the keyboard can turn. */
 export class Stage {
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
-  private readonly camera = new OrthographicCamera(-1, 1, 1, -1, 0, 2 * DISTANCE);
+  readonly camera = new OrthographicCamera(-1, 1, 1, -1, 0, 2 * DISTANCE);
   private readonly controls: OrbitControls;
   private readonly resizes = new ResizeObserver(() => this.resize());
   private readonly direction: Vector3;
   /** The objects' width and height, as first seen. */
   private readonly extent = new Vector3(1, 1, 1);
+  /** Hears of each picture, to move what is laid over it. */
+  onDraw?: () => void;
   private frame = 0;
   private readonly canvas: HTMLCanvasElement;
 
@@ -32,16 +53,25 @@ export class Stage {
     this.resizes.observe(canvas);
   }
 
-  /** Takes over `objects`, and frees those that it showed before. */
+  /** Takes over `objects`, and frees those that it showed before. The camera stays. */
   show(objects: Object3D[]): void {
-    for (const old of this.scene.children) {
-      if (!(old instanceof Mesh)) continue;
-      old.geometry.dispose();
-      (old.material as Material).dispose();
+    for (const { geometry, material } of this.scene.children as Mesh[]) {
+      geometry.dispose();
+      (material as Material).dispose();
     }
     this.scene.clear();
     for (const object of objects) this.scene.add(object);
-    this.reset();
+    this.draw();
+  }
+
+  turnTo({ centre, radius, direction }: Place): void {
+    const { camera, controls } = this;
+    controls.target.fromArray(centre);
+    camera.position.fromArray(direction).setLength(DISTANCE).add(controls.target);
+    camera.zoom = Math.max(0.8, Math.min(CLOSE.zoom, (2 * camera.top) / (CLOSE.radii * radius)));
+    camera.updateProjectionMatrix();
+    controls.update();
+    this.draw();
   }
 
   reset(): void {
@@ -49,7 +79,9 @@ export class Stage {
     camera.position.copy(this.direction);
     camera.lookAt(0, 0, 0);
     scene.quaternion.copy(camera.quaternion).invert();
-    const seen = new Box3().setFromObject(scene, true);
+    scene.updateMatrixWorld();
+    const seen = new Box3();
+    for (const object of scene.children) if (!object.userData.isAside) seen.expandByObject(object, true);
     scene.quaternion.identity();
     if (!seen.isEmpty()) seen.getSize(this.extent);
     seen.getCenter(controls.target).applyQuaternion(camera.quaternion);
@@ -61,7 +93,10 @@ export class Stage {
 
   draw(): void {
     cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.renderer.render(this.scene, this.camera));
+    this.frame = requestAnimationFrame(() => {
+      this.renderer.render(this.scene, this.camera);
+      this.onDraw?.();
+    });
   }
 
   dispose(): void {

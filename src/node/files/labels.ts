@@ -69,7 +69,7 @@ async function withLists(inputs: Input[]): Promise<Input[]> {
   });
 }
 
-function selectSplit(inputs: Input[], split: Split): Input[] {
+export function selectSplit(inputs: Input[], split: Split): Input[] {
   const side = inputs.some((input) => splitOf(input) === split) ? split : undefined;
   const kept = inputs.filter((input) => splitOf(input) === side || (input.error && !splitOf(input)));
   if (kept.length > 0) return kept;

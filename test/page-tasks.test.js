@@ -1,0 +1,200 @@
+// Whole jobs, done on the page from start to end.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { scatter, simulateScene } from '../src/demo/scene.ts';
+import { encodePly, encodeStl } from '../src/formats/encode.ts';
+import { seededRandom } from '../src/geometry/random.ts';
+import { classify, enroll, gallery } from '../src/index.ts';
+import {
+  choose,
+  drop,
+  isBlue,
+  isRed,
+  launch,
+  needsChromium,
+  openPage,
+  press,
+  serveOwn,
+  verdictOf,
+  viewOf,
+  visit,
+} from './browser.js';
+import { folderWith } from './cli.js';
+import { part, partFiles } from './parts.js';
+
+const files = partFiles([0, 1, 3], [0, 1]);
+const [LENGTH, WIDTH, HEIGHT] = [80, 50, 12];
+
+/** A slab of that size with a point every 0.5 on its faces, and round marks of `[x, y, height]` on its top. */
+function slabScan(marks) {
+  const size = [LENGTH, WIDTH, HEIGHT];
+  const positions = [];
+  for (const [a, b, c] of [
+    [0, 1, 2],
+    [1, 2, 0],
+    [2, 0, 1],
+  ]) {
+    for (let u = 0.25; u < size[a]; u += 0.5) {
+      for (let v = 0.25; v < size[b]; v += 0.5) {
+        for (const w of [0, size[c]]) {
+          const point = Object.assign([], { [a]: u, [b]: v, [c]: w });
+          const mark = marks.find(([x, y]) => point[2] === HEIGHT && Math.hypot(point[0] - x, point[1] - y) < 5);
+          positions.push(...point.with(2, point[2] + (mark?.[2] ?? 0)));
+        }
+      }
+    }
+  }
+  return encodePly({ positions: Float32Array.from(positions) });
+}
+
+const slab = encodeStl({
+  positions: Float32Array.from(
+    { length: 24 },
+    (_, i) => ((Math.floor(i / 3) >> (i % 3)) & 1) * [LENGTH, WIDTH, HEIGHT][i % 3],
+  ),
+  triangles: Uint32Array.from('021123456576014154263673042246135375', Number),
+});
+
+describe('work on the page', needsChromium, () => {
+  let browser;
+  before(async () => {
+    browser = await launch();
+  });
+  after(() => browser.close());
+
+  test('inspects a batch, opens on the worst defect, and saves the report', async (t) => {
+    const page = await openPage(t, browser, (await serveOwn(t)).url);
+    await visit(page, 'Verify');
+    await page.getByLabel('Tolerance, in').fill('0.2');
+    await page.keyboard.press('Enter');
+    await drop(page, {
+      'a.ply': slabScan([
+        [20, 20, -0.6],
+        [60, 30, 0.4],
+      ]),
+      'b.ply': slabScan([]),
+      'c.ply': '',
+    });
+    await drop(page, { 'slab.stl': slab });
+    assert.match(await verdictOf(page, 'No match'), /past the tolerance of 0\.2, in 2 regions/);
+    await page
+      .getByText('3 files')
+      .and(page.locator('legend', { hasNotText: ' of ' }))
+      .waitFor();
+    assert.match(
+      await page.locator('.files').innerText(),
+      /a\.ply\s+Out of tol.*b\.ply\s+Within tol.*c\.ply: the file is empty/s,
+    );
+
+    const canvas = page.locator('canvas:visible');
+    async function deviationInTheMiddle() {
+      await page.mouse.move(0, 0);
+      const { width, height } = await canvas.boundingBox();
+      await canvas.hover({ position: { x: width / 2, y: height / 2 + 6 } });
+      return Number(await page.locator('.reading').innerText());
+    }
+    assert.ok((await viewOf(page)).share(isBlue) > 0.01);
+    assert.ok(Math.abs((await deviationInTheMiddle()) + 0.6) < 0.03);
+    await page.locator('.regions input').first().press('ArrowDown');
+    assert.ok((await viewOf(page)).share(isRed) > 0.01);
+    assert.ok(Math.abs((await deviationInTheMiddle()) - 0.4) < 0.03);
+
+    await page.getByLabel('Tolerance, in').fill('0.5');
+    await page.keyboard.press('Enter');
+    await page.getByText('1 region past the tolerance').waitFor();
+    await viewOf(page);
+    assert.ok(Math.abs((await deviationInTheMiddle()) - 0.4) < 0.03, 'the camera stays');
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save the report')]);
+    assert.equal(download.suggestedFilename(), 'a.html');
+    assert.match(readFileSync(await download.path(), 'utf8'), /a\.ply against slab\.stl.*Out of tolerance/s);
+    await page.locator('.files').getByText('b.ply').click();
+    assert.match(await verdictOf(page, 'Match'), /Within tolerance/);
+  });
+
+  test('enrolls under a chosen id, and adds, removes and replaces its scans', async (t) => {
+    const own = await serveOwn(t);
+    const page = await openPage(t, browser, own.url);
+    const folder = folderWith(files);
+    const dialog = page.getByRole('dialog');
+    const listed = () => dialog.locator('.list b').allInnerTexts();
+    await visit(page, 'Gallery');
+    await page.getByLabel('Enroll as').fill('wedge');
+    await drop(page, { 'p0.stl': files['parts/p0.stl'] });
+    await page.getByRole('button', { name: 'wedge' }).click();
+    await choose(page, 'Add scans', join(folder, 'scans/p0.ply'));
+    await dialog.getByText('2 scans').waitFor();
+    assert.deepEqual((await listed()).sort(), ['p0.ply', 'p0.stl']);
+    await dialog.locator('.list').getByText('p0.stl').click();
+    await press(page, 'Remove this scan…');
+    await press(page, 'Erase');
+    await dialog.getByText('1 scan').waitFor();
+    assert.deepEqual(await listed(), ['p0.ply']);
+    await choose(page, 'Replace…', join(folder, 'parts/p3.stl'));
+    await press(page, 'Replace');
+    await dialog.locator('.list').getByText('p3.stl').waitFor();
+    assert.deepEqual(await gallery.list(own), [{ id: 'wedge', scans: 1 }]);
+  });
+
+  test('locates the parts in a scene, lists similar ones, and goes on from a name to its inspection', async (t) => {
+    const own = await serveOwn(t);
+    const parts = [0, 1, 2, 3].map(part);
+    await enroll(parts, own);
+    const page = await openPage(t, browser, own.url);
+    await visit(page, 'Locate');
+    await drop(page, {
+      'bench.ply': encodePly(simulateScene(parts, scatter(parts, seededRandom(1)), seededRandom(1))),
+    });
+    assert.match(await verdictOf(page, 'Found'), /[2-4] objects/);
+    const isOrange = (red, green, blue) => red > green + 30 && green > blue + 70;
+    const both = await viewOf(page);
+    assert.ok(both.share(isOrange) > 0.005 && both.share(isBlue) > 0.005);
+    await page.getByRole('radio').nth(1).press('Space');
+    const second = await viewOf(page);
+    assert.ok(second.share(isOrange) === 0 && second.share(isBlue) > 0.005);
+
+    await visit(page, 'Similar');
+    await drop(page, { 'query.stl': files['parts/p1.stl'] });
+    await page.locator('.alike img').nth(2).waitFor();
+    assert.match(String(await page.locator('.alike b').allInnerTexts()), /^query\.stl,p1(,p\d){3}$/);
+
+    await visit(page, 'Identify');
+    await drop(page, { 'a.ply': files['scans/p1.ply'], 'b.ply': files['scans/p0.ply'] });
+    await page.getByText('2 files · 2 identified').waitFor();
+    await press(page, 'Inspect against this one');
+    assert.match(await verdictOf(page, 'Match'), /The scan fits p1/);
+  });
+
+  test('trains on a folder of classes, can cancel, and classifies with the result', async (t) => {
+    const page = await openPage(t, browser, (await serveOwn(t)).url);
+    const examples = Array.from({ length: 30 }, (_, i) => part(30 + i)).filter(({ outline }) =>
+      ['bracket', 'plate'].includes(outline),
+    );
+    const folder = folderWith(
+      Object.fromEntries(examples.map((each) => [`${each.outline}/${each.label}.stl`, encodeStl(each)])),
+    );
+    await visit(page, 'Train');
+    await choose(page, 'Choose a folder', folder);
+    await page.getByText(/… \d+ of \d+/).waitFor();
+    await press(page, 'Cancel');
+    await choose(page, 'Choose a folder', folder);
+    await page.getByText('bracket, plate').waitFor();
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save the model')]);
+    const [{ top }] = await classify(part(1), { model: await download.path() });
+    await page.getByRole('link', { name: 'Classify with it' }).click();
+    await page.getByText('Drop shapes here').and(page.locator(':visible')).waitFor();
+    await drop(page, { 'p1.stl': files['parts/p1.stl'] });
+    assert.match(await page.locator('.chances .meter').first().innerText(), new RegExp(`^${top[0].label}\\s`));
+
+    const split = [
+      { label: 'bracket', probability: 0.55 },
+      { label: 'plate', probability: 0.45 },
+    ];
+    await page.route('**/api/classify?*', (route) =>
+      route.fulfill({ json: { label: 'bracket', top: split, novelty: 0.2 } }),
+    );
+    await drop(page, { 'p0.stl': files['parts/p0.stl'] });
+    assert.match(await verdictOf(page, 'Doubtful'), /bracket, or plate/);
+  });
+});
