@@ -4,7 +4,12 @@ export { type ClassifyOptions, classify } from './commands/classify.ts';
 export { type Cleaned, type CleanOptions, clean } from './commands/clean.ts';
 export { demo } from './commands/demo.ts';
 export { type DescribeOptions, describe } from './commands/describe.ts';
-export { type Duplicate, type DuplicateGroup, duplicates } from './commands/duplicates.ts';
+export {
+  type DuplicatesLine,
+  type DuplicatesOptions,
+  type DuplicatesSummary,
+  duplicates,
+} from './commands/duplicates.ts';
 export { type Enrolled, type EnrollOptions, enroll } from './commands/enroll.ts';
 export { evaluate, type ProtocolOptions } from './commands/evaluate.ts';
 export { gallery, type RemoveOptions } from './commands/gallery.ts';
@@ -18,6 +23,7 @@ export { type Verified, type VerifyOptions, verify, verifyEach } from './command
 export { type Worker, type WorkerOptions, worker } from './commands/worker.ts';
 export type { Fit } from './compare/fit.ts';
 export type { Relation } from './duplicates/relate.ts';
+export type { Containment, Duplicate, DuplicateGroup, Revision, Spare } from './duplicates/results.ts';
 export { type ErrorCode, ShapeprintError } from './errors.ts';
 export type { Calibration } from './evaluate/calibrate.ts';
 export { type ParseOptions, parseShapes, type ShapeFile } from './formats/index.ts';

@@ -217,5 +217,7 @@ test('the command reports bad files, changes none, and takes no file for a copy 
   ]);
   for (const [name, bytes] of Object.entries(files)) assert.ok(readFileSync(join(folder, name)).equals(bytes));
   assert.match(shapeprint(['duplicates', 'a.stl', 'b.ply'], folder).stdout, /1 +b\.ply +moved +1/);
-  assert.match(shapeprint(['duplicates', 'a.stl', 'lone.stl'], folder).stderr, /No two files/);
+  assert.match(shapeprint(['duplicates', 'a.stl', 'lone.stl'], folder).stderr, /2 files, skipped 0. No two files/);
+  const { stderr } = shapeprint(['duplicates', 'a.stl', 'broken.stl'], folder);
+  assert.match(stderr, /Compared 1 file, skipped 1 .*the skipped files may/);
 });

@@ -92,9 +92,9 @@ test('the two ends of a hole that was not drilled are one region', async () => {
 });
 
 test('a whole face that stands off does not pull the fit halfway', async () => {
-  const { match, max } = await inspect(scanOf(slab({ add: [[0, 0, -0.6, 60, 40, 0]] })), { tolerance: 0.45 });
-  assert.equal(match, false);
-  near(max, 0.6, 0.06);
+  const thick = slab({ add: [[0, 0, -0.6, 60, 40, 0]] });
+  for (const probe of [scanOf(thick), posed(thick, 1)])
+    near((await inspect(probe, { tolerance: 0.45 })).max, 0.6, 0.06);
 });
 
 test('a moved mesh passes at a thousandth, however it is wound or turned', async () => {

@@ -210,7 +210,7 @@ describe('the page', needsChromium, () => {
     await page.locator('.group img').nth(1).waitFor();
     assert.match(
       await page.locator('.groups').innerText(),
-      /first.*a\.stl\s+rescaled.*large\.stl\s+× 1\/2 gives the first$/s,
+      /keep.*a\.stl\s+other size.*large\.stl\s+rescaled: × 1\/2 gives the first$/s,
     );
   });
 });

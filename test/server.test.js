@@ -242,6 +242,11 @@ test('an overlay shows where a scan and a look-alike differ', async () => {
   assert.ok(shares[0] < 0.003 && shares[1] > 0.01, String(shares));
 });
 
+test('uploads are compared with the gallery, if asked', async () => {
+  const [{ files: group, keep }] = await answer('duplicates?against=true', { files: [sent('parts/p0.stl')] });
+  assert.deepEqual([group.map(({ file, id }) => id ?? file), keep], [['p0', 'p0.stl'], 'p0.stl']);
+});
+
 test('copies are grouped under their own names, and drawn alike', async () => {
   const turned = ['b/turned.stl', encodeStl(moveShape(part(1), rotationAbout([0.6, 0, 0.8], 2)))];
   const uploads = [['bad.ply', ''], sent('parts/p0.stl'), ['b/README.md', 'text'], sent('parts/p1.stl'), turned];

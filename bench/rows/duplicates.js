@@ -11,7 +11,7 @@ const PEER_VOXEL = 2;
 
 async function findCopies(folder, ...size) {
   simulate('copies', folder, '--seed', SEED, ...size);
-  return timed(() => shapeprint('duplicates', join(folder, 'files')));
+  return timed(() => shapeprint('duplicates', join(folder, 'files'), '--no-cache'));
 }
 
 /** The peer cannot undo a change of size, so it is given no rescaled copy. Its time leaves out its start and gallery. */

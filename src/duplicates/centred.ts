@@ -1,8 +1,9 @@
-import { bounds, cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.ts';
+import { cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.ts';
 import { firstEquals } from '../geometry/repeats.ts';
 import { gatherPoints, gatherTriangles, indicesWhere } from '../geometry/sample.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { movePoints, type Transform } from '../geometry/transform.ts';
+import { roundingOf } from '../inspect/marks.ts';
 import { type Surface, toUnitSize } from '../surface/surface.ts';
 
 /** A file's own vertices and triangles, centred and of unit radius. A mesh lies exactly on its `Surface`. */
@@ -30,7 +31,6 @@ export function matchInOrder(own: CentredMesh, motion: Transform, other: Centred
   );
 }
 
-const FLOAT32_STEP = 2 ** -23;
 /** In squared radii. A smaller triangle is a collapsed one, which rounding has opened. */
 const MIN_AREA = 1e-13;
 
@@ -38,9 +38,7 @@ const MIN_AREA = 1e-13;
 export function centredOf({ positions, triangles, unit }: Shape): Centred {
   const size = triangles?.length ? meshMoments(positions, triangles) : cloudMoments(positions);
   const points = movePoints(positions, toUnitSize(size));
-  const { min, max } = bounds(positions);
-  const farthest = positions instanceof Float32Array ? Math.max(...max, ...min.map(Math.abs)) : 0;
-  const about = { ...size, unit, rounding: (FLOAT32_STEP * farthest) / size.radius };
+  const about = { ...size, unit, rounding: roundingOf(positions, size.radius) };
   if (!triangles?.length) return { ...about, points };
   const areas = triangleAreas(points, triangles);
   const kept = indicesWhere(areas.length, (t) => areas[t] > MIN_AREA);

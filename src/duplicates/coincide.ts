@@ -2,14 +2,14 @@ import { DEFAULT_THRESHOLD, scoreOf } from '../compare/decide.ts';
 import { FITS, measure } from '../compare/measure.ts';
 import { atBestSize } from '../compare/size.ts';
 import { inBestPose, inFull, type Verdict, verdictOn } from '../compare/verdict.ts';
-import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
+import { compose, invert, movePoints, scaling, type Transform } from '../geometry/transform.ts';
 import { withTriangles } from '../geometry/triangle-tree.ts';
 import { someOf } from '../inspect/marks.ts';
-import { settled } from '../inspect/settle.ts';
+import { roughlySettled, settled } from '../inspect/settle.ts';
 import { EFFORT, equalPoses, type Pair, placement, searchPoses } from '../register/align.ts';
 import { GLANCE, MAX_CHECKS } from '../register/vertices.ts';
 import type { Surface } from '../surface/surface.ts';
-import { EVEN_MARKS, type Faceted, strayed } from './facets.ts';
+import { EVEN_MARKS, type Faceted, pointsOff, strayed } from './facets.ts';
 import { liesOnCloud, liesOnMesh } from './points.ts';
 
 // Whether two surfaces are the same all over: each must lie on the other, and cover it.
@@ -33,6 +33,9 @@ export interface MeshPair {
   slack: number;
 }
 
+/** In radii: what a pose that is settled on a few points may be off by. */
+const ROUGH_POSE = 0.003;
+
 const withBoth = <T>({ own, other }: MeshPair, work: () => T): T =>
   withTriangles(other.tree, () => withTriangles(own.tree, work));
 
@@ -43,8 +46,13 @@ export const coverEachOther = ({ own, other, slack }: MeshPair, motion: Transfor
 /** `turns` are exact poses, which serve for flat faces. Curved ones share no vertices, and need the matcher's `pair`. */
 export function meshesCoincide(meshes: MeshPair, turns: Iterable<Transform>, pair: () => Pair): boolean {
   const { own, other } = meshes;
-  const holds = ({ motion }: Verdict): boolean =>
-    coverEachOther(meshes, settled(other.tree, own.marks.subarray(0, 3 * EVEN_MARKS), motion));
+  const even = own.marks.subarray(0, 3 * EVEN_MARKS);
+  const holds = ({ motion }: Verdict): boolean => {
+    const rough = roughlySettled(other.tree, even, motion);
+    if (pointsOff(movePoints(own.marks, rough), other, meshes.slack + own.mostSag + ROUGH_POSE).length > 0)
+      return false;
+    return coverEachOther(meshes, settled(other.tree, even, rough));
+  };
   return withBoth(meshes, () => {
     if (hasCoveringTurn(meshes, turns)) return true;
     const verdict = roughVerdict(pair(), EFFORT.quick);

@@ -1,7 +1,7 @@
 import { best } from '../compare/decide.ts';
 import { compose, invert, scaling, type Transform } from '../geometry/transform.ts';
 import { cornerTurns, mapsVertices, turnOntoVertices } from '../register/vertices.ts';
-import { scaleBetween } from '../surface/scale.ts';
+import { type Size, scaleBetween, UNIT_GUESSES } from '../surface/scale.ts';
 import { toUnitSize } from '../surface/surface.ts';
 import { type CentredMesh, isMesh, matchInOrder } from './centred.ts';
 import { cloudVerdict, coverEachOther, type MeshPair, meshesCoincide } from './coincide.ts';
@@ -24,6 +24,8 @@ const CLOUD_SCALE_ERROR = 0.005;
 const CLOUD_RADIUS_ERROR = 1.12;
 /** The share by which chance parts the radii of two sparse clouds of one object. */
 const SPARSE_RADIUS_ERROR = 0.025;
+/** A factor that is within this share of a unit's is that unit's. */
+const SAME_SCALE = 5e-4;
 /** A cloud is a mirror image only if that lowers the odds against it by this much. */
 const MIRROR_MARGIN = 0.15;
 
@@ -59,7 +61,14 @@ export function relate(copy: Specimen, original: Specimen): Kinship | undefined 
   return { relation: isInPlace(copy, original, stated) ? 'identical' : 'moved', scale };
 }
 
-const rounded = (scale: number): number => Number(scale.toPrecision(6));
+/** Whether one file can stand for the other: no mirror image, and of the same size but for a mix-up of units. */
+export function isTrueCopy({ relation, scale }: Kinship, copy: Size, original: Size): boolean {
+  const isScale = (guess: number): boolean =>
+    Math.abs(scale / (scaleBetween(copy, original, guess) ?? 0) - 1) < SAME_SCALE;
+  return relation !== 'mirrored' && (relation !== 'rescaled' || UNIT_GUESSES.some(isScale));
+}
+
+export const rounded = (scale: number): number => Number(scale.toPrecision(6));
 
 const vertexGap = (a: Specimen, b: Specimen): number => a.gap + b.gap;
 

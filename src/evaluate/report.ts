@@ -1,4 +1,4 @@
-import type { Kinship } from '../duplicates/relate.ts';
+import type { Containment, Duplicate, DuplicateGroup, Revision } from '../duplicates/results.ts';
 import type { Unit } from '../geometry/shape.ts';
 import type { Epoch } from '../learn/trainer.ts';
 import type { Verification } from '../recognise/verify.ts';
@@ -41,7 +41,9 @@ export interface ClassifierReport {
 export interface DuplicatesReport {
   kind: 'duplicates';
   /** `png` is missing for a shape that cannot be drawn. */
-  groups: (Kinship & { file: string; shape?: number; png?: Uint8Array })[][];
+  groups: (Omit<DuplicateGroup, 'files'> & { files: (Duplicate & { png?: Uint8Array })[] })[];
+  plates: Containment[];
+  revisions: (Revision & { png?: Uint8Array })[];
 }
 
 export interface InspectionReport {

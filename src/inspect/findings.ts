@@ -39,6 +39,16 @@ export function measuresOf({ pair: { probe, reference }, pose, p95, max }: Inspe
   };
 }
 
+export function regionsIn({ gauge: { reference }, regions }: Inspection, count: number): Region[] {
+  const toFile = invert(toUnitSize(reference));
+  return regions.slice(0, count).map(({ kind, deviation, area, centre }) => ({
+    kind,
+    deviation: deviation * reference.radius,
+    area: area * reference.radius ** 2,
+    centre: [...movePoints(Float64Array.from(centre), toFile, new Float64Array(3))] as Vector,
+  }));
+}
+
 export function findingsOf(inspection: Inspection, { tolerance, minCoverage }: Tolerance): Findings {
   const { gauge, coverage, scan, strays } = inspection;
   const { radius, mesh } = gauge.reference;
@@ -49,13 +59,7 @@ export function findingsOf(inspection: Inspection, { tolerance, minCoverage }: T
   const isTooLittle = tolerance < resolution || coverage < minCoverage || measured < MIN_MEASURED;
   const reason =
     max > Math.max(tolerance, resolution) ? 'out-of-tolerance' : isTooLittle ? 'too-little-seen' : undefined;
-  const toFile = invert(toUnitSize(gauge.reference));
-  const regions = inspection.regions.slice(0, MAX_REGIONS).map(({ kind, deviation, area, centre }) => ({
-    kind,
-    deviation: deviation * radius,
-    area: area * radius ** 2,
-    centre: [...movePoints(Float64Array.from(centre), toFile, new Float64Array(3))] as Vector,
-  }));
+  const regions = regionsIn(inspection, MAX_REGIONS);
   const notes = [
     tolerance < resolution &&
       `The tolerance is finer than the resolution of ${brief(resolution)}, so the part cannot be shown to meet it.`,

@@ -1,4 +1,3 @@
-import { bounds } from '../geometry/measure.ts';
 import { nearest } from '../geometry/neighbours.ts';
 import { gatherPoints, indicesWhere } from '../geometry/sample.ts';
 import type { Shape } from '../geometry/shape.ts';
@@ -8,7 +7,7 @@ import { perSurface, treeOf } from '../surface/derived.ts';
 import { deviationsFrom, isPastEdge } from '../surface/deviation.ts';
 import type { Reference } from '../surface/readings.ts';
 import { type Surface, toUnitSize } from '../surface/surface.ts';
-import { allMarks, evenMarks, type Marks, type Mesh, someMarks } from './marks.ts';
+import { allMarks, evenMarks, type Marks, type Mesh, roundingOf, someMarks } from './marks.ts';
 import { buriedMarks, meshOf, openSolid, resign, type Solid, solidOf } from './solid.ts';
 
 /** A reference that is ready to measure against, in the coordinates of its surface. */
@@ -26,13 +25,9 @@ const OUTSIDE_MARKS = 24_000;
 export const MESH_MARKS = 100_000;
 /** In spacings: how far discs round off a scanned object's edges. */
 const DISC_BLUR = 0.5;
-const FLOAT32_STEP = 2 ** -23;
 
-/** In radii: how far float32 may have moved a vertex, in the file and in the measurement. */
-export function roundingOf({ positions }: Shape, radius: number): number {
-  const { min, max } = bounds(positions instanceof Float32Array ? positions : new Float32Array(3));
-  return 4 * FLOAT32_STEP * (4 + Math.max(...max, ...min.map(Math.abs)) / radius);
-}
+/** In radii: how far float32 may have moved a distance, in the file and in the measurement. */
+export const precisionOf = ({ positions }: Shape, radius: number): number => 2e-6 + 4 * roundingOf(positions, radius);
 
 /** A square for each disc, large enough to leave no gaps between them. */
 function tilesOf({ points, normals, cover, spacing }: Surface): Mesh & { area: number } {
@@ -67,7 +62,7 @@ export const gaugeOf = perSurface((reference: Reference): Gauge => {
     reference,
     outside: exposed(reference, marks, buriedMarks(solid, marks)),
     markArea: solid.area / (mesh ? OUTSIDE_MARKS : cover.length),
-    resolution: mesh ? roundingOf(mesh, radius) : Math.hypot(DISC_BLUR * spacing, 3 * noise),
+    resolution: mesh ? precisionOf(mesh, radius) : Math.hypot(DISC_BLUR * spacing, 3 * noise),
   };
 });
 

@@ -1,7 +1,8 @@
-import { lengthAt, writeAreaVector } from '../geometry/measure.ts';
+import { bounds, lengthAt, writeAreaVector } from '../geometry/measure.ts';
 import { seededRandom } from '../geometry/random.ts';
 import { firstEquals } from '../geometry/repeats.ts';
 import { evenIndices, gatherPoints, sampleShape } from '../geometry/sample.ts';
+import type { Positions } from '../geometry/shape.ts';
 
 /** A mesh near the origin, of about unit radius. */
 export interface Mesh {
@@ -23,6 +24,13 @@ export const someMarks = ({ points, normals }: Marks, chosen: ArrayLike<number>)
 /** At most `count` of the points, at even steps. */
 export const someOf = (points: Float32Array, count: number): Float32Array =>
   gatherPoints(points, evenIndices(points.length / 3, count));
+
+/** In radii: how far a file's number format may have moved a vertex. A sample of them finds the farthest closely enough. */
+export function roundingOf(positions: Positions, radius: number): number {
+  if (!(positions instanceof Float32Array)) return 0;
+  const { min, max } = bounds(someOf(positions, 10_000));
+  return (2 ** -23 * Math.max(...max, ...min.map(Math.abs))) / radius;
+}
 
 export function joinFloats(...arrays: Float32Array[]): Float32Array {
   const joined = new Float32Array(arrays.reduce((sum, { length }) => sum + length, 0));

@@ -7,7 +7,7 @@ import { perSurface } from '../surface/derived.ts';
 import type { Reading } from '../surface/readings.ts';
 import { toUnitSize } from '../surface/surface.ts';
 import type { CloudPart } from './cloud-survey.ts';
-import { MESH_MARKS, roundingOf } from './gauge.ts';
+import { MESH_MARKS, precisionOf } from './gauge.ts';
 import { allMarks } from './marks.ts';
 import type { MeshPart } from './mesh-survey.ts';
 import { meshOf, solidOf } from './solid.ts';
@@ -30,7 +30,7 @@ function hasRepeats(points: Float32Array): boolean {
 /** A mesh that is not closed is a scan like any other: what it lacks is unseen. */
 export const partOf = perSurface((surface: Reading): Part => {
   const { shape, radius } = surface;
-  const rounding = roundingOf(shape, radius);
+  const rounding = precisionOf(shape, radius);
   if (!shape.triangles?.length) {
     const filed = movePoints(withoutBlankPixels(shape).positions, toUnitSize(surface));
     const order = spatialOrder(filed);

@@ -1,10 +1,12 @@
 import { nearest, type Tree } from '../geometry/neighbours.ts';
+import { firstEquals, rootOf, unite } from '../geometry/repeats.ts';
+import { indicesWhere } from '../geometry/sample.ts';
 import type { Vector } from '../geometry/transform.ts';
 import { normalsAt } from '../geometry/triangle-tree.ts';
 import { withResident } from '../kernels/runtime.ts';
 import { distancesFrom, type Gauge } from './gauge.ts';
 import { lifted } from './marks.ts';
-import type { Survey } from './survey.ts';
+import type { Flaws, Survey } from './survey.ts';
 
 /** One connected place that is past the tolerance. */
 export interface Region {
@@ -31,45 +33,51 @@ const MAX_PAIRED = 40;
 /** Fewer points than this block no line. */
 const CROWD = 4;
 
-/** Cells along each axis. The grid wraps round, so far-off flaws may share a cell with near ones. */
-const CELLS = 2 ** 16;
-const NEIGHBOURS = Array.from({ length: 13 }, (_, i) => i + 14).map(
-  (code) => (Math.floor(code / 9) - 1) * CELLS ** 2 + ((Math.floor(code / 3) % 3) - 1) * CELLS + (code % 3) - 1,
-);
+/** Half of the steps to the 26 cells round one. */
+const STEPS = Array.from({ length: 13 }, (_, i) => [9, 3, 1].map((base) => (Math.floor((i + 14) / base) % 3) - 1));
+/** Excess and missing material lie in grids this many cells apart. */
+const APART = 2 ** 30;
+
+/** For each flaw of the first direction and then of the second, the first flaw that touching cells join it to. */
+function clustersOf(flaws: Flaws[], side: number): Uint32Array {
+  const lists = [
+    ...flaws,
+    ...flaws.flatMap(({ partners, deviations }) => (partners ? { points: partners, deviations } : [])),
+  ];
+  const cells = new Int32Array(lists.reduce((sum, { points }) => sum + points.length, 0));
+  let end = 0;
+  for (const { points, deviations } of lists) {
+    for (let i = 0; i < points.length; i++)
+      cells[end++] = Math.floor(points[i] / side) + (deviations[(i / 3) | 0] > 0 ? APART : 0);
+  }
+  const parents = firstEquals(new Uint32Array(cells.buffer));
+  const distinct = indicesWhere(parents.length, (i) => parents[i] === i);
+  const around = new Int32Array(3 * distinct.length * (STEPS.length + 1));
+  for (const [n, step] of [[0, 0, 0], ...STEPS].entries()) {
+    for (let i = 0; i < 3 * distinct.length; i++)
+      around[3 * n * distinct.length + i] = cells[3 * distinct[(i / 3) | 0] + (i % 3)] + step[i % 3];
+  }
+  const touched = firstEquals(new Uint32Array(around.buffer));
+  for (let i = distinct.length; i < touched.length; i++) {
+    if (touched[i] < distinct.length) unite(parents, distinct[i % distinct.length], distinct[touched[i]]);
+  }
+  let [first, partner] = [0, flaws.reduce((sum, { areas }) => sum + areas.length, 0)];
+  for (const { partners, areas } of flaws) {
+    for (let i = 0; partners && i < areas.length; i++) unite(parents, first + i, partner++);
+    first += areas.length;
+  }
+  return parents.map((_, i) => rootOf(parents, i));
+}
 
 /** Joins the flaws of one sign that lie in touching cells. The worst come first. */
 function blotsOf({ flaws, reach }: Survey, tolerance: number): Blot[] {
   // The two directions of one defect stop a tolerance short of each other.
-  const side = Math.max(reach / 1.5, Math.min(1.5 * tolerance, 3 * reach));
-  const cellOf = (points: Float32Array, i: number, deviation: number): number => {
-    let key = Number(deviation > 0);
-    for (let k = 0; k < 3; k++) key = key * CELLS + ((Math.floor(points[3 * i + k] / side) + CELLS / 2) & (CELLS - 1));
-    return key;
-  };
-  const parents = new Map<number, number>();
-  const rootOf = (cell: number): number => {
-    let root = cell;
-    while (parents.get(root) !== root) {
-      parents.set(root, parents.get(parents.get(root) as number) as number);
-      root = parents.get(root) as number;
-    }
-    return root;
-  };
-  const join = (a: number, b: number) => parents.has(b) && parents.set(rootOf(b), rootOf(a));
-  const cells = flaws.map(({ points, deviations }) =>
-    Float64Array.from(deviations, (value, i) => cellOf(points, i, value)),
-  );
-  for (const some of cells) for (const cell of some) parents.set(cell, cell);
-  for (const cell of parents.keys()) for (const step of NEIGHBOURS) join(cell, cell + step);
-  for (const [way, { partners, deviations }] of flaws.entries()) {
-    if (partners) for (const [i, cell] of cells[way].entries()) join(cell, cellOf(partners, i, deviations[i]));
-  }
-
+  const clusters = clustersOf(flaws, Math.max(reach / 1.5, Math.min(1.5 * tolerance, 3 * reach))).values();
   const fresh = () => ({ deviation: 0, areas: [0, 0], low: [1e30, 1e30, 1e30], high: [-1e30, -1e30, -1e30] });
   const regions = new Map<number, Blot>();
   for (const [way, { points, deviations, areas, partners = points }] of flaws.entries()) {
     for (let i = 0; i < deviations.length; i++) {
-      const region = regions.getOrInsertComputed(rootOf(cells[way][i]), fresh);
+      const region = regions.getOrInsertComputed(clusters.next().value as number, fresh);
       if (Math.abs(deviations[i]) > Math.abs(region.deviation)) region.deviation = deviations[i];
       region.areas[way] += areas[i];
       for (let k = 0; k < 3; k++) {

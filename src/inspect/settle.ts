@@ -25,7 +25,7 @@ interface Temper {
 /** The best fit of nearly all, and the fit of the greater part alone, which a whole face that stands off cannot sway. */
 const BROAD: Temper = { share: 0.75, factor: 3 };
 const NARROW: Temper = { share: 0.4, factor: 0.4 };
-const MAJORITY = 0.53;
+const [MAJORITY, MIDDLING] = [0.53, 0.65];
 /** The narrow fit is taken if it brings a majority this many times closer. */
 const CLEARLY_CLOSER = 1.5;
 
@@ -92,6 +92,15 @@ function iterate(
   return pose;
 }
 
+/** A pose may be balanced between two faces. This slides it until a point with a middling gap lies on its own. */
+function nudge(tree: TriangleTree, points: Float32Array, pose: Transform): Transform {
+  const { distances, places } = nearestTriangles(tree, movePoints(points, pose));
+  const sizes = distances.map(Math.abs);
+  const point = sizes.indexOf(quantile(sizes, MIDDLING));
+  const [x, y, z] = normalsAt(tree, places.subarray(point, point + 1)).map((part) => -part * distances[point]);
+  return compose(translation([x, y, z]), pose);
+}
+
 /** A quick improvement of a rough pose. */
 export const roughlySettled = (tree: TriangleTree, points: Float32Array, start: Transform): Transform =>
   iterate(tree, someOf(points, POINTS.rival), start, BROAD, WIDTHS.first, MAX_STEPS / 2);
@@ -102,7 +111,11 @@ export function settled(tree: TriangleTree, points: Float32Array, start: Transfo
   const gapAt = (pose: Transform) =>
     quantile(nearestTriangles(tree, movePoints(few, pose)).distances.map(Math.abs), MAJORITY);
   const broad = iterate(tree, few, start, BROAD, WIDTHS.first, MAX_STEPS);
-  const narrow = iterate(tree, few, broad, NARROW, WIDTHS.least, MAX_STEPS);
+  if (gapAt(broad) < WIDTHS.least) return broad;
+  const [stayed, nudged] = [broad, nudge(tree, few, broad)].map((each) =>
+    iterate(tree, few, each, NARROW, WIDTHS.least, MAX_STEPS / 2),
+  );
+  const narrow = gapAt(nudged) < gapAt(stayed) ? nudged : stayed;
   const isNarrow = CLEARLY_CLOSER * gapAt(narrow) < gapAt(broad);
   return iterate(
     tree,

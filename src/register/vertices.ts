@@ -48,7 +48,7 @@ export const mapsVertices = (own: Vertices, motion: Transform, other: Vertices, 
   someStrays(own, motion, other, tolerance).length === 0 &&
   someStrays(other, invert(motion), own, tolerance).length === 0;
 
-function frameOn(points: Float32Array, first: number, second: number): Transform {
+export function frameOn(points: Float32Array, first: number, second: number): Transform {
   const along = normalised(points.subarray(3 * first));
   const up = normalised(cross(along, points.subarray(3 * second)));
   return ontoAxes([along, cross(up, along), up]);
@@ -63,16 +63,20 @@ function greatest(count: number, measure: (i: number) => number): number {
   return best;
 }
 
+/** The outermost vertex, and the one farthest from the line to it. */
+export function anchorsIn(points: Float32Array): [number, number] {
+  const first = greatest(points.length / 3, (i) => dotAt(points, i, points));
+  const aside = (i: number) =>
+    dotAt(points, i, points) - dotAt(points, i, points, first) ** 2 / dotAt(points, first, points);
+  return [first, greatest(points.length / 3, aside)];
+}
+
 /**
  * The rotations about the centre that take two outermost vertices onto two of the other's. Every mesh of one
  * polyhedron has those vertices, so these are all the rotations that could lay one such mesh on another.
  */
 export function* cornerTurns({ points }: Vertices, other: Vertices, tolerance: number): Generator<Transform> {
-  const first = greatest(points.length / 3, (i) => dotAt(points, i, points));
-  const second = greatest(
-    points.length / 3,
-    (i) => dotAt(points, i, points) - dotAt(points, i, points, first) ** 2 / dotAt(points, first, points),
-  );
+  const [first, second] = anchorsIn(points);
   const [firsts, seconds] = [first, second].map((anchor) => {
     const radius = lengthAt(points, anchor);
     const equals = indicesWhere(

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { classify } from '../commands/classify.ts';
 import { demoFiles } from '../commands/demo.ts';
 import { describe } from '../commands/describe.ts';
-import { type Duplicate, duplicates } from '../commands/duplicates.ts';
+import { linesOf } from '../commands/duplicates.ts';
 import { gallery } from '../commands/gallery.ts';
 import { identify } from '../commands/identify.ts';
 import { info } from '../commands/info.ts';
@@ -12,6 +12,7 @@ import { EXTENSIONS } from '../formats/index.ts';
 import type { Unit } from '../geometry/shape.ts';
 import type { ClassifierModel } from '../learn/classifier.ts';
 import { encodeModel } from '../learn/model-file.ts';
+import { searchCopies } from '../node/copies/search.ts';
 import { selectSplit } from '../node/files/labels.ts';
 import { readModel } from '../node/files/model.ts';
 import { enrollInputs } from '../node/galleries/enrolment.ts';
@@ -30,7 +31,7 @@ import { attempt, isFailure, orThrow } from '../results.ts';
 import { locatorOf } from '../scene/locate.ts';
 import type { Reference } from '../surface/readings.ts';
 import type { Surface } from '../surface/surface.ts';
-import { type Named, named, overShape, parseUpload, shapeIn, shapesIn, type Upload } from './uploads.ts';
+import { type Named, overShape, parseUpload, shapeIn, shapesIn, type Upload } from './uploads.ts';
 
 export interface JobConfig {
   gallery: string;
@@ -186,20 +187,26 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return { results, warnings };
     },
 
-    async duplicates({ files, unit }: { files: Upload[]; unit?: Unit }) {
+    async duplicates({
+      files,
+      unit,
+      revisions,
+      against,
+    }: {
+      files: Upload[];
+      unit?: Unit;
+      revisions?: boolean;
+      against?: boolean;
+    }) {
       const read = await shapesIn(files);
-      const sound = read.filter((each): each is Named => !isFailure(each));
-      const found = await duplicates(
-        sound.map(({ shape }) => shape),
-        { ...options, unit },
-      );
-      const withName = ({ file: number, ...kinship }: Duplicate) => {
-        const { file, place } = sound[Number(number.slice(1))];
-        return { file, shape: place, ...kinship };
-      };
-      const names = sound.map(({ file }) => file);
-      const results = found.map((each) => (isFailure(each) ? named(each, names) : { files: each.files.map(withName) }));
-      return [...read.filter(isFailure), ...results];
+      const inputs = read.flatMap((each) => (isFailure(each) ? [] : { ...each, folders: [] }));
+      const found = await searchCopies(inputs, {
+        ...options,
+        unit,
+        revisions,
+        against: against ? config.gallery : undefined,
+      });
+      return [...read.filter(isFailure), ...linesOf(found)];
     },
 
     list: async () => (await openIfAny()).identities(),

@@ -65,6 +65,10 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
   const overlay = Type.Optional(Type.Boolean({ description: 'Adds what the page draws.' }));
   const replace = Type.Optional(Type.Boolean({ description: 'Erase what these ids held before.' }));
+  const kin = {
+    revisions: Type.Optional(Type.Boolean({ description: 'Also list the pairs that are nearly the same.' })),
+    against: Type.Optional(Type.Boolean({ description: "Also compare with the gallery's entries." })),
+  };
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);
   upload('enroll', 'many', 'Add shapes to the gallery', { ...claim, replace }, schemas.Enrolment);
@@ -79,7 +83,7 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   upload('locate', 'one', 'Find every enrolled object in a scene', { unit, overlay }, schemas.Located);
   upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
   upload('classify', 'judged', "Name a shape's class", { top, unit }, schemas.Classified);
-  upload('duplicates', 'many', 'Group the files that hold the same object', { unit }, schemas.Duplicates);
+  upload('duplicates', 'many', 'Group the files that hold the same object', { unit, ...kin }, schemas.Duplicates);
   upload('thumbnail', 'one', 'Draw a shape', { shape: schemas.place }, bytesOf('image/png'));
   upload('canonical', 'judged', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);
   app.post(

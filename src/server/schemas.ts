@@ -159,6 +159,13 @@ export const Identified = Type.Object({
   hint: Optional(Type.Object({ id, scale: number('A factor, never guessed, under which this id would match.') })),
 });
 
+const Region = Type.Object({
+  kind: Type.Enum(['excess', 'missing']),
+  deviation: number('Its largest, negative where material is missing.'),
+  area: Type.Number(),
+  centre: numbers("In the reference's coordinates."),
+});
+
 export const Verified = Type.Object({
   file,
   match: Type.Boolean(),
@@ -168,17 +175,7 @@ export const Verified = Type.Object({
   p95: Optional(number("The 95th percentile of the deviations, in the reference's units.")),
   max: Optional(number('The largest deviation.')),
   tolerance,
-  regions: Optional(
-    Type.Array(
-      Type.Object({
-        kind: Type.Enum(['excess', 'missing']),
-        deviation: number('Its largest, negative where material is missing.'),
-        area: Type.Number(),
-        centre: numbers("In the reference's coordinates."),
-      }),
-      { description: 'Each connected place past the tolerance, worst first.' },
-    ),
-  ),
+  regions: Optional(Type.Array(Region, { description: 'Each connected place past the tolerance, worst first.' })),
   signed: Optional(
     Type.Boolean({ description: 'Whether the reference has an inside, so that deviations have a sign.' }),
   ),
@@ -250,11 +247,31 @@ export const Enrolment = Type.Object({
 export const Duplicate = Type.Object({
   file,
   shape: place,
+  id: Optional(id),
   relation: Type.Enum(['identical', 'moved', 'remeshed', 'rescaled', 'mirrored']),
   scale: number('The factor that takes this file onto the first of its group.'),
 });
 
-export const Duplicates = Type.Array(Type.Union([Type.Object({ files: Type.Array(Duplicate) }), Failure]));
+export const Group = Type.Object({
+  files: Type.Array(Duplicate),
+  keep: Type.String({ description: 'The file that is best to keep.' }),
+  spare: Type.Array(Type.Object({ file, copyOf: file, bytes: Type.Integer() }), {
+    description: 'The files that another can stand for.',
+  }),
+  spareBytes: Type.Integer(),
+  resolution: Optional(number('The width of a feature that a cloud of this group could have missed.')),
+});
+
+const Plate = Type.Object({ plate: file, contains: file, count: Type.Integer() });
+
+const Revision = Type.Object({
+  revisions: Type.Array(file),
+  changed: number('The share of the surface that differs.'),
+  max: number("The largest difference, in the first file's units."),
+  regions: Type.Array(Region),
+});
+
+export const Duplicates = Type.Array(Type.Union([Group, Plate, Revision, Failure]));
 
 export const Canonical = Type.Object({
   shape: Picture,

@@ -1,45 +1,64 @@
 import type { ComponentChild } from 'preact';
-import type { Duplicate } from '../api.ts';
-import { counted, times } from '../format.ts';
+import { type Advice, adviceOn, type Duplicate, type DuplicateGroup } from '../../src/duplicates/results.ts';
+import { brief, counted, times } from '../format.ts';
 
-const RELATIONS: Record<Duplicate['relation'], { tone: string; meaning: string }> = {
-  identical: { tone: 'good', meaning: 'same geometry and place' },
-  moved: { tone: 'good', meaning: 'same vertices, new pose' },
-  remeshed: { tone: '', meaning: 'same surface' },
-  rescaled: { tone: 'doubt', meaning: 'another size' },
-  mirrored: { tone: 'doubt', meaning: 'mirror image' },
+const MEANINGS: Record<Duplicate['relation'], string> = {
+  identical: 'same geometry and place',
+  moved: 'same vertices, new pose',
+  remeshed: 'same surface',
+  rescaled: 'another size',
+  mirrored: 'mirror image',
 };
 
-export const summaryOf = (groups: unknown[][]): string =>
-  groups.length === 0
-    ? 'No two files hold the same object.'
-    : `${counted(groups.flat().length, 'file')} in ${counted(groups.length, 'group')}. Each is compared with the first of its group.`;
+const TONES: Record<Advice, string> = {
+  keep: 'good',
+  spare: 'plain',
+  enrolled: '',
+  check: '',
+  'mirror image': 'doubt',
+  'other size': 'doubt',
+};
+
+export function summaryOf(groups: DuplicateGroup[], skipped: number): string {
+  if (groups.length === 0) {
+    return skipped ? 'The files that could be used hold no duplicates.' : 'No two files hold the same object.';
+  }
+  const [files, spare] = [groups.flatMap((group) => group.files), groups.flatMap((group) => group.spare)];
+  const bytes = groups.reduce((sum, { spareBytes }) => sum + spareBytes, 0);
+  const space = bytes ? ` (${brief(bytes / 1e6)} MB)` : '';
+  return `${counted(files.length, 'file')} in ${counted(groups.length, 'group')}, of which ${spare.length} spare${space}. Each is compared with the first of its group. A mirror image or another size is another part.`;
+}
 
 interface GroupProps<Member> {
   number: number;
-  files: Member[];
+  group: Omit<DuplicateGroup, 'files'> & { files: Member[] };
   picture(member: Member): ComponentChild;
 }
 
 /** Files that hold one object, side by side. */
-export const Group = <Member extends Duplicate>({ number, files, picture }: GroupProps<Member>) => (
+export const Group = <Member extends Duplicate>({ number, group, picture }: GroupProps<Member>) => (
   <section class="card group">
     <h3>Group {number}</h3>
+    {group.resolution !== undefined && (
+      <small>A cloud could miss a feature under {brief(group.resolution)} wide.</small>
+    )}
     <ul>
-      {files.map((member, place) => {
+      {group.files.map((member, place) => {
         const { file, shape, relation, scale } = member;
-        const { tone, meaning } = RELATIONS[relation];
+        const advice = adviceOn(member, group);
         const cut = Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1;
         return (
           <li key={place}>
             {picture(member)}
-            <span class={`pill ${place ? tone : 'plain'}`}>{place ? relation : 'first'}</span>
+            <span class={`pill ${TONES[advice]}`}>{advice}</span>
             <span>
               <small>{file.slice(0, cut)}</small>
               <b>{file.slice(cut)}</b>
               {shape !== undefined && `, shape ${shape}`}
             </span>
-            {place > 0 && <small>{scale === 1 ? meaning : `× ${times(scale)} gives the first`}</small>}
+            {place > 0 && (
+              <small>{`${relation}: ${scale === 1 ? MEANINGS[relation] : `× ${times(scale)} gives the first`}`}</small>
+            )}
           </li>
         );
       })}

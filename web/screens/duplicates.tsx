@@ -60,15 +60,23 @@ export function Duplicates() {
 function Groups({ found, files }: { found: Found; files: File[] }) {
   const [shown, setShown] = useState(GROUPS_AT_ONCE);
   const byName = useMemo(() => new Map(files.map((file) => [file.name, file])), [files]);
-  const groups = found.flatMap((each) => ('files' in each ? [each.files] : []));
+  const groups = found.filter((each) => 'files' in each);
   const picture = ({ file, shape }: Duplicate) => <FileThumbnail file={byName.get(file)} shape={shape} />;
   return (
     <>
       {found.map((each) => 'error' in each && <Problem key={each.error.message} error={each.error} />)}
-      <p role="status">{summaryOf(groups)}</p>
+      <p role="status">{summaryOf(groups, found.filter((each) => 'error' in each).length)}</p>
+      {found.map(
+        (each) =>
+          'plate' in each && (
+            <p
+              key={each.plate + each.contains}
+            >{`${each.plate} contains ${each.contains}, ${counted(each.count, 'time')}.`}</p>
+          ),
+      )}
       <div class="groups">
-        {groups.slice(0, shown).map((members, i) => (
-          <Group key={i} number={i + 1} files={members} picture={picture} />
+        {groups.slice(0, shown).map((group, i) => (
+          <Group key={i} number={i + 1} group={group} picture={picture} />
         ))}
       </div>
       {shown < groups.length && (

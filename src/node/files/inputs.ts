@@ -38,6 +38,8 @@ export interface FindOptions extends ReadOptions {
   /** The method that the files are for, which may take one kind only. */
   method?: string;
   signal?: AbortSignal;
+  /** Hears how many files of a folder were passed over, as they hold no shapes. */
+  onPassedOver?: (count: number) => void;
 }
 
 /** Lists the files under `sources`, in an order that does not depend on the file system. */
@@ -58,7 +60,11 @@ export async function findEach(sources: Sources, options: FindOptions = {}) {
   const search = thread?.work ?? (await startTask(task));
   const found: Input[][] = [];
   for (const [place, source] of all.entries()) {
-    found.push(isSearched[place] ? await search(source as string) : [asInput(source, place)]);
+    const { inputs, passedOver = 0 } = isSearched[place]
+      ? await search(source as string)
+      : { inputs: [asInput(source, place)] };
+    found.push(inputs);
+    options.onPassedOver?.(passedOver);
   }
   return camera ? found.map((inputs) => inputs.map((input) => ({ ...input, camera }))) : found;
 }
@@ -73,18 +79,21 @@ const searchTask = defineTask(import.meta.url, async ({ globs, method, camera }:
   const accepts = (path: string) =>
     only ? extname(path.replace(/\.gz$/i, '')).toLowerCase() === only : holdsShapes(path, { camera });
   const included = await globTest(globs);
-  return async (source: string): Promise<Input[]> => {
+  return async (source: string): Promise<{ inputs: Input[]; passedOver?: number }> => {
+    let passedOver = 0;
     const zip = archiveOf(source);
     const found: Input[] = [];
     for (const input of zip ? await walkArchive(zip, { camera }) : walk(source, [], [])) {
-      if (input.error || (included(input.folders, input.file) && (await accepts(input.file)))) found.push(input);
+      if (!input.error && !included(input.folders, input.file)) continue;
+      if (input.error || (await accepts(input.file))) found.push(input);
+      else passedOver++;
     }
-    if (found.length > 0) return found;
+    if (found.length > 0) return { inputs: found, passedOver };
     const [kind, where] = [only || '3D', zip ? 'archive' : 'folder'];
     const cause = globs.length
       ? `no ${kind} file in this ${where} matches ${globs}.`
       : `this ${where} holds no ${kind} files.`;
-    return [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))];
+    return { inputs: [refuse({ file: source, folders: [] }, new ShapeprintError('not-found', cause))], passedOver };
   };
 });
 

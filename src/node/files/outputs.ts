@@ -28,6 +28,7 @@ const KINDS = {
   'demo file': new RegExp(`${ply('demo').source}|^shapeprint {70}`),
   'duplicates report': report('duplicates'),
   'inspection report': report('inspection'),
+  'sheet of duplicates': /^(\xef\xbb\xbf)?group,file,shape,relation,scale,advice,/,
   'evaluation report': report('classifier|matcher'),
   model: /^shapeprint model/,
   'table of scores': /^file,truth,id,genuine,rank,score\n/,
