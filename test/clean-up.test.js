@@ -7,7 +7,7 @@ import { kinFinder } from '../src/duplicates/proportions.ts';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
 import { seededRandom } from '../src/geometry/random.ts';
 import { moveShape, rotationAbout, translation } from '../src/geometry/transform.ts';
-import { duplicates, enroll } from '../src/index.ts';
+import { duplicates, enroll, similar } from '../src/index.ts';
 import { folderWith, shapeprint } from './cli.js';
 import { torus } from './sample-files.js';
 import { blocks, box, joined, posed, sampled, stretched, subdivided } from './solids.js';
@@ -183,4 +183,15 @@ test('the nearest in proportion are those of a full search (seed 1)', () => {
     const near = [...all.keys()].filter((place) => place < end && gapsTo(place).every((gap) => gap <= 0.07));
     assert.deepEqual(find(own, end, 5), near.sort((a, b) => total(a) - total(b)).slice(0, 5));
   }
+});
+
+test('similar prefers the same size only if asked, in stated units', async () => {
+  const gallery = join(folderWith(), 'parts.db');
+  const entries = [
+    { ...stretched(part, 2), label: 'twice', unit: 'millimeter' },
+    { ...stretched(partWith([15, 8, 4, 22, 14, 12]), 0.1), label: 'fits', unit: 'centimeter' },
+  ];
+  await enroll(entries, { gallery });
+  const firstOf = async (size) => (await similar(part, { gallery, size, unit: 'millimeter' }))[0].candidates[0].id;
+  assert.deepEqual([await firstOf(false), await firstOf(true)], ['twice', 'fits']);
 });

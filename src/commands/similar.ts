@@ -8,6 +8,8 @@ import type { Neighbour } from '../retrieve/likeness.ts';
 export interface SimilarOptions extends ShapeOptions, GalleryOptions {
   /** How many ids to list; 5 by default. */
   top?: number;
+  /** A difference in size lowers the score too. */
+  size?: boolean;
 }
 
 export interface Similar {
@@ -24,16 +26,16 @@ export interface Similar {
  */
 export function similar(sources: Sources, options: SimilarOptions = {}): Results<Similar | Failure> {
   async function* run() {
-    const { seed, top = 5 } = options;
+    const { seed, size, top = 5 } = options;
     checkCounts({ top });
     const { mostAlike, unpackVector } = await import('../retrieve/likeness.ts');
-    const { describedEntries, probeVectorTask } = await import('../node/galleries/vectors.ts');
-    const entries = await describedEntries(await openSearch(options), options);
+    const { describedEntries, probeVectorTask, sizedEntries } = await import('../node/galleries/vectors.ts');
+    const entries = await (size ? sizedEntries : describedEntries)(await openSearch(options), options);
     const inputs = await findInputs(sources, options);
     for await (const probe of mapShapes(probeVectorTask({ seed }, 'searching'), inputs, options)) {
       yield isFailure(probe)
         ? probe
-        : { file: probe.file, candidates: mostAlike(unpackVector(probe.vector), entries, top) };
+        : { file: probe.file, candidates: mostAlike(unpackVector(probe.vector), entries, top, probe.size) };
     }
   }
   return results(run());

@@ -1,5 +1,6 @@
 import { field } from '../describe/field.ts';
 import { settingsOf } from '../describe/settings.ts';
+import { type Size, scaleBetween } from '../surface/scale.ts';
 import type { Surface } from '../surface/surface.ts';
 
 // Likeness of shape, whatever the pose and size. It compares descriptors, since two chairs share no surface to align.
@@ -26,14 +27,21 @@ export interface Neighbour {
 export interface Described {
   id: string;
   vector: Int16Array;
+  size?: Size;
 }
+
+/** A tenth more or less in radius costs as much as the distance to a near neighbour. */
+const SIZE_WEIGHT = 2;
+
+const sizeSquare = (own: Size, other: Size): number =>
+  (STEPS * SIZE_WEIGHT * Math.log(((scaleBetween(own, other, 1) as number) * own.radius) / other.radius)) ** 2;
 
 /** A squared distance is summed this many numbers at a time, until it is plainly too large. */
 const SUMMED = 64;
 
-/** The squared distance, or some part of it that reaches `limit`. */
-function squareUpTo(a: Int16Array, b: Int16Array, limit: number): number {
-  let square = 0;
+/** The squared distance, added to `from`, or some part of that which reaches `limit`. */
+function squareUpTo(a: Int16Array, b: Int16Array, limit: number, from: number): number {
+  let square = from;
   for (let start = 0; start < a.length && square < limit; start += SUMMED) {
     const end = Math.min(a.length, start + SUMMED);
     for (let i = start; i < end; i++) square += (a[i] - b[i]) * (a[i] - b[i]);
@@ -42,12 +50,12 @@ function squareUpTo(a: Int16Array, b: Int16Array, limit: number): number {
 }
 
 /** The `top` ids most like `vector`, each by its nearest scan. Ties keep the order of `entries`, which is by id. */
-export function mostAlike(vector: Int16Array, entries: Described[], top: number): Neighbour[] {
+export function mostAlike(vector: Int16Array, entries: Described[], top: number, size?: Size): Neighbour[] {
   let squares = new Map<string, number>();
   let limit = Infinity;
   const leaders = () => [...squares].sort(([, a], [, b]) => a - b).slice(0, top);
-  for (const { id, vector: other } of entries) {
-    const square = squareUpTo(vector, other, limit);
+  for (const { id, vector: other, size: otherSize } of entries) {
+    const square = squareUpTo(vector, other, limit, size && otherSize ? sizeSquare(size, otherSize) : 0);
     if (square >= limit) continue;
     squares.set(id, Math.min(squares.get(id) ?? Infinity, square));
     if (squares.size <= 2 * top) continue;

@@ -135,8 +135,8 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       });
     },
 
-    similar: ({ file, top }: OneFile & { top?: number }) =>
-      overShape(file, (shape) => similar(shape, { ...options, top })),
+    similar: ({ file, top, unit, size }: OneFile & { top?: number; size?: boolean }) =>
+      overShape(file, (shape) => similar(shape, { ...options, top, unit, size })),
 
     async verify({ overlay, report, tolerance, minCoverage, scanUnit, referenceUnit, ...claim }: Claim & VerifyQuery) {
       const { file, unit } = claim;

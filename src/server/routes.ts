@@ -65,6 +65,7 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   const method = Type.Optional(Type.String({ description: '`field` by default.' }));
   const overlay = Type.Optional(Type.Boolean({ description: 'Adds what the page draws.' }));
   const replace = Type.Optional(Type.Boolean({ description: 'Erase what these ids held before.' }));
+  const size = Type.Optional(Type.Boolean({ description: 'Prefer shapes of the same size too.' }));
   const kin = {
     revisions: Type.Optional(Type.Boolean({ description: 'Also list the pairs that are nearly the same.' })),
     against: Type.Optional(Type.Boolean({ description: "Also compare with the gallery's entries." })),
@@ -81,7 +82,7 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
     schemas.Verified,
   );
   upload('locate', 'one', 'Find every enrolled object in a scene', { unit, overlay }, schemas.Located);
-  upload('similar', 'one', 'List the enrolled shapes that look most alike', { top }, schemas.Similar);
+  upload('similar', 'one', 'List the enrolled shapes that look most alike', { top, unit, size }, schemas.Similar);
   upload('classify', 'judged', "Name a shape's class", { top, unit }, schemas.Classified);
   upload('duplicates', 'many', 'Group the files that hold the same object', { unit, ...kin }, schemas.Duplicates);
   upload('thumbnail', 'one', 'Draw a shape', { shape: schemas.place }, bytesOf('image/png'));

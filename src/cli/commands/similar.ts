@@ -9,6 +9,7 @@ export default shapeCommand(
   .argument('<path...>', 'files or folders')
   .addOption(galleryOption())
   .option('--top <n>', 'ids to list (default: 5)', count)
+  .option('--size', 'prefer shapes of the same size too')
   .action(async (paths: string[], options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { similar } = await import('../../commands/similar.ts');
