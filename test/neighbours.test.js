@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { CUBE_ROTATIONS, normalFrame, principalFrame } from '../src/geometry/frames.ts';
-import { bounds } from '../src/geometry/measure.ts';
+import { bounds, quantile } from '../src/geometry/measure.ts';
 import { buildTree, nearest, thin } from '../src/geometry/neighbours.ts';
 import { fitPatches } from '../src/geometry/normals.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
@@ -94,4 +94,16 @@ test('frames follow a turned box (seed 4)', () => {
     assert.ok(followed.some((found) => Math.abs(dot(found, axis(k))) > 0.99999));
   }
   assert.equal(new Set(CUBE_ROTATIONS.map((rotation) => rotation.map((x) => x + 0).join())).size, 24);
+});
+
+test('a quantile is the value that sorting puts in its place, among ties too (seed 7)', () => {
+  const random = seededRandom(7);
+  for (const count of [1, 2, 25, 26, 300, 5000]) {
+    for (const levels of [3, 1e6]) {
+      const values = Float32Array.from({ length: count }, () => Math.floor(levels * random()));
+      for (const share of [0, 0.2, 0.5, 0.97, 1]) {
+        assert.equal(quantile(values, share), values.toSorted()[Math.round(share * (count - 1))]);
+      }
+    }
+  }
 });

@@ -1,6 +1,6 @@
 import { quantile } from '../geometry/measure.ts';
 import { nearest } from '../geometry/neighbours.ts';
-import { evenIndices, gatherValues } from '../geometry/sample.ts';
+import { evenIndices, gatherPoints, gatherValues } from '../geometry/sample.ts';
 import { DisjointSets } from '../geometry/sets.ts';
 import type { Pair } from '../register/align.ts';
 import { perSurface, treeOf } from '../surface/derived.ts';
@@ -35,20 +35,37 @@ const PATCH_DISCS = 10;
 /** In spacings: discs that are farther apart are not joined. */
 const JOINED = 3;
 
-const neighboursOf = perSurface(
-  (surface) => nearest(treeOf(surface), surface.points, NEIGHBOURS, JOINED * surface.spacing).indices,
-);
+/** A disc is its own first neighbour, so -1 there marks one that has not been looked up. */
+const knownNeighbours = perSurface(({ cover }) => new Int32Array(NEIGHBOURS * cover.length).fill(-1));
 
-/** The gap of a disc as far as two of its neighbours bear it out. The wall of a thin part is one row of discs. */
-export function sharedGap(probe: Surface, gaps: Float32Array, disc: number): number {
-  const neighbours = neighboursOf(probe);
-  let [largest, second] = [0, 0];
-  for (let at = NEIGHBOURS * disc + 1; at < NEIGHBOURS * (disc + 1) && neighbours[at] >= 0; at++) {
-    const gap = gaps[neighbours[at]];
-    if (gap > largest) [largest, second] = [gap, largest];
-    else if (gap > second) second = gap;
-  }
-  return Math.min(gaps[disc], second);
+/** The table of neighbours, with at least those of `discs` filled in. Most discs of a good fit are never asked for. */
+function neighboursOf(surface: Surface, discs: Uint32Array): Int32Array {
+  const known = knownNeighbours(surface);
+  const lacking = discs.filter((disc) => known[NEIGHBOURS * disc] < 0);
+  if (lacking.length === 0) return known;
+  const { indices } = nearest(
+    treeOf(surface),
+    gatherPoints(surface.points, lacking),
+    NEIGHBOURS,
+    JOINED * surface.spacing,
+  );
+  for (let at = 0; at < indices.length; at++)
+    known[NEIGHBOURS * lacking[(at / NEIGHBOURS) | 0] + (at % NEIGHBOURS)] = indices[at];
+  return known;
+}
+
+/** The gap of each of some discs as far as two of its neighbours bear it out. The wall of a thin part is one row of discs. */
+export function sharedGaps(probe: Surface, gaps: Float32Array, discs: Uint32Array): Float32Array {
+  const neighbours = neighboursOf(probe, discs);
+  return new Float32Array(discs.length).map((_, i) => {
+    let [largest, second] = [0, 0];
+    for (let at = NEIGHBOURS * discs[i] + 1; at < NEIGHBOURS * (discs[i] + 1) && neighbours[at] >= 0; at++) {
+      const gap = gaps[neighbours[at]];
+      second = Math.max(second, Math.min(gap, largest));
+      largest = Math.max(gap, largest);
+    }
+    return Math.min(gaps[discs[i]], second);
+  });
 }
 
 const sampleOf = (discs: Uint32Array): Uint32Array => evenIndices(discs.length, SAMPLES).map((i) => discs[i]);
@@ -93,9 +110,10 @@ export const bulkOf = (gaps: Float32Array, compared: Uint32Array): number =>
 export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Array): Spread {
   const sample = sampleOf(compared);
   const [bulk, tail] = [SHARES.bulk, SHARES.tail].map((share) => gapAt(gaps, sample, share));
-  const shared = Float32Array.from(
+  const shared = sharedGaps(
+    probe,
+    gaps,
     compared.filter((i) => gaps[i] > tail),
-    (i) => sharedGap(probe, gaps, i),
   ).sort();
   return {
     median: quantile(gatherValues(gaps, sample), 0.5),
@@ -108,6 +126,7 @@ export function spreadOf(probe: Surface, gaps: Float32Array, compared: Uint32Arr
 /** For each disc, a number that it shares with all the discs that are joined to it. */
 export const piecesOf = perSurface((surface): Uint32Array => {
   const sets = new DisjointSets(surface.cover.length);
-  sets.joinNeighbours(neighboursOf(surface));
-  return new Uint32Array(surface.cover.length).map((_, i) => sets.rootOf(i));
+  const all = evenIndices(surface.cover.length, surface.cover.length);
+  sets.joinNeighbours(neighboursOf(surface, all));
+  return all.map((i) => sets.rootOf(i));
 });

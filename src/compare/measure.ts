@@ -2,7 +2,7 @@ import { indicesWhere } from '../geometry/sample.ts';
 import type { Transform } from '../geometry/transform.ts';
 import { type Pair, placement } from '../register/align.ts';
 import { type Deviations, deviationsFrom, isPastEdge, moveDiscs } from '../surface/deviation.ts';
-import { bulkOf, evenGaps, piecesOf, type Spread, sharedGap, spreadOf } from './gaps.ts';
+import { bulkOf, evenGaps, piecesOf, type Spread, sharedGaps, spreadOf } from './gaps.ts';
 import { measureSight, type Sight } from './sight.ts';
 import { measureSoftness, type Softness } from './softness.ts';
 
@@ -66,11 +66,12 @@ export function measure(pair: Pair, motion: Transform): Measurement {
   const gaps = evenGaps(pair, deviations, compared);
   const spread = spreadOf(probe, gaps, compared);
   const reach = REACH * allowanceOf({ ...spread, error });
-  for (const i of compared) {
-    if (gaps[i] > reach) states[i] = sharedGap(probe, gaps, i) > reach ? CONFLICTS : UNSEEN;
-    else if (deviations.gaps[i] > reach && reference.open && reference.boundary[deviations.discs[i]])
-      states[i] = UNSEEN;
+  for (const i of reference.open ? compared : []) {
+    if (deviations.gaps[i] > reach && reference.boundary[deviations.discs[i]]) states[i] = UNSEEN;
   }
+  const far = compared.filter((i) => gaps[i] > reach);
+  for (const [at, shared] of sharedGaps(probe, gaps, far).entries())
+    states[far[at]] = shared > reach ? CONFLICTS : UNSEEN;
   const shares = [0, 0, 0, 0];
   for (let i = 0; i < states.length; i++) shares[states[i]] += 1 / states.length;
 

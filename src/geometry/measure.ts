@@ -93,9 +93,31 @@ export const surfaceArea = (positions: Positions, triangles: Uint32Array): numbe
 export const dotAt = (a: Positions, i: number, b: Positions, j = i): number =>
   a[3 * i] * b[3 * j] + a[3 * i + 1] * b[3 * j + 1] + a[3 * i + 2] * b[3 * j + 2];
 
+const SORTED_WHOLE = 24;
+const SELECTING_ROUNDS = 48;
+
 /** The value that a `share` of `values` do not exceed; 0 when there are none. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  return new Float32Array(values).sort()[Math.round(share * (values.length - 1))] ?? 0;
+  const all = new Float32Array(values);
+  const place = Math.round(share * (all.length - 1));
+  // Quickselect narrows the range that holds the place, and the rest is sorted.
+  let [low, high] = [0, all.length - 1];
+  for (let round = 0; high - low > SORTED_WHOLE && round < SELECTING_ROUNDS; round++) {
+    const pivot = all[(low + high) >> 1];
+    let [i, j] = [low, high];
+    while (i <= j) {
+      while (all[i] < pivot) i++;
+      while (all[j] > pivot) j--;
+      if (i > j) break;
+      const swapped = all[i];
+      all[i++] = all[j];
+      all[j--] = swapped;
+    }
+    if (place <= j) high = j;
+    else if (place >= i) low = i;
+    else return all[place];
+  }
+  return all.subarray(low, high + 1).sort()[place - low] ?? 0;
 }
 
 /** A centre that stray points cannot drag away: the median of a few hundred points along each axis. */

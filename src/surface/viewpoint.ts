@@ -1,5 +1,5 @@
 import { bounds, dotAt } from '../geometry/measure.ts';
-import { evenIndices, indicesWhere } from '../geometry/sample.ts';
+import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
 import { across, cross, dot, movePoints, normalised, ontoAxes, type Vector } from '../geometry/transform.ts';
 import { type Discs, SIGHT_LINES, seenFromBothSides } from '../geometry/visibility.ts';
 import { solvePositive } from '../kernels/matrix.ts';
@@ -95,7 +95,10 @@ export function depthImage({ points, spacing }: Discs, viewpoint: Viewpoint): (o
 
 /** The share of a surface that has nothing else in front of it. */
 function clearShare(surface: Discs, viewpoint: Viewpoint): number {
-  const leads = depthImage(surface, viewpoint)(surface.points);
+  const leads = depthImage(
+    surface,
+    viewpoint,
+  )(gatherPoints(surface.points, evenIndices(surface.points.length / 3, 3 * SAMPLES)));
   return indicesWhere(leads.length, (i) => leads[i] > -STEEPEST * surface.spacing).length / leads.length;
 }
 
