@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { decode } from 'fast-png';
-import { chromium, firefox } from 'playwright-core';
+import { chromium } from 'playwright-core';
 import { serve } from '../src/index.ts';
 import { folderWith } from './cli.js';
 
@@ -11,7 +11,7 @@ const onPath = (name) =>
     .map((folder) => join(folder, name))
     .find(existsSync);
 const executablePath = process.env.CHROMIUM ?? onPath('chromium');
-const firefoxPath = process.env.FIREFOX ?? onPath('firefox-esr');
+export const firefoxPath = process.env.FIREFOX ?? onPath('firefox-esr');
 
 /** Options for a test that drives a browser. */
 export const needsChromium = { skip: !executablePath && 'needs chromium on the PATH, or its path in CHROMIUM' };
@@ -19,17 +19,7 @@ export const needsChromium = { skip: !executablePath && 'needs chromium on the P
 /** Software WebGL, so that no GPU is needed. */
 export const launch = () => chromium.launch({ executablePath, args: ['--enable-unsafe-swiftshader'] });
 
-export const needsFirefox = { skip: !firefoxPath && 'needs firefox-esr on the PATH, or its path in FIREFOX' };
-
-/** This channel drives an ordinary Firefox, by WebDriver BiDi. */
-export const launchFirefox = () =>
-  firefox.launch({
-    channel: 'moz-firefox',
-    executablePath: firefoxPath,
-    firefoxUserPrefs: { 'webgl.force-enabled': true },
-  });
-
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 /** Opens a page for one test, which fails if the page throws, opens a dialog or asks anything of another origin. */
 export async function openPage(t, browser, url, options) {

@@ -49,13 +49,18 @@ function slabScan(marks) {
   return encodePly({ positions: Float32Array.from(positions) });
 }
 
-const slab = encodeStl({
-  positions: Float32Array.from(
-    { length: 24 },
-    (_, i) => ((Math.floor(i / 3) >> (i % 3)) & 1) * [LENGTH, WIDTH, HEIGHT][i % 3],
-  ),
-  triangles: Uint32Array.from('021123456576014154263673042246135375', Number),
-});
+/** Boxes, each given by its low corner and its size, as one STL file. */
+function boxes(...all) {
+  const faces = Array.from('021123456576014154263673042246135375', Number);
+  const corners = ([low, size]) => faces.flatMap((corner) => low.map((at, k) => at + ((corner >> k) & 1) * size[k]));
+  const positions = Float32Array.from(all.flatMap(corners));
+  return encodeStl({ positions, triangles: new Uint32Array(positions.length / 3).map((_, i) => i) });
+}
+const SLAB = [
+  [0, 0, 0],
+  [LENGTH, WIDTH, HEIGHT],
+];
+const slab = boxes(SLAB);
 
 describe('work on the page', needsChromium, () => {
   let browser;
@@ -164,6 +169,27 @@ describe('work on the page', needsChromium, () => {
     await page.getByText('2 files · 2 identified').waitFor();
     await press(page, 'Inspect against this one');
     assert.match(await verdictOf(page, 'Match'), /The scan fits p1/);
+  });
+
+  test('sorts copies from revisions and bad files, and saves the sheet', async (t) => {
+    const page = await openPage(t, browser, (await serveOwn(t)).url);
+    await visit(page, 'Duplicates');
+    const given = {
+      'a.stl': slab,
+      'copy.stl': slab,
+      'bossed.stl': boxes(SLAB, [
+        [20, 20, HEIGHT - 1],
+        [8, 8, 4],
+      ]),
+      'bad.ply': '',
+    };
+    await drop(page, given);
+    assert.equal(await page.getByRole('alert').innerText(), 'Skipped bad.ply: the file is empty.');
+    assert.match(await page.locator('.groups').innerText(), /keep\s+a\.stl\s+spare\s+copy\.stl/);
+    assert.match(await page.locator('.revisions').innerText(), /changed, by up to (3|2\.9).*bossed/s);
+    assert.ok(await page.locator('.revisions img').evaluate((img) => img.decode().then(() => img.naturalWidth > 100)));
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save the sheet')]);
+    assert.match(readFileSync(await download.path(), 'utf8'), /copy\.stl,.*spare.*revision.*bad\.ply,.*skipped/s);
   });
 
   test('trains on a folder of classes, can cancel, and classifies with the result', async (t) => {

@@ -12,6 +12,7 @@ import { EXTENSIONS } from '../formats/index.ts';
 import type { Unit } from '../geometry/shape.ts';
 import type { ClassifierModel } from '../learn/classifier.ts';
 import { encodeModel } from '../learn/model-file.ts';
+import { sheetOf } from '../node/copies/report.ts';
 import { searchCopies } from '../node/copies/search.ts';
 import { selectSplit } from '../node/files/labels.ts';
 import { readModel } from '../node/files/model.ts';
@@ -52,6 +53,15 @@ export interface Judged extends OneFile {
 export interface Claim extends OneFile {
   reference?: Upload;
   id?: string;
+}
+
+export interface DuplicatesQuery {
+  files: Upload[];
+  unit?: Unit;
+  revisions?: boolean;
+  against?: boolean;
+  overlay?: boolean;
+  sheet?: boolean;
 }
 
 export interface VerifyQuery extends ToleranceOptions {
@@ -187,26 +197,19 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       return { results, warnings };
     },
 
-    async duplicates({
-      files,
-      unit,
-      revisions,
-      against,
-    }: {
-      files: Upload[];
-      unit?: Unit;
-      revisions?: boolean;
-      against?: boolean;
-    }) {
+    async duplicates({ files, unit, revisions, against, overlay, sheet }: DuplicatesQuery) {
       const read = await shapesIn(files);
       const inputs = read.flatMap((each) => (isFailure(each) ? [] : { ...each, folders: [] }));
-      const found = await searchCopies(inputs, {
-        ...options,
-        unit,
-        revisions,
-        against: against ? config.gallery : undefined,
-      });
-      return [...read.filter(isFailure), ...linesOf(found)];
+      const found = await searchCopies(
+        inputs,
+        { ...options, unit, revisions, against: against ? config.gallery : undefined },
+        overlay,
+      );
+      const all = { ...found, failures: [...read.filter(isFailure), ...found.failures] };
+      return pictureJson([
+        ...(overlay ? [...linesOf({ ...all, revisions: [] }), ...all.revisions] : linesOf(all)),
+        ...(sheet ? [{ sheet: sheetOf(all) }] : []),
+      ]);
     },
 
     list: async () => (await openIfAny()).identities(),

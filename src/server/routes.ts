@@ -69,6 +69,8 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   const kin = {
     revisions: Type.Optional(Type.Boolean({ description: 'Also list the pairs that are nearly the same.' })),
     against: Type.Optional(Type.Boolean({ description: "Also compare with the gallery's entries." })),
+    sheet: Type.Optional(Type.Boolean({ description: 'Ends the list with the CSV sheet.' })),
+    overlay,
   };
   upload('info', 'one', 'Count and measure the shapes of a file', { unit }, Type.Array(schemas.Info));
   upload('describe', 'one', 'Turn a shape into a vector', { method }, schemas.Description);

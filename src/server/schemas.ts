@@ -269,9 +269,12 @@ const Revision = Type.Object({
   changed: number('The share of the surface that differs.'),
   max: number("The largest difference, in the first file's units."),
   regions: Type.Array(Region),
+  png: Optional(packed('The first file, with the changes in colour.')),
 });
 
-export const Duplicates = Type.Array(Type.Union([Group, Plate, Revision, Failure]));
+const Sheet = Type.Object({ sheet: Type.String({ description: 'CSV text.' }) });
+
+export const Duplicates = Type.Array(Type.Union([Group, Plate, Revision, Failure, Sheet]));
 
 export const Canonical = Type.Object({
   shape: Picture,

@@ -1,19 +1,30 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.ts';
-import { counted } from '../format.ts';
+import { save } from '../files.ts';
+import { brief, counted, figure } from '../format.ts';
 import { Group, summaryOf } from '../parts/group.tsx';
 import { Picker, useDrop } from '../parts/inputs.tsx';
-import { Busy, Empty, Heading, Problem } from '../parts/states.tsx';
+import { Busy, Empty, Heading, Problem, Problems } from '../parts/states.tsx';
 import { FileThumbnail } from '../parts/thumbnail.tsx';
+import { plainly } from '../problems.ts';
 import { useRequest } from '../request.ts';
 import { useServer } from '../server.ts';
 
 /** Each file shown is sent again to be drawn, so groups come a screenful at a time. */
 const GROUPS_AT_ONCE = 12;
 
-async function search(files: File[], { maxUploadBytes }: Status, signal: AbortSignal): Promise<Found> {
+async function search(
+  files: File[],
+  revisions: boolean,
+  { maxUploadBytes }: Status,
+  signal: AbortSignal,
+): Promise<Found> {
   if (files.reduce((sum, { size }) => sum + size, 0) <= maxUploadBytes) {
-    return getJson<Found>('duplicates', { files: { file: files }, signal });
+    return getJson<Found>('duplicates', {
+      query: { revisions, overlay: true, sheet: true },
+      files: { file: files },
+      signal,
+    });
   }
   throw new Error(
     'These files are too large to send together. Run "shapeprint duplicates FOLDER --report copies.html".',
@@ -23,7 +34,12 @@ async function search(files: File[], { maxUploadBytes }: Status, signal: AbortSi
 export function Duplicates() {
   const { status } = useServer();
   const [files, setFiles] = useState<File[]>();
-  const { value, error, busy } = useRequest(files && ((signal) => search(files, status, signal)), [files]);
+  const [revisions, setRevisions] = useState(true);
+  const { value, error, busy } = useRequest(files && ((signal) => search(files, revisions, status, signal)), [
+    files,
+    revisions,
+  ]);
+  const sheet = value?.find((each) => 'sheet' in each)?.sheet;
   useDrop(setFiles);
   const pickers = (
     <div class="row">
@@ -36,6 +52,15 @@ export function Duplicates() {
   return (
     <>
       <Heading title="Duplicates" about="Which of these files hold the same object?">
+        <label class="field">
+          <input type="checkbox" checked={revisions} onChange={() => setRevisions(!revisions)} />
+          Find revisions
+        </label>
+        {sheet && (
+          <button type="button" onClick={() => save(new File([sheet], 'duplicates.csv', { type: 'text/csv' }))}>
+            Save the sheet
+          </button>
+        )}
         {value && pickers}
       </Heading>
       <Problem error={error} />
@@ -61,11 +86,12 @@ function Groups({ found, files }: { found: Found; files: File[] }) {
   const [shown, setShown] = useState(GROUPS_AT_ONCE);
   const byName = useMemo(() => new Map(files.map((file) => [file.name, file])), [files]);
   const groups = found.filter((each) => 'files' in each);
+  const skipped = found.filter((each) => 'error' in each);
   const picture = ({ file, shape }: Duplicate) => <FileThumbnail file={byName.get(file)} shape={shape} />;
   return (
     <>
-      {found.map((each) => 'error' in each && <Problem key={each.error.message} error={each.error} />)}
-      <p role="status">{summaryOf(groups, found.filter((each) => 'error' in each).length)}</p>
+      <p role="status">{summaryOf(groups, skipped.length)}</p>
+      <Problems messages={skipped.map(({ error }) => `Skipped ${plainly(error.message)}`)} />
       {found.map(
         (each) =>
           'plate' in each && (
@@ -86,6 +112,30 @@ function Groups({ found, files }: { found: Found; files: File[] }) {
           </button>
         </div>
       )}
+      <Revisions found={found} />
     </>
+  );
+}
+
+function Revisions({ found }: { found: Found }) {
+  const pairs = found.filter((each) => 'revisions' in each);
+  if (pairs.length === 0) return null;
+  return (
+    <section class="card stack">
+      <h2>{counted(pairs.length, 'pair')} of revisions</h2>
+      <p>The first file is drawn. Red is material that the second adds, and blue what it takes away.</p>
+      <div class="revisions">
+        {pairs.map(({ revisions: [first, second], changed, max, png }, i) => (
+          <figure key={i} class="name">
+            <span class="thumbnail">
+              {png && <img src={`data:image/png;base64,${png}`} alt={`The changes from ${first} to ${second}`} />}
+            </span>
+            <b>{`${brief(100 * changed)}% changed, by up to ${figure(max)}`}</b>
+            <small title={first}>{first}</small>
+            <small title={second}>{second}</small>
+          </figure>
+        ))}
+      </div>
+    </section>
   );
 }

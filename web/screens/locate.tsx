@@ -89,7 +89,7 @@ function Outcome({ file, result, laid }: { file: File; result: Located; laid: La
                   {i + 1}. {object.id}
                 </b>
                 <small>{percent(object.visible)} in sight</small>
-                <small>at {[3, 7, 11].map((k) => figure(object.pose[k])).join(', ')}</small>
+                <small>origin at {[3, 7, 11].map((k) => figure(object.pose[k])).join(', ')}</small>
               </span>
               <span class="number">{score(object.score)}</span>
             </label>

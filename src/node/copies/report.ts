@@ -42,7 +42,7 @@ const COLUMNS = ['group', 'file', 'shape', 'relation', 'scale', 'advice', 'other
 const BYTE_ORDER_MARK = '\uFEFF';
 
 /** One row for each file of a group, then for each plate, revision and skipped file. */
-export function writeSheet(path: string, { groups, plates, revisions, failures }: Found): Promise<void> {
+export function sheetOf({ groups, plates, revisions, failures }: Found): string {
   const rows = [
     ...groups.flatMap((group, i) =>
       group.files.map((each) => {
@@ -76,8 +76,7 @@ export function writeSheet(path: string, { groups, plates, revisions, failures }
     }),
     ...failures.map(({ file, error }) => ['', file, '', '', '', 'skipped', '', '', error.message]),
   ];
-  return writeAtomically(path, [
-    BYTE_ORDER_MARK,
-    ...[COLUMNS, ...rows].map((row) => csvRow(COLUMNS.map((_, k) => row[k] ?? ''))),
-  ]);
+  return BYTE_ORDER_MARK + [COLUMNS, ...rows].map((row) => csvRow(COLUMNS.map((_, k) => row[k] ?? ''))).join('');
 }
+
+export const writeSheet = (path: string, found: Found): Promise<void> => writeAtomically(path, [sheetOf(found)]);
