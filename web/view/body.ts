@@ -10,6 +10,9 @@ export const GREY: Colour = [201, 206, 214];
 /** Stands for NaN, which a shader cannot be trusted to see. */
 export const NO_VALUE = 1e30;
 
+/** While the view moves, a cloud above this size is drawn by fewer and larger dots. */
+const ROUGH = { above: 250_000, dots: 60_000 };
+
 const glsl = (colour: Colour): string => `vec3(${colour.map((part) => (part / 255).toFixed(3))})`;
 
 const MESH = {
@@ -31,7 +34,7 @@ const DOTS = {
   vertexShader: `
     ${LIGHT_GLSL}
     uniform vec3 tint;
-    uniform float lift, radius, height, span, least;
+    uniform float lift, radius, spread, height, span, least;
     attribute float value;
     varying vec3 colour, facing;
     vec3 colourOf(float share) {
@@ -42,7 +45,7 @@ const DOTS = {
     void main() {
       facing = normalize(normalMatrix * normal);
       colour = (span > 0.0 ? colourOf(value / span) : tint) * lightOn(facing);
-      gl_PointSize = max(1.5, radius * projectionMatrix[1][1] * height);
+      gl_PointSize = max(1.5, radius * spread * projectionMatrix[1][1] * height);
       gl_Position = projectionMatrix * (modelViewMatrix * vec4(position, 1.0) + vec4(0.0, 0.0, lift, 0.0));
       if (abs(value) < least * span) gl_Position.z = 2.0;
     }`,
@@ -65,7 +68,7 @@ export const tintOf = (colour: Colour): Vector3 => new Vector3(...colour).divide
  */
 export function drawBody({ points, triangles, normals = '', dot = 0, deviations }: Body, colour = GREY): Drawn {
   const geometry = new BufferGeometry().setAttribute('position', new BufferAttribute(floats(points), 3));
-  const numbers = { lift: 0, radius: dot, height: 1, span: 0, least: 0, tint: tintOf(colour) };
+  const numbers = { lift: 0, radius: dot, height: 1, spread: 1, span: 0, least: 0, tint: tintOf(colour) };
   const uniforms = Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, { value }]));
   if (triangles) {
     geometry.setIndex(new BufferAttribute(new Uint32Array(unpack(triangles)), 1));
@@ -80,5 +83,16 @@ export function drawBody({ points, triangles, normals = '', dot = 0, deviations 
   dots.onBeforeRender = ({ domElement }) => {
     uniforms.height.value = domElement.height;
   };
+  if (values.length > ROUGH.above) {
+    const stride = values.length / ROUGH.dots;
+    const some = new BufferAttribute(
+      new Uint32Array(ROUGH.dots).map((_, i) => i * stride),
+      1,
+    );
+    dots.userData.setRough = (isRough: boolean) => {
+      geometry.setIndex(isRough ? some : null);
+      uniforms.spread.value = isRough ? Math.sqrt(stride) : 1;
+    };
+  }
   return dots;
 }

@@ -11,6 +11,7 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const TURN = Math.PI / 18;
+const REST_MS = 300;
 const ZOOM = 0.85;
 /** The share of the canvas that a fitted object spans. */
 const FILL = 0.76;
@@ -40,6 +41,7 @@ export class Stage {
   /** Hears of each picture, to move what is laid over it. */
   onDraw?: () => void;
   private frame = 0;
+  private rest = 0;
   private readonly canvas: HTMLCanvasElement;
 
   constructor(canvas: HTMLCanvasElement, isUpright: boolean) {
@@ -91,17 +93,23 @@ export class Stage {
     this.resize();
   }
 
-  draw(): void {
+  /** Large clouds are drawn roughly at once, and in full when the view has come to rest. */
+  draw(isRough = true): void {
     cancelAnimationFrame(this.frame);
+    clearTimeout(this.rest);
     this.frame = requestAnimationFrame(() => {
+      const large = this.scene.children.filter(({ userData }) => userData.setRough);
+      for (const { userData } of large) userData.setRough(isRough);
       this.renderer.render(this.scene, this.camera);
       this.onDraw?.();
+      if (isRough && large.length > 0) this.rest = window.setTimeout(() => this.draw(false), REST_MS);
     });
   }
 
   dispose(): void {
     this.show([]);
     cancelAnimationFrame(this.frame);
+    clearTimeout(this.rest);
     this.resizes.disconnect();
     this.controls.dispose();
     this.renderer.dispose();
