@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { encode } from 'fast-png';
 import { scatter, simulateScene } from '../src/demo/scene.ts';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
 import { seededRandom } from '../src/geometry/random.ts';
@@ -169,6 +170,35 @@ describe('work on the page', needsChromium, () => {
     await page.getByText('2 files · 2 identified').waitFor();
     await press(page, 'Inspect against this one');
     assert.match(await verdictOf(page, 'Match'), /The scan fits p1/);
+  });
+
+  test('searches a depth image, whose camera lies in its folder, is dropped later or is typed', async (t) => {
+    const own = await serveOwn(t);
+    await enroll(part(1), own);
+    const data = new Uint16Array(64 * 48).map((_, i) => 4000 + 5 * Math.floor(i / 64));
+    const floor = encode({ width: 64, height: 48, depth: 16, channels: 1, data });
+    const camera = JSON.stringify({ 7: { cam_K: [80, 0, 32, 0, 80, 24, 0, 0, 1], depth_scale: 0.1 } });
+    const isGrey = (red) => red < 225;
+    const page = await openPage(t, browser, own.url);
+    await visit(page, 'Locate');
+    await drop(page, { 'alone.png': floor });
+    assert.match(await page.getByRole('alert').innerText(), /^alone\.png: a depth image needs its camera\. Drop it/);
+    await drop(page, { 'camera.json': camera });
+    await verdictOf(page, 'Empty');
+
+    const picture = encode({ width: 1, height: 1, channels: 3, data: new Uint8Array(3) });
+    const scene = { 'depth/000007.png': floor, 'rgb/000007.png': picture, 'scene_camera.json': camera };
+    await choose(page, 'Choose a folder', folderWith({ ...scene, 'scene_gt.json': '{}' }));
+    await page.locator('.caption', { hasText: 'depth/000007.png' }).waitFor();
+    assert.ok((await viewOf(page)).share(isGrey) > 0.1);
+    assert.equal(await page.locator('.files, .camera').count(), 0);
+
+    await drop(page, { 'typed.png': floor });
+    for (const [name, value] of Object.entries({ fx: '80', fy: '80,5', cx: '32', cy: '24' }))
+      await page.getByLabel(name, { exact: true }).fill(value);
+    await page.keyboard.press('Enter');
+    await page.getByText('80, 80.5, 32, 24').waitFor();
+    await verdictOf(page, 'Empty');
   });
 
   test('sorts copies from revisions and bad files, and saves the sheet', async (t) => {

@@ -1,6 +1,6 @@
 import type { Static } from 'typebox';
 import type * as schemas from '../src/server/schemas.ts';
-import { besideOf } from './files.ts';
+import { companionsOf } from './companions.ts';
 import { ApiError, refusalOf, whyUnsent } from './problems.ts';
 
 export type Status = Static<typeof schemas.Status>;
@@ -43,10 +43,7 @@ function entriesOf<Value>(fields: Record<string, Value | Value[] | undefined> = 
 async function send(path: string, { method, query, files, signal }: Call): Promise<Response> {
   const search = new URLSearchParams(entriesOf(query).map(([name, value]) => [name, String(value)]));
   const body = files && new FormData();
-  const sent = entriesOf(files).flatMap(([name, file]): [string, File][] => [
-    [name, file],
-    ...besideOf(file).map((other): [string, File] => ['beside', other]),
-  ]);
+  const sent = entriesOf(files).flatMap(([name, file]): [string, File][] => [[name, file], ...companionsOf(file)]);
   for (const [name, file] of sent) body?.append(name, file);
   const token = sessionStorage.getItem('token');
   const headers = { authorization: `Bearer ${encodeURI(token ?? '')}` };

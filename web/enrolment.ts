@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { baseName, demoFile, demoNames, type Enrolment, getJson, type Scan } from './api.ts';
-import { besideOf } from './files.ts';
+import { bytesOf } from './companions.ts';
 import { forgetThumbnail } from './parts/thumbnail.tsx';
 import { ApiError, plainly } from './problems.ts';
 import { useServer } from './server.ts';
@@ -27,9 +27,6 @@ const BATCH_SHARE = 0.5;
 const SETTLE_MS = 1000;
 const KEY = 'enrolment';
 const STARTING: Account = { done: 0, total: 0, added: 0, repeated: 0, problems: [], sent: [], isRunning: true };
-
-const bytesOf = (files: File[]): number =>
-  files.flatMap((file) => [file, ...besideOf(file)]).reduce((sum, { size }) => sum + size, 0);
 
 function* batchesOf(files: File[], bytes: number): Generator<File[]> {
   let batch: File[] = [];

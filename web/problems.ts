@@ -9,6 +9,7 @@ const REWORDINGS: [RegExp, string][] = [
   [/To choose, give --id or --labels\./, 'To choose, type an id before you enroll.'],
   [/Give --id to enroll/, 'Type an id to enroll'],
   [/is not beside it\./, 'was not given with it. Drop the two together.'],
+  [/Give --camera an intrinsics file.*/, 'Drop it together with its intrinsics file, such as scene_camera.json.'],
   [/(with |give |Give )?--unit\b( \w+)?/, '$1the Unit menu'],
   [/^querystring\/(\w+) must/, 'The $1 must'],
 ];

@@ -166,11 +166,12 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       );
       const verdict = orThrow(await verifier.verify(input));
       const { inspection, ...result } = verdict;
+      const enrolledIn = report && 'id' in reference && (await openGallery(options)).name;
       const files = () =>
         [file, reference].map((each, i) => ({
           role: i ? 'Reference' : 'Scan',
           ...('id' in each
-            ? { name: `${each.id}, as enrolled` }
+            ? { name: `${each.id}, as enrolled in ${enrolledIn}` }
             : { name: each.name, checksum: hash('sha256', each.bytes) }),
         }));
       return pictureJson({

@@ -9,14 +9,19 @@ const LEAST_PROGRESS = 64 * 1024;
 
 const beside =
   "Files that the file before them refers to, such as a glTF file's buffers, named by their paths from it.";
+const camera = 'The intrinsics file of the depth image before it.';
 const file = 'A 3D file. The extension of its name gives its format.';
 
 /** The form fields that a route takes files in. */
 export const FORMS = {
-  one: { file, beside },
-  pair: { file: 'The scan.', reference: 'A scan or model to compare it with, unless `id` is given.', beside },
-  many: { file: '3D files. A name such as `parts/3001/model.stl` counts as found in the folder `parts`.', beside },
-  judged: { file, model: "A classifier, in place of the server's own.", beside },
+  one: { file, beside, camera },
+  pair: { file: 'The scan.', reference: 'A scan or model to compare it with, unless `id` is given.', beside, camera },
+  many: {
+    file: '3D files. A name such as `parts/3001/model.stl` counts as found in the folder `parts`.',
+    beside,
+    camera,
+  },
+  judged: { file, model: "A classifier, in place of the server's own.", beside, camera },
 };
 
 export type Form = keyof typeof FORMS;
@@ -84,11 +89,12 @@ async function readFields(request: FastifyRequest, form: Form, room: Uint8Array)
     }
     // Browsers and curl escape these three in a file's name, as the HTML standard has it.
     const [name, bytes] = [part.filename.replace(/%(22|0A|0D)/g, decodeURIComponent), room.subarray(start, size)];
-    if (part.fieldname !== 'beside') {
+    if (part.fieldname in fields) {
       last = { name, bytes, camera, beside: new Map() };
       fields[part.fieldname].push(last);
-    } else if (last) last.beside?.set(name.normalize(), bytes);
-    else throw new Refusal(400, 'send a file before those that lie beside it.');
+    } else if (!last) throw new Refusal(400, 'send a file before its camera and those that lie beside it.');
+    else if (part.fieldname === 'camera') last.camera = bytes;
+    else last.beside?.set(name.normalize(), bytes);
   }
   return fields;
 }

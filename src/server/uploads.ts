@@ -9,8 +9,8 @@ import { type Failure, failure, isFailure, orThrow } from '../results.ts';
 export interface Upload {
   name: string;
   bytes: Uint8Array;
-  /** `fx,fy,cx,cy`, for a depth image. */
-  camera?: string;
+  /** For a depth image: `fx,fy,cx,cy`, or an intrinsics file. */
+  camera?: string | Uint8Array;
   /** The files that it refers to, such as a glTF file's buffers, by their paths from it. */
   beside?: Map<string, Uint8Array>;
 }

@@ -1,9 +1,11 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { getJson } from '../api.ts';
 import { type Summary, useBatch } from '../batch.ts';
+import { lacksCamera, mayBeCamera, withCamera } from '../companions.ts';
 import type { Enrolling } from '../enrolment.ts';
 import { useServer } from '../server.ts';
+import { CameraForm } from './camera.tsx';
 import { EmptyGallery } from './enrolment.tsx';
 import { UnitSelect, useDrop } from './inputs.tsx';
 import { Pickers, Prompt, Results } from './results.tsx';
@@ -28,7 +30,13 @@ interface AskingProps<Value> {
 export function Asking<Value>(props: AskingProps<Value>) {
   const { title, about, noun, doing, enrolment, aligns, top, summarise, children } = props;
   const { identities, notify } = useServer();
-  const [files, setFiles] = useState<File[]>([]);
+  const [given, setGiven] = useState<File[]>([]);
+  const [camera, setCamera] = useState<File>();
+  const files = useMemo(
+    () => given.map((file) => (camera && lacksCamera(file) ? withCamera(file, camera) : file)),
+    [given, camera],
+  );
+  const take = (taken: File[]) => (taken.length === 1 && mayBeCamera(taken[0]) ? setCamera(taken[0]) : setGiven(taken));
   const [unit, setUnit] = useState<string>();
   const isEmpty = identities.length === 0;
   const batch = useBatch({
@@ -43,13 +51,16 @@ export function Asking<Value>(props: AskingProps<Value>) {
     options: [unit],
     usesGallery: true,
   });
-  useDrop(isEmpty ? () => notify('There is nothing to compare with yet. Enroll some shapes first.') : setFiles);
+  useDrop(isEmpty ? () => notify('There is nothing to compare with yet. Enroll some shapes first.') : take);
   return (
     <>
       <Heading title={title} about={about}>
         {aligns && !isEmpty && <UnitSelect unit={unit} onChange={setUnit} />}
-        {(batch.value || batch.busy) && <Pickers noun={noun} onFiles={setFiles} />}
+        {(batch.value || batch.busy) && <Pickers noun={noun} onFiles={take} />}
       </Heading>
+      {(given.some(lacksCamera) || (camera && given.length === 0)) && (
+        <CameraForm camera={camera} onCamera={setCamera} />
+      )}
       <Results
         batch={batch}
         doing={doing}
@@ -57,15 +68,15 @@ export function Asking<Value>(props: AskingProps<Value>) {
           isEmpty ? (
             <EmptyGallery enrolment={enrolment} />
           ) : (
-            <Prompt noun={noun} onFiles={setFiles}>
-              Any pose will do.
+            <Prompt noun={noun} onFiles={take}>
+              Any pose will do. Drop a depth PNG with its camera file.
             </Prompt>
           )
         }
       >
         {(value, file) => children(value, file, unit)}
       </Results>
-      <Samples onFiles={setFiles} />
+      <Samples onFiles={take} />
     </>
   );
 }

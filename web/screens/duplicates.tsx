@@ -1,5 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { type Duplicate, type Duplicates as Found, getJson, type Status } from '../api.ts';
+import { bytesOf } from '../companions.ts';
 import { save } from '../files.ts';
 import { brief, counted, figure } from '../format.ts';
 import { Group, summaryOf } from '../parts/group.tsx';
@@ -19,7 +20,7 @@ async function search(
   { maxUploadBytes }: Status,
   signal: AbortSignal,
 ): Promise<Found> {
-  if (files.reduce((sum, { size }) => sum + size, 0) <= maxUploadBytes) {
+  if (bytesOf(files) <= maxUploadBytes) {
     return getJson<Found>('duplicates', {
       query: { revisions, overlay: true, sheet: true },
       files: { file: files },

@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import { getLast, type Step, type Trained } from '../api.ts';
-import { renamed, save } from '../files.ts';
+import { bytesOf, renamed } from '../companions.ts';
+import { save } from '../files.ts';
 import { counted, percent } from '../format.ts';
 import { Facts } from '../parts/facts.tsx';
 import { Picker, useDrop } from '../parts/inputs.tsx';
@@ -23,7 +24,7 @@ export function Train({ onModel }: { onModel(model: File): void }) {
 
   async function train(given: File[], signal: AbortSignal) {
     setStep(undefined);
-    if (given.reduce((sum, { size }) => sum + size, 0) > status.maxUploadBytes)
+    if (bytesOf(given) > status.maxUploadBytes)
       throw new Error('These files are too large to send together. Run "shapeprint train FOLDER --out my.model".');
     const trained = await getLast<Trained>('train', { files: { file: given }, signal }, setStep);
     const file = new File([unpack(trained.model)], `${given[0].name.split('/')[0]}.model`);
