@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { before, test } from 'node:test';
+import { after, before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { decode } from 'fast-png';
 import { parseHTML } from 'linkedom';
 import { renderReport } from '#web/report.js';
+import { measureClassifier } from '../src/evaluate/classifier.ts';
 import { measureMatcher } from '../src/evaluate/matcher.ts';
 import { matcherReport } from '../src/evaluate/report.ts';
+import { fineScore } from '../src/figures.ts';
 import { seededRandom } from '../src/geometry/random.ts';
 import { enroll, evaluate, train } from '../src/index.ts';
 import { launch, needsChromium, openPage } from './browser.js';
@@ -30,9 +32,14 @@ function parsed(html) {
   assert.doesNotMatch(document.body.textContent, /NaN|undefined|Infinity/);
   return document;
 }
+const originOf = (document) =>
+  Object.fromEntries(textsOf(document, '.origin dt').map((name, i) => [name, textsOf(document, '.origin dd')[i]]));
 const read = (path) => parsed(readFileSync(at(path), 'utf8'));
 
 let matching;
+let launched;
+const browser = () => (launched ??= launch());
+after(async () => (await launched)?.close());
 
 before(async () => {
   const gallery = at('g.db');
@@ -54,12 +61,13 @@ test("a matcher's report has its plots, its measures and its worst pairs", () =>
   assert.equal(textsOf(document, '.headline dd')[0], `${(100 * matching.rank1).toFixed(2)}%`);
   assert.ok(textsOf(document, 'td').includes(MARKUP));
   assert.match(textsOf(document, '.problem')[0], /bad\.ply: the file is empty/);
+  const origin = originOf(document);
+  assert.deepEqual([origin.Gallery, origin.Data], [at('g.db'), `shapes in memory, ${at('parts')}`]);
+  assert.match(origin.Date, /^\d{4}-\d\d-\d\d \d\d:\d\d UTC$/);
 });
 
 test('its plots save as SVG files that a browser draws', needsChromium, async (t) => {
-  const browser = await launch();
-  const page = await openPage(t, browser, pathToFileURL(at('matcher.html')).href);
-  t.after(() => browser.close());
+  const page = await openPage(t, await browser(), pathToFileURL(at('matcher.html')).href);
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save as SVG').last().click()]);
   await download.saveAs(at(download.suggestedFilename()));
   await page.goto(pathToFileURL(at('cmc.svg')).href);
@@ -128,6 +136,38 @@ test('a report leaves out the plots that its probes cannot give', () => {
   }
 });
 
+test('a threshold near 0 or 1 keeps the digits that set it apart', () => {
+  assert.deepEqual([0, 1.23456e-7, 0.5, 0.61234567, 0.99998765432, 1].map(fineScore), [
+    '0',
+    '1.235e-7',
+    '0.5',
+    '0.6123',
+    '0.99998765',
+    '1',
+  ]);
+});
+
+test('with 76 long class names, every label is whole, legible and clear of the others', needsChromium, async (t) => {
+  const labels = Array.from({ length: 76 }, (_, i) => `EXTRUDER-idler-mmu2s-with-a-window-revision-${i}`);
+  const answers = labels.flatMap((truth, i) =>
+    [truth, labels[(7 * i) % 76]].map((label) => ({ file: 'a', truth, label, top: [{ label, probability: 0.9 }] })),
+  );
+  const measures = { ...measureClassifier(answers, labels), split: 'all', trainedOn: 0 };
+  writeFileSync(at('many.html'), renderReport({ kind: 'classifier', measures, history: [], problems: [] }));
+  const page = await openPage(t, await browser(), pathToFileURL(at('many.html')).href);
+  for (const title of ['Confusion matrix', 'Right by class']) {
+    const plot = page.getByRole('img', { name: title });
+    const { x: left } = await plot.locator('svg').boundingBox();
+    const ticks = await plot
+      .locator('[aria-label="y-axis tick label"] text')
+      .evaluateAll((all) => all.map((each) => ({ text: each.textContent, ...each.getBoundingClientRect().toJSON() })));
+    assert.deepEqual(ticks.map(({ text }) => text.split(' · ')[0]).sort(), labels.toSorted());
+    for (const [i, { x, y, height }] of ticks.entries()) {
+      assert.ok(x >= left && height >= 12 && (i === 0 || y - ticks[i - 1].y >= 12), JSON.stringify(ticks[i]));
+    }
+  }
+});
+
 test("a classifier's report has its confusion matrix, classes and training curves", async () => {
   const labelled = (start) =>
     Array.from({ length: 12 }, (_, i) => part(start + i)).map((each) => ({
@@ -146,7 +186,8 @@ test("a classifier's report has its confusion matrix, classes and training curve
   ]);
   const matrix = document.querySelector('figure');
   assert.deepEqual(textsOf(matrix, '[aria-label=text] text').map(Number), confusion.counts.flat().filter(Boolean));
-  assert.ok(textsOf(matrix, 'text').some((label) => label.startsWith('"><img')));
+  assert.ok(textsOf(matrix, 'text').some((label) => label.startsWith(MARKUP)));
+  assert.equal(originOf(document).Model, model);
   await assert.rejects(evaluate(labelled(60), { model, report: model }), /this is an input/);
 });
 
@@ -157,6 +198,7 @@ test('a report of duplicates has a thumbnail of each, and is never written over 
     textsOf(document, '.group b').map((name) => `parts/${name}`),
     lines[1].files.map(({ file }) => file),
   );
+  assert.equal(originOf(document).Data, 'parts');
   const pictures = [...document.querySelectorAll('img')].map(({ src }) =>
     decode(Buffer.from(src.split(',')[1], 'base64')),
   );

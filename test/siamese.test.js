@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { fineScore } from '../src/figures.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { movePoints, randomRotation } from '../src/geometry/transform.ts';
 import { describe, enroll, evaluate, gallery, identify, train, verify } from '../src/index.ts';
@@ -84,7 +85,9 @@ test('the published protocol splits the samples, and says that it leaks', () => 
   const args = ['evaluate', 'taught', '--method', 'landmarks', '--protocol', 'published', '--epochs', '2'];
   const [result] = run(...args, '--report', 'report.html', '--out', 'published').lines;
   assert.ok(run('evaluate', 'probes', '--model', 'published').lines[0].rank1 >= 0.8);
-  assert.ok(readFileSync(join(people, 'report.html'), 'utf8').includes(result.caution));
+  const report = readFileSync(join(people, 'report.html'), 'utf8');
+  assert.ok(report.includes(result.caution));
+  assert.ok(report.includes(`The dashed line is the threshold, ${fineScore(result.pairs.threshold)}.`));
   assert.match(result.caution, /Siblings of the test samples/);
   assert.deepEqual(result.samples, { training: 30 * 15, test: 30 * 6 });
   const { genuine, impostor } = result.testTest.pairs.confusion;

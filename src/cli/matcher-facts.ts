@@ -1,5 +1,6 @@
 import type { Estimate } from '../evaluate/intervals.ts';
 import type { MatcherMeasures, Measure } from '../evaluate/matcher.ts';
+import { fineScore } from '../figures.ts';
 import type { BalancedPairs } from '../published/node/pairs.ts';
 import type { PublishedEvaluation } from '../published/node/protocol.ts';
 import type { Cell } from './table.ts';
@@ -34,7 +35,7 @@ export function matcherFacts(measures: MatcherMeasures): Record<string, Cell> {
   return {
     probes: `${probes}, of which ${strangers} are strangers, against ${identities} identities`,
     pairs: `${genuinePairs} genuine and ${impostorPairs} impostor, of which ${comparedPairs} were shortlisted`,
-    threshold,
+    threshold: fineScore(threshold),
     ...Object.fromEntries(
       names.map((name) => [CAPTIONS[name], withInterval({ value: measures[name], interval: intervals[name] })]),
     ),
@@ -51,7 +52,7 @@ function balancedFacts(kind: string, { accuracy, threshold, confusion }: Balance
   const row = (side: keyof typeof confusion): string =>
     `${confusion[side].accepted} accepted, ${confusion[side].rejected} rejected`;
   return {
-    [`${kind} accuracy`]: `${hundredths(accuracy)} on balanced pairs, at a threshold of ${threshold.toPrecision(3)}`,
+    [`${kind} accuracy`]: `${hundredths(accuracy)} on balanced pairs, at a threshold of ${fineScore(threshold)}`,
     [`${kind} genuine`]: row('genuine'),
     [`${kind} impostors`]: row('impostor'),
   };

@@ -37,7 +37,7 @@ export function duplicates(sources: Sources, options: DuplicatesOptions = {}): R
     const found = await searchCopies(inputs, options, report !== undefined);
     const writers = () => import('../node/copies/report.ts');
     if (csv !== undefined) await (await writers()).writeSheet(csv, found);
-    if (report !== undefined) await (await writers()).writeDuplicatesReport(report, found, options);
+    if (report !== undefined) await (await writers()).writeDuplicatesReport(report, found, inputs, options);
     options.onSummary?.({
       compared: found.compared,
       failed: new Set(found.failures.map(({ file }) => file)).size,

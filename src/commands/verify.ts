@@ -5,6 +5,7 @@ import { checkOutputs, type OutputOptions } from '../node/files/outputs.ts';
 import { checkCamera, digestOf, type ReadOptions } from '../node/files/read.ts';
 import { draftsOf, writeAtomically } from '../node/files/write.ts';
 import type { Verdict } from '../node/galleries/matcher.ts';
+import { openGallery } from '../node/galleries/open.ts';
 import { type VerifierOptions, verifierOf } from '../node/inspection/verifier.ts';
 import type { ShapeOptions } from '../node/threads/map-shapes.ts';
 import { mapInOrder } from '../node/threads/pool.ts';
@@ -107,15 +108,16 @@ const verifyTask = defineTask(import.meta.url, async ({ claimed, options, tag }:
     if (inspection && deviation !== undefined) await writeDeviationMap(deviation, inspection(), options.tolerance, tag);
     if (inspection && report !== undefined) {
       const { inspectionReport } = await import('../node/inspection/report.ts');
-      const files = [await described('Scan', input), await described('Reference', claimed)];
+      const files = [await described('Scan', input, options), await described('Reference', claimed, options)];
       await writeAtomically(report, await inspectionReport(verdict as Verification, files, options), tag);
     }
     return { file: input.file, ...result };
   };
 });
 
-async function described(role: string, source: Input | string) {
-  if (typeof source === 'string') return { role, name: `${source}, as enrolled` };
+async function described(role: string, source: Input | string, options: VerifyOptions) {
+  if (typeof source === 'string')
+    return { role, name: `${source}, as enrolled in ${(await openGallery(options)).name}` };
   if (source.shape) return { role, name: 'a shape in memory' };
   return { role, name: source.file, checksum: await digestOf(source.file) };
 }

@@ -18,11 +18,18 @@ export interface ScoredPair extends Pick<Trial, 'file' | 'truth' | 'named' | 'am
   score: number;
 }
 
+interface BalancedRow {
+  pairs: string;
+  threshold: number;
+  accuracy: number;
+  confusion: Record<'genuine' | 'impostor', Record<'accepted' | 'rejected', number>>;
+}
+
 export interface MatcherReport {
   kind: 'matcher';
   measures: MatcherMeasures;
-  /** Why the figures flatter the matcher, if they do. */
-  caution?: string;
+  /** Under the published protocol: why its figures flatter the matcher, and its table. The first row is plotted. */
+  published?: { caution: string; rows: BalancedRow[] };
   /** How many pairs of each kind scored from `from` up to `to`. */
   bins: { from: number; to: number; genuine: number; impostors: number }[];
   /** By falling threshold. A rate is NaN where there is no pair of its kind. */
@@ -62,10 +69,15 @@ export interface InspectionReport {
   bins: { from: number; to: number; count: number }[];
 }
 
+/** Captions and their values, such as `Gallery` and its name. */
+export type Origin = Record<string, string | undefined>;
+
 /** All that one HTML report shows. web/report draws it. */
 export type Report = (MatcherReport | ClassifierReport | DuplicatesReport | InspectionReport) & {
   /** The messages of the files that could not be used. */
   problems: string[];
+  /** What it was made from, and when. An inspection has a record of its own. */
+  origin?: Origin;
 };
 
 export function matcherReport(trials: Trial[], ids: string[], measures: MatcherMeasures): MatcherReport {

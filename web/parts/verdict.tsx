@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { Fit, Identified, Verified } from '../api.ts';
 import type { Summary } from '../batch.ts';
-import { counted, figure, percent, score, symbolOf, times } from '../format.ts';
+import { counted, figure, fineScore, percent, score, symbolOf, times } from '../format.ts';
 
 export const Verdict = ({ tone, word, title, children }: Summary & { children: ComponentChildren }) => (
   <div class={`card verdict ${tone}`} role="status">
@@ -12,7 +12,7 @@ export const Verdict = ({ tone, word, title, children }: Summary & { children: C
 );
 
 function Meter({ value, threshold }: { value: number; threshold: number }) {
-  const shown = score(value) === score(threshold) ? figure : score;
+  const shown = score(value) === score(threshold) || Number(score(threshold)) !== threshold ? fineScore : score;
   return (
     <div class="meter">
       <div class="track">

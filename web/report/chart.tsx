@@ -1,9 +1,12 @@
 import { type PlotOptions, plot, text } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
+import { percent } from '../format.ts';
 
 /** They read on light and dark alike, and to those who confuse red with green. */
 export const BLUE = '#3f83e8';
 export const ORANGE = '#e0762b';
+
+export const wholePercent = (share: number): string => percent(share, 0);
 
 const { document } = parseHTML('<html></html>');
 const KEY_SPACING = 100;

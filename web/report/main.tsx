@@ -1,6 +1,7 @@
 import { render } from 'preact-render-to-string';
 import type { Report } from '../../src/evaluate/report.ts';
 import { counted } from '../format.ts';
+import { Facts } from '../parts/facts.tsx';
 import theme from '../theme.css';
 import { Classifier } from './classifier.tsx';
 import { Duplicates } from './duplicates.tsx';
@@ -29,6 +30,11 @@ export const renderReport = (report: Report): string =>
       <body>
         <main>
           <Body report={report} />
+          {report.origin && (
+            <section class="origin" aria-label="Origin">
+              <Facts facts={report.origin} />
+            </section>
+          )}
           {report.problems.length > 0 && (
             <section class="card">
               <h2>{counted(report.problems.length, 'file')} could not be used</h2>

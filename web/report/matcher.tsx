@@ -1,7 +1,7 @@
 import { areaY, dot, line, rectY, ruleX } from '@observablehq/plot';
 import type { Measure } from '../../src/evaluate/matcher.ts';
 import type { MatcherReport, ScoredPair } from '../../src/evaluate/report.ts';
-import { brief, counted, percent, score } from '../format.ts';
+import { brief, counted, fineScore, percent } from '../format.ts';
 import { Facts } from '../parts/facts.tsx';
 import { Heading } from '../parts/states.tsx';
 import { BLUE, Chart, ORANGE } from './chart.tsx';
@@ -25,8 +25,11 @@ const MEANINGS: Record<Measure, [name: string, meaning: string]> = {
   strangersNamed: ['Strangers named', 'Probes of ids that are not enrolled, yet given one'],
 };
 const HEADLINE: Measure[] = ['rank1', 'eer', 'auc', 'far', 'frr'];
+/** These go by the matcher's own threshold, and the published protocol sets another. */
+const NAMING: Measure[] = ['named', 'misnamed', 'ambiguous', 'unknown', 'strangersNamed'];
 
 const asPercent = (share: number): string => `${brief(100 * share, 3)}%`;
+const acceptedOf = ({ accepted, rejected }: Record<string, number>): string => `${accepted} of ${accepted + rejected}`;
 const rateAxis = (label: string) => ({ label, domain: [0, 1], tickFormat: asPercent });
 
 /** From the power of ten below one error in `trials`, where a rate of none is drawn. */
@@ -75,7 +78,7 @@ function Scores({ measures, bins, curve }: MatcherReport) {
     <>
       <Chart
         title="Scores"
-        about="The dashed line is the threshold. Pairs that missed the shortlist score 0."
+        about={`The dashed line is the threshold, ${fineScore(threshold)}. Pairs that missed the shortlist score 0.`}
         legend={legend}
         options={{
           x,
@@ -159,32 +162,47 @@ const Cmc = ({ measures: { cmc } }: MatcherReport) => (
 );
 
 export function Matcher(report: MatcherReport) {
-  const { measures, lowestGenuine, highestImpostors } = report;
+  const { measures, lowestGenuine, highestImpostors, published } = report;
   const { probes, strangers, identities, genuinePairs, impostorPairs, threshold, intervals } = measures;
-  const valueFor = (name: Measure) => (measures[name] === null ? undefined : percent(measures[name], 2));
+  const valueFor = (name: Measure) =>
+    measures[name] === null || (published && NAMING.includes(name)) ? undefined : percent(measures[name], 2);
   const columns = (isError: (accepted: boolean) => boolean) => ({
     Probe: ({ file }: ScoredPair) => file,
     Is: ({ truth }: ScoredPair) => truth,
     'Compared with': ({ id }: ScoredPair) => id,
-    Score: (pair: ScoredPair) => score(pair.score),
+    Score: (pair: ScoredPair) => fineScore(pair.score),
     'At the threshold': (pair: ScoredPair) => {
       const accepted = pair.score >= threshold;
       return <span class={`pill ${isError(accepted) ? 'bad' : 'good'}`}>{accepted ? 'accepted' : 'refused'}</span>;
     },
-    'Identified as': ({ named, ambiguous }: ScoredPair) => named ?? (ambiguous ? '(ambiguous)' : '(unknown)'),
+    ...(!published && {
+      'Identified as': ({ named, ambiguous }: ScoredPair) => named ?? (ambiguous ? '(ambiguous)' : '(unknown)'),
+    }),
   });
   const about = `${counted(probes, 'probe')}, with ${counted(strangers, 'stranger')}, against ${counted(identities, 'identity', 'identities')}: ${counted(genuinePairs, 'genuine pair')} and ${counted(impostorPairs, 'impostor pair')}.`;
   return (
     <>
-      <Heading title="Matcher evaluation" about={[about, report.caution].filter(Boolean).join(' ')} />
+      <Heading title="Matcher evaluation" about={[about, published?.caution].filter(Boolean).join(' ')} />
       <div class="card headline">
         <Facts
           facts={{
             ...Object.fromEntries(HEADLINE.map((name) => [MEANINGS[name][0], valueFor(name)])),
-            Threshold: score(threshold),
+            Threshold: fineScore(threshold),
           }}
         />
       </div>
+      <Table
+        title="Balanced pairs"
+        about="The protocol sets its threshold where FAR equals FRR. The rest of this report is of the first row."
+        rows={published?.rows ?? []}
+        columns={{
+          Pairs: ({ pairs }) => pairs,
+          Accuracy: ({ accuracy }) => percent(accuracy, 2),
+          Threshold: (row) => fineScore(row.threshold),
+          'Genuine accepted': ({ confusion }) => acceptedOf(confusion.genuine),
+          'Impostors accepted': ({ confusion }) => acceptedOf(confusion.impostor),
+        }}
+      />
       <div class="charts">
         <Scores {...report} />
         {genuinePairs > 0 && impostorPairs > 0 && <TradeOffs {...report} />}

@@ -2,18 +2,24 @@ import { adviceOn } from '../../duplicates/results.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { thumbnailOfShape } from '../../picture/thumbnail.ts';
 import { csvRow } from '../files/csv.ts';
-import { writeReport } from '../files/report.ts';
+import type { Input } from '../files/inputs.ts';
+import { originOf, writeReport } from '../files/report.ts';
 import { writeAtomically } from '../files/write.ts';
-import type { ShapeOptions } from '../threads/map-shapes.ts';
+import { openGallery } from '../galleries/open.ts';
 import { mapInOrder } from '../threads/pool.ts';
 import { defineTask, type Work } from '../threads/task.ts';
 import { type Item, type Settings, shapeReader } from './items.ts';
-import type { Found } from './search.ts';
+import type { Found, SearchOptions } from './search.ts';
 
 /** A thousand thumbnails of this size make a report of about 8 MB. */
 const THUMBNAIL_PIXELS = 176;
 
-export async function writeDuplicatesReport(path: string, found: Found, options: ShapeOptions): Promise<void> {
+export async function writeDuplicatesReport(
+  path: string,
+  found: Found,
+  inputs: Input[],
+  options: SearchOptions,
+): Promise<void> {
   const { groups, plates, revisions, items, failures } = found;
   const pngs = (
     await Array.fromAsync(mapInOrder(drawTask({ unit: options.unit }, 'drawing'), items, options))
@@ -22,7 +28,10 @@ export async function writeDuplicatesReport(path: string, found: Found, options:
     ...group,
     files: group.files.map((file) => ({ ...file, png: pngs.next().value })),
   }));
-  await writeReport(path, { kind: 'duplicates', groups: drawn, plates, revisions }, failures);
+  const origin = originOf(inputs, {
+    Gallery: options.against && (await openGallery({ gallery: options.against })).name,
+  });
+  await writeReport(path, { kind: 'duplicates', groups: drawn, plates, revisions, origin }, failures);
 }
 
 const drawTask = defineTask(import.meta.url, ({ unit }: Settings): Work<Item, Uint8Array | undefined> => {

@@ -8,7 +8,7 @@ import type { Sources } from '../files/inputs.ts';
 import { findLabelled, type LabelOptions, labelOf, splitOf } from '../files/labels.ts';
 import { readModel } from '../files/model.ts';
 import { checkOutputs } from '../files/outputs.ts';
-import { type ReportOptions, writeReport } from '../files/report.ts';
+import { originOf, type ReportOptions, writeReport } from '../files/report.ts';
 import { mapShapes, type ShapeOptions, type ShapeWork } from '../threads/map-shapes.ts';
 import { defineTask } from '../threads/task.ts';
 import { turnAtRandom } from './turn.ts';
@@ -65,7 +65,8 @@ export async function evaluateClassifier(
   const split = inputs.every((input) => input.error || splitOf(input) === 'test') ? 'test' : 'all';
   const measures = { ...measureClassifier(answers, model.labels), split, trainedOn } as const;
   if (options.report !== undefined) {
-    await writeReport(options.report, { kind: 'classifier', measures, history: model.history }, failures);
+    const origin = originOf(inputs, { Model: options.model, Method: model.settings.method });
+    await writeReport(options.report, { kind: 'classifier', measures, history: model.history, origin }, failures);
   }
   return { ...measures, failures };
 }

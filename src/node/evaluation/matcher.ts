@@ -1,12 +1,12 @@
 import { type MatcherMeasures, measureMatcher } from '../../evaluate/matcher.ts';
-import { matcherReport } from '../../evaluate/report.ts';
+import { matcherReport, type Origin } from '../../evaluate/report.ts';
 import { matchScore, type Trial } from '../../evaluate/trials.ts';
 import type { Failure } from '../../results.ts';
 import { csvRow } from '../files/csv.ts';
 import type { Input, Sources } from '../files/inputs.ts';
 import { findLabelled, type LabelOptions } from '../files/labels.ts';
 import { checkOutputs } from '../files/outputs.ts';
-import { type ReportOptions, writeReport } from '../files/report.ts';
+import { originOf, type ReportOptions, writeReport } from '../files/report.ts';
 import { writeAtomically } from '../files/write.ts';
 import { matcherOf } from '../galleries/matcher.ts';
 import { openGallery, openSearch } from '../galleries/open.ts';
@@ -33,10 +33,16 @@ export async function evaluateMatcher(sources: Sources, options: MatcherEvaluati
   return measureGallery(await findLabelled(sources, { ...options, method }, 'test'), options);
 }
 
-export async function measureGallery(inputs: Input[], options: MatcherEvaluationOptions): Promise<MatcherEvaluation> {
+/** `about` is what the report names in place of the gallery. */
+export async function measureGallery(
+  inputs: Input[],
+  options: MatcherEvaluationOptions,
+  about?: Origin,
+): Promise<MatcherEvaluation> {
   const { scores, report, seed, onWarning } = options;
-  const ids = (await (await openGallery(options)).identities()).map(({ id }) => id);
-  const { aligns } = await matcherOf(await openSearch(options), options);
+  const gallery = await openGallery(options);
+  const ids = (await gallery.identities()).map(({ id }) => id);
+  const { aligns, method } = await matcherOf(await openSearch(options), options);
   const { top = aligns ? DEFAULT_TOP : OWN_SCORE_TOP } = options;
   checkOutputs({ 'table of scores': scores, 'evaluation report': report }, inputs, options);
   const { trials, failures } = await runTrials(inputs, { ...options, top });
@@ -45,7 +51,10 @@ export async function measureGallery(inputs: Input[], options: MatcherEvaluation
     onWarning?.(`No probe has an enrolled id (the first is "${trials[0].truth}"), so all count as strangers.`);
   }
   if (scores !== undefined) await writeAtomically(scores, scoreRows(trials));
-  if (report !== undefined) await writeReport(report, matcherReport(trials, ids, measures), failures);
+  if (report !== undefined) {
+    const origin = originOf(inputs, about ?? { Gallery: gallery.name, Method: method });
+    await writeReport(report, { ...matcherReport(trials, ids, measures), origin }, failures);
+  }
   return { ...measures, failures };
 }
 

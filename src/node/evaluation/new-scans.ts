@@ -55,6 +55,9 @@ export async function evaluateOnNewScans(inputs: Input[], options: ProtocolOptio
   const firsts = tested.map(([first]) => first);
   const unenrolled = (await results(enrollInputs(async () => firsts, within))).filter(isFailure);
   if (unenrolled.length === firsts.length) orThrow(unenrolled[0]);
-  const measured = await measureGallery(probes, within);
+  const measured = await measureGallery(probes, within, {
+    Model: options.model ?? `${options.method}, trained on ${split}% of the identities`,
+    Gallery: "each identity's first scan",
+  });
   return { ...measured, failures: [...failures, ...unenrolled, ...measured.failures] };
 }

@@ -16,7 +16,7 @@ import type { Input, Sources } from '../../node/files/inputs.ts';
 import { findLabelled } from '../../node/files/labels.ts';
 import { readModel } from '../../node/files/model.ts';
 import { checkOutputs } from '../../node/files/outputs.ts';
-import { writeReport } from '../../node/files/report.ts';
+import { originOf, writeReport } from '../../node/files/report.ts';
 import { writeAtomically } from '../../node/files/write.ts';
 import { enrollInputs } from '../../node/galleries/enrolment.ts';
 import { openSearch } from '../../node/galleries/open.ts';
@@ -121,8 +121,11 @@ async function protocolOn(inputs: Input[], options: ProtocolOptions): Promise<Pu
   }
 
   const ids = groups.map(([{ id }]) => id);
-  const measure = (trials: Awaited<ReturnType<Trier>>): PairMeasures => ({
-    ...measureMatcher(trials, ids, { threshold: trials[0].threshold, top: CMC_RANKS, seed }),
+  const measure = (
+    trials: Awaited<ReturnType<Trier>>,
+    { threshold }: { threshold: number } = trials[0],
+  ): PairMeasures => ({
+    ...measureMatcher(trials, ids, { threshold, top: CMC_RANKS, seed }),
     pairs: balancedPairs(trials, ids),
   });
   const trials = await match(test, references);
@@ -131,8 +134,18 @@ async function protocolOn(inputs: Input[], options: ProtocolOptions): Promise<Pu
     sides.map(([, [first]]) => first),
   );
   const measures = measure(trials);
-  if (report !== undefined)
-    await writeReport(report, { ...matcherReport(trials, ids, measures), caution: CAUTION }, failures);
+  if (report !== undefined) {
+    const rows = [
+      { pairs: 'test-train', ...measures.pairs },
+      { pairs: 'test-test', ...balancedPairs(testTest, ids) },
+    ];
+    const origin = originOf(inputs, {
+      Method: settings.method,
+      Protocol: `published, Type ${'I'.repeat(type)}, ${split}-${100 - split}`,
+    });
+    const findings = matcherReport(trials, ids, measure(trials, measures.pairs));
+    await writeReport(report, { ...findings, published: { caution: CAUTION, rows }, origin }, failures);
+  }
   return {
     protocol: 'published',
     caution: CAUTION,
