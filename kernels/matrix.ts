@@ -1,6 +1,8 @@
 /** Depth of one pass of a product: a panel of this many rows of `b` stays in the first-level cache. */
 const PANEL_DEPTH = 512;
 
+const partialSums = memory.data(128, 32);
+
 /** Adds a 4 × 8 tile of products to `c`. `a` is read by strides, `panel` holds eight values for each step. */
 function multiplyTile(
   a: usize,
@@ -138,15 +140,57 @@ function dotFloat64(a: usize, b: usize, count: i32): f64 {
   return sum;
 }
 
+/** For each of four rows, writes four sums that add up to its dot product with `b`. `count` is a multiple of four. */
+function dotFourRows(rows: usize, step: usize, b: usize, count: i32, sums: usize): void {
+  let s00 = f64x2.splat(0);
+  let s01 = s00;
+  let s10 = s00;
+  let s11 = s00;
+  let s20 = s00;
+  let s21 = s00;
+  let s30 = s00;
+  let s31 = s00;
+  for (const end = b + 8 * count; b < end; b += 32, rows += 32) {
+    const b0 = v128.load(b);
+    const b1 = v128.load(b, 16);
+    s00 = f64x2.add(s00, f64x2.mul(b0, v128.load(rows)));
+    s01 = f64x2.add(s01, f64x2.mul(b1, v128.load(rows, 16)));
+    s10 = f64x2.add(s10, f64x2.mul(b0, v128.load(rows + step)));
+    s11 = f64x2.add(s11, f64x2.mul(b1, v128.load(rows + step, 16)));
+    s20 = f64x2.add(s20, f64x2.mul(b0, v128.load(rows + 2 * step)));
+    s21 = f64x2.add(s21, f64x2.mul(b1, v128.load(rows + 2 * step, 16)));
+    s30 = f64x2.add(s30, f64x2.mul(b0, v128.load(rows + 3 * step)));
+    s31 = f64x2.add(s31, f64x2.mul(b1, v128.load(rows + 3 * step, 16)));
+  }
+  v128.store(sums, s00);
+  v128.store(sums, s01, 16);
+  v128.store(sums, s10, 32);
+  v128.store(sums, s11, 48);
+  v128.store(sums, s20, 64);
+  v128.store(sums, s21, 80);
+  v128.store(sums, s30, 96);
+  v128.store(sums, s31, 112);
+}
+
 /** Replaces the lower triangle of a float64 matrix by its Cholesky factor. False if it is not positive definite. */
 function factorCholesky(matrix: usize, size: i32): bool {
-  for (let i = 0; i < size; i++) {
-    const row = matrix + 8 * i * size;
-    for (let j = 0; j <= i; j++) {
-      const other = matrix + 8 * j * size;
-      const rest = load<f64>(row + 8 * j) - dotFloat64(row, other, j);
-      if (j === i && !(rest > 0)) return false;
-      store<f64>(row + 8 * j, j === i ? Math.sqrt(rest) : rest / load<f64>(other + 8 * j));
+  const step = 8 * size;
+  for (let first = 0; first < size; first += 4) {
+    const end = min(size, first + 4);
+    for (let j = 0; j < end; j++) {
+      const other = matrix + j * step;
+      const done = end - first === 4 ? j & -4 : 0;
+      dotFourRows(matrix + first * step, step, other, done, partialSums);
+      for (let i = max(first, j); i < end; i++) {
+        const row = matrix + i * step;
+        const sums = partialSums + 32 * (i - first);
+        const halves = f64x2.add(v128.load(sums), v128.load(sums, 16));
+        let sum = f64x2.extract_lane(halves, 0) + f64x2.extract_lane(halves, 1);
+        for (let k = done; k < j; k++) sum += load<f64>(row + 8 * k) * load<f64>(other + 8 * k);
+        const rest = load<f64>(row + 8 * j) - sum;
+        if (j === i && !(rest > 0)) return false;
+        store<f64>(row + 8 * j, j === i ? Math.sqrt(rest) : rest / load<f64>(other + 8 * j));
+      }
     }
   }
   return true;

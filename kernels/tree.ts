@@ -284,3 +284,60 @@ export function nearestNeighbours(
     }
   }
 }
+
+/** The least of `best` and the squared distances from four queries, one in each lane, to the points of a leaf. */
+function leafSquares(leaf: usize, x: v128, y: v128, z: v128, best: v128): v128 {
+  for (let block = leaf; block < leaf + LEAF_BYTES; block += 48) {
+    const first = f32x4.pmin(slotSquares(block, x, y, z), slotSquares(block + 4, x, y, z));
+    best = f32x4.pmin(
+      best,
+      f32x4.pmin(first, f32x4.pmin(slotSquares(block + 8, x, y, z), slotSquares(block + 12, x, y, z))),
+    );
+  }
+  return best;
+}
+
+function slotSquares(slot: usize, x: v128, y: v128, z: v128): v128 {
+  const dx = f32x4.sub(v128.load32_splat(slot), x);
+  return squaredLengths(dx, f32x4.sub(v128.load32_splat(slot, 16), y), f32x4.sub(v128.load32_splat(slot, 32), z));
+}
+
+function childGap(axis: usize, at: v128): v128 {
+  return f32x4.sub(f32x4.pmin(f32x4.pmax(at, v128.load32_splat(axis)), v128.load32_splat(axis, 48)), at);
+}
+
+/**
+ * The distance from each query to its nearest point. Four queries search together, starting at the leaf that served
+ * the last four, so they should be in spatial order. `runs` holds all their x, y and z; `count` is a multiple of four.
+ */
+export function nearestDistances(tree: usize, runs: usize, count: i32, distances: usize): void {
+  const innerNodes = load<i32>(tree);
+  const leaves = slotOf(tree, 0) - LEAF_BYTES * innerNodes;
+  let served = innerNodes;
+  for (let at = 0; at < 4 * count; at += 16) {
+    const x = v128.load(runs + at);
+    const y = v128.load(runs + at + 4 * count);
+    const z = v128.load(runs + at + 8 * count);
+    const first = served;
+    let best = leafSquares(leaves + LEAF_BYTES * first, x, y, z, f32x4.splat(FAR));
+    store<i32>(stack, 0);
+    for (let top = stack + 4; top > stack; ) {
+      top -= 4;
+      const node = load<i32>(top);
+      if (node >= innerNodes) {
+        const nearer = leafSquares(leaves + LEAF_BYTES * node, x, y, z, best);
+        served = select(node, served, i32x4.bitmask(f32x4.lt(nearer, best)) >> 3);
+        best = nearer;
+        continue;
+      }
+      for (let k = 0; k < 4; k++) {
+        const box = tree + HEADER_BYTES + NODE_BYTES * node + 4 * k;
+        const squares = squaredLengths(childGap(box, x), childGap(box + 16, y), childGap(box + 32, z));
+        const child = 4 * node + 1 + k;
+        store<i32>(top, child);
+        top += 4 * (i32(v128.any_true(f32x4.lt(squares, best))) & i32(child !== first));
+      }
+    }
+    v128.store(distances + at, f32x4.sqrt(best));
+  }
+}

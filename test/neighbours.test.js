@@ -6,6 +6,7 @@ import { buildTree, nearest, thin } from '../src/geometry/neighbours.ts';
 import { fitPatches } from '../src/geometry/normals.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { dot, movePoints, randomRotation } from '../src/geometry/transform.ts';
+import { nearestDistances } from '../src/kernels/elm.ts';
 
 const at = (points, i) => points.subarray(3 * i, 3 * i + 3);
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
@@ -30,6 +31,17 @@ for (const [seed, count] of [1, 5, 16, 17, 64, 65, 1000, 4097].entries()) {
           assert.ok(Math.abs(distances[7 * q + rank] - expected[rank]) < 1e-5);
           assert.ok(Math.abs(distance(at(tree.points, index), at(queries, q)) - expected[rank]) < 1e-5);
         }
+      }
+    });
+
+    test(`distances to the nearest of ${count} ${kind} points agree with brute force (seed ${seed})`, () => {
+      const random = seededRandom(seed);
+      const points = cloud(count, () => (kind === 'scattered' ? gaussian(random) : Math.floor(3 * random())));
+      const queries = cloud(41, () => 2 * gaussian(random));
+      const distances = nearestDistances(buildTree(points).nodes, queries);
+      assert.equal(distances.length, 41);
+      for (const [q, found] of distances.entries()) {
+        assert.ok(Math.abs(found - Math.min(...distancesTo(points, at(queries, q)))) < 1e-5);
       }
     });
   }

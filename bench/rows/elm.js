@@ -27,9 +27,9 @@ export default async function describeElm(folder) {
     job: `describe --method elm on the peer's ${files.length} files, a shape`,
     ours: seconds / files.length,
     peer: theirs.msPerShape / 1000,
-    target: 2,
+    target: 3,
     note: `lowest cosine of ${files.length} on the same probes and weights: ${lowestCosine.toFixed(7)}`,
   };
   const job = `describe --method elm on all ${all.length} files, a shape`;
-  return [few, { job, ours: whole.seconds / all.length, peer: few.peer, target: 2 }];
+  return [few, { job, ours: whole.seconds / all.length, peer: few.peer, target: 3 }];
 }

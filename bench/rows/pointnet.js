@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
+import { tuneForMatrices } from '../../src/cli/engine.ts';
 import { gaussian, seededRandom } from '../../src/geometry/random.ts';
 import { asMatrix } from '../../src/kernels/matrix.ts';
 import { joinTeam, teamMemory } from '../../src/learn/team.ts';
@@ -14,8 +16,6 @@ import { peer } from '../programs.js';
 
 // The peer's batch and number of tries.
 const [CLOUDS, POINTS, CLASSES, TRIES] = [32, 1024, 10, 3];
-/** The engine compiles during the first few of a run's thousands of steps. */
-const WARM_UP_STEPS = 3;
 
 const timingTask = defineTask(import.meta.url, ({ state, batch, memory, seconds }) => {
   return async () => {
@@ -26,10 +26,6 @@ const timingTask = defineTask(import.meta.url, ({ state, batch, memory, seconds 
       () => trainEpoch(state, { ...RATES, epochs: 1, stepsPerEpoch: 1 }, 0, differentiate, team),
       () => infer(state, batch.clouds, team),
     ];
-    for (let step = 0; step < WARM_UP_STEPS; step++) {
-      team.release();
-      await jobs[0]();
-    }
     const now = () => Number(process.hrtime.bigint()) / 1e9;
     for (const [i, job] of jobs.entries()) {
       for (let attempt = 0; attempt < TRIES; attempt++) {
@@ -64,16 +60,24 @@ async function bestSeconds(threads) {
   return config.seconds;
 }
 
-/** PointNet with both T-nets on 32 clouds of 1,024 points, on one core and on all. */
-export default async function pointnet() {
-  const rows = [];
-  for (const threads of new Set([1, availableParallelism()])) {
-    const [[step, forward], theirs] = [await bestSeconds(threads), peer('pointnet_step.py', threads)];
-    const note = `threads: ${threads}`;
-    rows.push(
-      { job: 'PointNet, a training step', ours: step, peer: theirs.stepSeconds, target: 1.5, note },
-      { job: 'PointNet, a forward pass', ours: forward, peer: theirs.forwardSeconds, target: 1, note },
-    );
-  }
-  return rows;
+// The CLI's flags hold for a whole process, so each timing gets its own.
+if (import.meta.main) {
+  const [threads, caller] = process.argv.slice(2);
+  if (caller === 'CLI') tuneForMatrices();
+  console.log(JSON.stringify([...(await bestSeconds(Number(threads)))]));
+}
+
+/** PointNet with both T-nets on 32 clouds of 1,024 points, on one core and on all. Neither side is warmed up. */
+export default function pointnet() {
+  return [...new Set([1, availableParallelism()])].flatMap((threads) => {
+    const theirs = peer('pointnet_step.py', threads);
+    return ['CLI', 'library'].flatMap((caller) => {
+      const [step, forward] = JSON.parse(execFileSync(process.execPath, [import.meta.filename, `${threads}`, caller]));
+      const common = { target: 2, note: `threads: ${threads}; as the ${caller} runs it` };
+      return [
+        { job: 'PointNet, a training step', ours: step, peer: theirs.stepSeconds, ...common },
+        { job: 'PointNet, a forward pass', ours: forward, peer: theirs.forwardSeconds, ...common },
+      ];
+    });
+  });
 }

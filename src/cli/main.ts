@@ -13,10 +13,8 @@ const program = new Command('shapeprint')
   .version(version)
   .addHelpText('after', '\nExample:\n  shapeprint enroll parts/\n  shapeprint identify scan.ply');
 
-// The heap is small beside the arrays that each shape passes through. Left alone, V8 would collect all of it every few
-// shapes, and throw away compiled code each time: a tenth of the work, and more when every core is busy. A changed
-// flag makes Node's own modules slower to load, so short commands are spared it.
-setTimeout(async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=600'), LONG_JOB_MS).unref();
+// Short commands are spared the cost of changing a flag.
+setTimeout(async () => (await import('./engine.ts')).collectSeldom(), LONG_JOB_MS).unref();
 
 // A call to one command loads that command alone.
 const called = process.argv[2];

@@ -3,13 +3,14 @@ import { kernels, output, scratch } from './runtime.ts';
 
 /** The kernel rounds activations to whole numbers up to this. */
 const LEVELS = 2047;
-const HIDDEN_BYTES_PER_NODE = 2048;
+/** The kernel's working memory for each node. */
+const NODE_BYTES = 596;
 
 export interface ElmProblem {
-  /** In the unit ball; their count is a multiple of eight. */
+  /** In the unit ball; their count is even. The fit is quickest when they are in spatial order. */
   probes: Float32Array;
   targets: Float32Array;
-  /** Four numbers for each node, applied to (x, y, z, 1); their count is a multiple of four. */
+  /** Four numbers for each node, applied to (x, y, z, 1). */
   nodes: Float64Array;
   /** The activation's slope below zero. */
   slope: number;
@@ -21,13 +22,27 @@ export function fitOutputWeights({ probes, targets, nodes, slope, ridge }: ElmPr
   const count = nodes.length / 4;
   let largest = 0;
   for (let j = 0; j < nodes.length; j += 4) {
-    largest = Math.max(largest, Math.hypot(nodes[j], nodes[j + 1], nodes[j + 2]) + Math.abs(nodes[j + 3]));
+    const length = Math.sqrt(nodes[j] ** 2 + nodes[j + 1] ** 2 + nodes[j + 2] ** 2);
+    largest = Math.max(largest, length + Math.abs(nodes[j + 3]));
   }
   const gain = LEVELS / largest;
-  const scaled = new Float32Array(nodes.map((weight) => gain * weight));
   const weights = new Float64Array(count);
-  const work = [scratch(HIDDEN_BYTES_PER_NODE * count), scratch(8 * count * count)] as const;
-  const data = [coordinateRuns(probes), targets, targets.length] as const;
-  kernels.fitElm(...data, scaled, count, slope, ridge * gain ** 2, ...work, output(weights));
-  return new Float32Array(weights.map((weight) => gain * weight));
+  const work = [scratch(NODE_BYTES * (count + 16)), scratch(8 * count * count)] as const;
+  const machine = [scaled(nodes, gain), count, slope, ridge * gain ** 2] as const;
+  kernels.fitElm(probes, targets, targets.length, ...machine, ...work, output(weights));
+  return scaled(weights, gain);
+}
+
+function scaled(values: Float64Array, gain: number): Float32Array {
+  const narrow = new Float32Array(values.length);
+  for (let i = 0; i < values.length; i++) narrow[i] = gain * values[i];
+  return narrow;
+}
+
+/** The distance from each query to the nearest point of a tree. It is quickest for queries in spatial order. */
+export function nearestDistances(treeNodes: Float32Array, queries: Float32Array): Float32Array {
+  const runs = coordinateRuns(queries);
+  const distances = new Float32Array(runs.length / 3);
+  kernels.nearestDistances(treeNodes, runs, distances.length, output(distances));
+  return distances.subarray(0, queries.length / 3);
 }

@@ -3,15 +3,14 @@
 import { EigenvalueDecomposition, Matrix as SmallMatrix } from 'ml-matrix';
 import { randomPoints, surfacePoints, variantRandom } from '../describe/cloud.ts';
 import type { Method, Settings } from '../describe/method.ts';
-import { innerProduct, orthonormalise } from '../describe/orthogonal.ts';
+import { orthonormalise } from '../describe/orthogonal.ts';
 import { centroid, lengthAt } from '../geometry/measure.ts';
-import { buildTree, nearest, spatialOrder } from '../geometry/neighbours.ts';
+import { buildTree, spatialOrder } from '../geometry/neighbours.ts';
 import { gaussian, type Random, randomIndices, seededRandom } from '../geometry/random.ts';
-import { gatherPoints } from '../geometry/sample.ts';
+import { gatherPoints, gatherValues } from '../geometry/sample.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { dot, movePoints, normalised, randomRotation, scaling } from '../geometry/transform.ts';
-import { coordinateRuns } from '../kernels/cloud.ts';
-import { fitOutputWeights } from '../kernels/elm.ts';
+import { fitOutputWeights, nearestDistances } from '../kernels/elm.ts';
 import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.ts';
 
 const DEFAULTS = { points: 2048, probes: 4096, nodes: 256, activation: 'relu' } as const;
@@ -78,7 +77,7 @@ export function inUnitBall(points: Float32Array): Float32Array {
 
 /** [1] The distance from each probe to the nearest point. */
 export const distanceField = (points: Float32Array, probes: Float32Array): Float32Array =>
-  nearest(buildTree(points), probes).distances;
+  nearestDistances(buildTree(points).nodes, probes);
 
 export interface CanonicalSpace {
   /** The four columns of V̄, the strongest first. */
@@ -87,11 +86,31 @@ export interface CanonicalSpace {
   variance: number;
 }
 
+/** MᵀM, row by row. */
+function columnProducts(probes: Float32Array, field: Float32Array): number[] {
+  let [xx, xy, xz, xf, yy, yz, yf, zz, zf, ff] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  for (let i = 0; i < field.length; i++) {
+    const x = probes[3 * i];
+    const y = probes[3 * i + 1];
+    const z = probes[3 * i + 2];
+    const f = field[i];
+    xx += x * x;
+    xy += x * y;
+    xz += x * z;
+    xf += x * f;
+    yy += y * y;
+    yz += y * z;
+    yf += y * f;
+    zz += z * z;
+    zf += z * f;
+    ff += f * f;
+  }
+  return [xx, xy, xz, xf, xy, yy, yz, yf, xz, yz, zz, zf, xf, yf, zf, ff];
+}
+
 /** [2–7] The right singular vectors of M = [X Φ], found from MᵀM, with signs such that UᵀΦ ≥ 0. */
 export function canonicalSpace(probes: Float32Array, field: Float32Array): CanonicalSpace {
-  const runs = coordinateRuns(probes);
-  const columns = [0, 1, 2].map((k) => runs.subarray(k * field.length, (k + 1) * field.length)).concat(field);
-  const products = columns.flatMap((a) => columns.map((b) => innerProduct(a, b)));
+  const products = columnProducts(probes, field);
   const centre = centroid(probes);
   const square = SmallMatrix.from1DArray(4, 4, products);
   const weakestFirst = new EigenvalueDecomposition(square, { assumeSymmetric: true }).eigenvectorMatrix.transpose();
@@ -125,7 +144,7 @@ export function embedField(
 ): Float32Array {
   return fitOutputWeights({
     probes: chosen ? gatherPoints(machine.probes, chosen) : machine.probes,
-    targets: chosen ? new Float32Array(chosen.length).map((_, i) => field[chosen[i]]) : field,
+    targets: chosen ? gatherValues(field, chosen) : field,
     nodes: hiddenNodes(machine, space),
     slope: machine.slope,
     // The same ridge would shrink the fit to a subset more, and make variants unlike the shapes that they stand for.
@@ -140,7 +159,7 @@ function describePoints(machine: Machine, points: Float32Array, chosen?: Uint32A
 
 function describeSubsample(machine: Machine, points: Float32Array, random: Random): Float32Array {
   const probes = machine.probes.length / 3;
-  const chosen = randomIndices(probes, SUBSAMPLE_PROBE_SHARE * probes, random);
+  const chosen = randomIndices(probes, SUBSAMPLE_PROBE_SHARE * probes, random).sort();
   return describePoints(machine, randomPoints(points, SUBSAMPLE_POINTS, random), chosen);
 }
 

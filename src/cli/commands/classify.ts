@@ -9,6 +9,7 @@ export default shapeCommand('classify', 'name the class of each shape', 'classif
     const { printResults, reporting } = await import('../output.ts');
     const { percent } = await import('../table.ts');
     const { classify } = await import('../../commands/classify.ts');
+    (await import('../engine.ts')).tuneForMatrices();
     await printResults(classify(paths, reporting(options)), options, {
       file: ({ file }) => file,
       label: ({ label, hint }) => label ?? `(unknown${hint ? `: ${hint.text}` : ''})`,

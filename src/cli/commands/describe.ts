@@ -13,6 +13,7 @@ export default withMethodOptions(
   .action(async (paths, options) => {
     const { printResults, reporting } = await import('../output.ts');
     const { describe } = await import('../../commands/describe.ts');
+    (await import('../engine.ts')).tuneForMatrices();
     await printResults(describe(paths, reporting(options)), options, {
       file: ({ file }) => file,
       method: ({ method }) => method,

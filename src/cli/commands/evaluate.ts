@@ -44,6 +44,7 @@ export default withMethodOptions(
     const { classifierFacts, classifierTables } = await import('../classifier-report.ts');
     const { matcherFacts, publishedFacts } = await import('../matcher-facts.ts');
     const { evaluate } = await import('../../commands/evaluate.ts');
+    (await import('../engine.ts')).tuneForMatrices();
     const result = (await evaluate(paths, reporting(options))) as
       | ClassifierEvaluation
       | MatcherEvaluation

@@ -24,6 +24,7 @@ export default withMethodOptions(
     const { printFailures, printResult, reporting } = await import('../output.ts');
     const { percent } = await import('../table.ts');
     const { train } = await import('../../commands/train.ts');
+    (await import('../engine.ts')).tuneForMatrices();
     const trained = await train(dir, reporting(options));
     printFailures(trained.failures);
     const { model, labels, samples, validation, seconds } = trained;
