@@ -57,7 +57,7 @@ for (const store of STORES) {
     await similar(part(0), options);
     assert.deepEqual(await idsIn(options), ['Z', 'a', 'p0', 'é']);
     await gallery.remove(['é', 'Z', 'a'], options);
-    for (const table of ['scans', 'surfaces', 'signatures', 'sketches', 'layouts', 'vectors']) {
+    for (const table of ['scans', 'surfaces', 'signatures', 'sketches', 'layouts', 'vectors', 'likenesses']) {
       assert.equal((await store.query(options, `select key from ${table}`)).length, 1);
     }
   });

@@ -1,13 +1,22 @@
 import assert from 'node:assert/strict';
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import { encodeStl } from '../src/formats/encode.ts';
-import { openGallery } from '../src/gallery/open.ts';
-import { seededRandom } from '../src/geometry/random.ts';
+import { alikeFinder } from '../src/gallery/alike.ts';
+import { createGallery } from '../src/gallery/open.ts';
+import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { enroll, gallery, similar } from '../src/index.ts';
-import { mostAlike } from '../src/retrieve/likeness.ts';
+import { descriptorOf, likenessSketch, mostAlike } from '../src/retrieve/likeness.ts';
+import { sizeSignature } from '../src/retrieve/signature.ts';
+import { SKETCH_LENGTH } from '../src/retrieve/sketch.ts';
+import { encodeSurface } from '../src/surface/codec.ts';
+import { coarsen, prepareSurface } from '../src/surface/surface.ts';
 import { folderWith, shapeprint } from './cli.js';
+import { part } from './parts.js';
 import { box, cylinder, posed, sampled, sphere, stretched } from './solids.js';
+import { queryFile, STORES } from './stores.js';
 
 const SOLIDS = { ball: sphere(24), brick: box([4, 2, 1]), rod: cylinder(24, 1, 12), wheel: cylinder(24, 5, 1) };
 
@@ -52,29 +61,31 @@ test('an enrolled probe finds itself with a score of 1, and an id is listed once
   assert.equal(candidates.length, 4);
 });
 
-test('descriptors are made once, remade for another release, and erased with their scan', async () => {
+test('size counts only when asked for, and in stated units', async () => {
   const options = await solidsGallery();
-  const { db } = await openGallery(options.gallery);
-  const search = async () => {
-    let made = 0;
-    const [{ candidates }] = await similar(SOLIDS.rod, {
-      ...options,
-      onProgress: ({ stage }) => (made += stage === 'indexing'),
-    });
-    return { made, candidates };
-  };
-  const { made, candidates } = await search();
-  assert.equal(made, 4);
-  assert.deepEqual(await search(), { made: 0, candidates });
-  await db
-    .updateTable('vectors')
-    .set({ recipe: 'older', vector: new Uint8Array(2) })
-    .execute();
-  await db.updateTable('shapeprint').set({ revision: 'older' }).execute();
-  assert.deepEqual(await search(), { made: 4, candidates });
+  const inMetres = { ...stretched(SOLIDS.brick, 0.002, 0.002, 0.002), unit: 'meter', label: 'twice' };
+  await enroll([inMetres, { ...box([8, 4, 2.4]), unit: 'millimeter', label: 'taller' }], options);
+  const probe = { ...box([8, 4, 2]), unit: 'millimeter' };
+  const leaders = async (size) =>
+    (await similar(probe, { ...options, size, top: 2 }))[0].candidates.map(({ id }) => id);
+  assert.deepEqual((await leaders(false)).sort(), ['brick', 'twice']);
+  assert.deepEqual(await leaders(true), ['twice', 'taller']);
+});
+
+test('a search writes nothing, and descriptors are erased with their scan', async () => {
+  const options = await solidsGallery();
+  const stored = readFileSync(options.gallery);
+  const [{ candidates }] = await similar(SOLIDS.rod, options);
+  assert.ok(stored.equals(readFileSync(options.gallery)));
   await gallery.remove('rod', options);
-  assert.deepEqual(await search(), { made: 0, candidates: candidates.slice(1) });
-  assert.equal((await db.selectFrom('vectors').select('key').execute()).length, 3);
+  assert.deepEqual((await similar(SOLIDS.rod, options))[0].candidates, candidates.slice(1));
+  for (const table of ['vectors', 'likenesses'])
+    assert.equal(queryFile(options.gallery, `select key from ${table}`).length, 3);
+});
+
+test('a surface with fewer discs than a shape needs points is described too', () => {
+  const descriptor = descriptorOf(coarsen(prepareSurface(SOLIDS.ball), 16));
+  assert.ok(Math.abs(Math.hypot(...descriptor) / 32767 - 1) < 0.001);
 });
 
 test('the command goes on past a bad file, and needs a gallery', async () => {
@@ -90,17 +101,42 @@ test('the command goes on past a bad file, and needs a gallery', async () => {
   assert.match(shapeprint(['similar', 'bar.stl'], folder).stderr, /no such gallery/);
 });
 
-test('the search that stops summing early agrees with brute force, ties and all (seed 1)', () => {
-  const random = seededRandom(1);
-  const draw = () => Int16Array.from({ length: 150 }, () => 1000 * Math.round(random()));
-  const entries = Array.from({ length: 300 }, (_, i) => ({ id: `id${Math.floor(i / 3)}`, vector: draw() }));
-  const probe = draw();
-  const squareOf = ({ vector }) => vector.reduce((sum, part, i) => sum + (part - probe[i]) ** 2, 0);
-  const ranked = [...new Set(entries.toSorted((a, b) => squareOf(a) - squareOf(b)).map(({ id }) => id))];
-  for (const top of [1, 5, 30, 200]) {
-    assert.deepEqual(
-      mostAlike(probe, entries, top).map(({ id }) => id),
-      ranked.slice(0, top),
+for (const store of STORES) {
+  test(`${store.name}: the sketches bring up what ranking all would (seed 1)`, { skip: store.skip }, async () => {
+    const random = seededRandom(1);
+    const surface = prepareSurface(part(1), { meshDiscs: 100 });
+    const bases = [1, 2, 3, 4].map((number) => descriptorOf(prepareSurface(part(number), { meshDiscs: 1000 })));
+    const draw = ([a, b] = [0, 1].map(() => bases[Math.floor(4 * random())])) => {
+      const share = random();
+      const mixed = Array.from(a, (value, i) => share * value + (1 - share) * b[i] + 40 * gaussian(random));
+      const factor = 32767 / Math.hypot(...mixed);
+      return { descriptor: Int16Array.from(mixed, (value) => factor * value), size: { radius: 2 ** random() } };
+    };
+    // One id holds more of the nearest scans than are first read.
+    const own = [bases[0], bases[0]];
+    const entries = Array.from({ length: 600 }, (_, i) =>
+      i < 260 ? { id: 'many', ...draw(own) } : { id: `id${i}`, ...draw() },
     );
-  }
-});
+    const opened = await createGallery((await store.fresh()).gallery);
+    await opened.addAll(
+      entries.map(({ id, descriptor, size }, i) => {
+        const derived = [
+          { kind: 'signature', bytes: sizeSignature(size) },
+          { kind: 'sketch', bytes: new Int8Array(SKETCH_LENGTH), note: '' },
+          { kind: 'descriptor', bytes: new Uint8Array(descriptor.buffer) },
+          { kind: 'likeness', bytes: likenessSketch(descriptor, size.radius) },
+        ];
+        return { id, key: hash('sha256', `${i}`), stored: { surface: encodeSurface(surface), derived } };
+      }),
+    );
+    const findAlike = await alikeFinder(opened);
+    for (const { descriptor, size } of [draw(own), entries[500], draw(), draw()]) {
+      for (const probe of [{ descriptor }, { descriptor, size }]) {
+        const [found, exact] = [await findAlike(probe, 10), mostAlike(probe, entries, 10)];
+        // Scores that all but tie may change places.
+        for (const [rank, { score }] of exact.entries()) assert.ok(score - found[rank].score < 0.001);
+      }
+    }
+    assert.equal((await findAlike(entries[0], 2000)).length, 341);
+  });
+}

@@ -4,7 +4,7 @@ import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { classify, enroll, gallery, identify } from '../src/index.ts';
+import { classify, enroll, gallery, identify, similar } from '../src/index.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
 
@@ -29,6 +29,8 @@ for (const release of readdirSync(FIXTURES).filter((name) => name !== 'make.js')
       );
       assert.deepEqual(await gallery.check(options), { ok: true, scans: ids.length + 1, damage: [] });
       assert.equal((await identify(scanOf(0), options))[0].id, 'p0');
+      const [{ id, score }] = (await similar(part(0), options))[0].candidates;
+      assert.ok(id === 'p0' && score > 0.9, `${id} scores ${score}`);
     });
   }
 

@@ -1,15 +1,27 @@
+import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { encodePly } from '../../src/formats/encode.ts';
 import { serve } from '../../src/index.ts';
 import { call } from '../../test/http.js';
 import { part, scanOf } from '../../test/parts.js';
-import { shapeprint, timed } from '../programs.js';
 
 /** A part that fills no gallery. */
 const NEWCOMER = 4_000_000;
 
-/** Every command that opens a gallery, in milliseconds by the wall clock. The gallery ends with the entries that it had. */
+const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+export const cpuMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
+const REPORT_CPU = `data:text/javascript,process.on('exit', () => console.log((${cpuMs})()))`;
+
+/** The CPU time of one call of the built CLI. */
+export function cliMs(...args) {
+  const printed = execFileSync(process.execPath, ['--import', REPORT_CPU, CLI, ...args], { maxBuffer: Infinity });
+  return Number(String(printed).trim().split('\n').at(-1));
+}
+
+/** Every command that opens a gallery, in milliseconds of CPU time. The gallery ends with the entries that it had. */
 export async function timeCommands(folder, gallery) {
   const [model, scan, copy] = ['new.ply', 'scan.ply', 'copy.db'].map((name) => join(folder, name));
   const scanBytes = encodePly(scanOf(NEWCOMER));
@@ -17,18 +29,21 @@ export async function timeCommands(folder, gallery) {
   writeFileSync(scan, scanBytes);
   const figures = {};
   const time = async (name, work) => {
-    figures[`${name}, ms`] = Math.round(1000 * (await timed(work)).seconds);
+    const started = cpuMs();
+    await work();
+    figures[`${name}, ms`] = Math.round(cpuMs() - started);
   };
-  const cli = (name, ...args) => time(`CLI ${name}`, () => shapeprint(...args, '--gallery', gallery));
+  const cli = (name, ...args) => {
+    figures[`CLI ${name}, ms`] = Math.round(cliMs(...args, '--gallery', gallery));
+  };
 
-  await cli('enroll', 'enroll', model);
-  await cli('verify --id', 'verify', scan, '--id', 'new');
-  await cli('gallery list', 'gallery', 'list');
-  await cli('gallery check', 'gallery', 'check');
-  await cli('gallery export', 'gallery', 'export', copy);
+  cli('enroll', 'enroll', model);
+  cli('verify --id', 'verify', scan, '--id', 'new');
+  cli('gallery list', 'gallery', 'list');
+  cli('gallery check', 'gallery', 'check');
+  cli('gallery export', 'gallery', 'export', copy);
   rmSync(copy);
-  await cli('similar, the first', 'similar', scan);
-  await cli('similar', 'similar', scan);
+  cli('similar', 'similar', scan);
   const server = await serve({ gallery, port: 0, threads: 1 });
   try {
     for (const route of ['identify', 'verify?id=new', 'similar', 'gallery']) {
@@ -46,7 +61,7 @@ export async function timeCommands(folder, gallery) {
   } finally {
     await server.close();
   }
-  await cli('gallery rename', 'gallery', 'rename', 'new', 'newer');
-  await cli('gallery remove', 'gallery', 'remove', 'newer');
+  cli('gallery rename', 'gallery', 'rename', 'new', 'newer');
+  cli('gallery remove', 'gallery', 'remove', 'newer');
   return figures;
 }

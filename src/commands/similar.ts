@@ -28,14 +28,11 @@ export function similar(sources: Sources, options: SimilarOptions = {}): Results
   async function* run() {
     const { seed, size, top = 5 } = options;
     checkCounts({ top });
-    const { mostAlike, unpackVector } = await import('../retrieve/likeness.ts');
-    const { describedEntries, probeVectorTask, sizedEntries } = await import('../node/galleries/vectors.ts');
-    const entries = await (size ? sizedEntries : describedEntries)(await openSearch(options), options);
+    const { describedTask } = await import('../node/galleries/described.ts');
+    const findAlike = await (await openSearch(options)).alike();
     const inputs = await findInputs(sources, options);
-    for await (const probe of mapShapes(probeVectorTask({ seed }, 'searching'), inputs, options)) {
-      yield isFailure(probe)
-        ? probe
-        : { file: probe.file, candidates: mostAlike(unpackVector(probe.vector), entries, top, probe.size) };
+    for await (const probe of mapShapes(describedTask({ seed, size }, 'searching'), inputs, options)) {
+      yield isFailure(probe) ? probe : { file: probe.file, candidates: await findAlike(probe, top) };
     }
   }
   return results(run());

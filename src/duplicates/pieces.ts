@@ -1,6 +1,7 @@
 import { type Bounds, bounds } from '../geometry/measure.ts';
-import { firstEquals, rootOf, unite } from '../geometry/repeats.ts';
+import { firstEquals } from '../geometry/repeats.ts';
 import { gatherPoints } from '../geometry/sample.ts';
+import { DisjointSets } from '../geometry/sets.ts';
 import type { Positions, Shape } from '../geometry/shape.ts';
 import { movePoints, translation, type Vector } from '../geometry/transform.ts';
 import { LARGE_MESH } from './proportions.ts';
@@ -23,14 +24,14 @@ function hasEmptySlice(positions: Positions, { min, max }: Bounds): boolean {
 }
 
 function shellsOf(points: Float32Array, triangles: Uint32Array): number[][] | undefined {
-  const parents = firstEquals(new Uint32Array(points.buffer));
+  const joined = new DisjointSets(firstEquals(new Uint32Array(points.buffer)));
   for (let t = 0; t < triangles.length; t += 3) {
-    for (let k = 1; k < 3; k++) unite(parents, triangles[t], triangles[t + k]);
+    for (let k = 1; k < 3; k++) joined.join(triangles[t + k], triangles[t]);
   }
   const shells = new Map<number, number[]>();
   for (let t = 0; t < triangles.length; t += 3) {
     shells
-      .getOrInsertComputed(rootOf(parents, triangles[t]), () => [])
+      .getOrInsertComputed(joined.rootOf(triangles[t]), () => [])
       .push(triangles[t], triangles[t + 1], triangles[t + 2]);
     if (shells.size > MOST.shells) return undefined;
   }

@@ -1,6 +1,6 @@
 import { ShapeprintError } from '../errors.ts';
 import { isSound } from './checksum.ts';
-import { cachesOf } from './derived.ts';
+import { cachesOf, ON_TEMPLATE } from './derived.ts';
 import type { Gallery, NewScan } from './gallery.ts';
 import { type Damage, damageOf, type InspectedScan, inspectWithMeshes, isLost, needsItsFile } from './inspect.ts';
 import { keepModel, type MatcherFile } from './model.ts';
@@ -39,7 +39,7 @@ export async function copyGallery(from: Gallery, to: Gallery, options: CopyOptio
 
 /** Damaged caches are made afresh. A relief belongs to its own gallery's template. */
 function asNew({ surface = new Uint8Array(), derived, damaged, ...scan }: InspectedScan): NewScan {
-  const kept = derived.filter(({ kind }) => kind !== 'relief');
+  const kept = derived.filter(({ kind }) => !ON_TEMPLATE.includes(kind));
   return { ...scan, stored: { surface, derived: damaged.length > 0 ? [...kept, ...cachesOf(surface)] : kept } };
 }
 

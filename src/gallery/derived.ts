@@ -1,6 +1,7 @@
 // What a gallery keeps beside each surface. Each kind has a table, which is made, filled, read and checked from this list.
 import type { SelectQueryBuilder } from 'kysely';
 import { layoutOf } from '../retrieve/layout.ts';
+import { descriptorOf, likenessSketch } from '../retrieve/likeness.ts';
 import { signatureOf } from '../retrieve/signature.ts';
 import { sketchOf } from '../retrieve/sketch.ts';
 import { decodeSurface } from '../surface/codec.ts';
@@ -10,7 +11,7 @@ import { checksumOf } from './checksum.ts';
 import type { Bytes, Place } from './engine.ts';
 import type { Database, Tables } from './schema.ts';
 
-export type Kind = 'signature' | 'sketch' | 'layout' | 'relief' | 'descriptor' | 'code';
+export type Kind = 'signature' | 'sketch' | 'layout' | 'descriptor' | 'likeness' | 'relief' | 'reliefSketch' | 'code';
 
 export interface Derived {
   kind: Kind;
@@ -30,6 +31,7 @@ interface Storage {
 }
 
 export const signatureFor = perSurface(signatureOf);
+const descriptorFor = perSurface(descriptorOf);
 
 export const DERIVED: Record<Kind, Storage> = {
   signature: { table: 'signatures', column: 'signature', make: (surface) => ({ bytes: signatureFor(surface) }) },
@@ -41,15 +43,27 @@ export const DERIVED: Record<Kind, Storage> = {
     make: (surface) => ({ bytes: sketchOf(signatureFor(surface)), note: surface.unit ?? '' }),
   },
   layout: { table: 'layouts', column: 'sketch', isSketch: true, make: (surface) => ({ bytes: layoutOf(surface) }) },
-  // Measured on the gallery's template, and erased with it.
+  descriptor: {
+    table: 'vectors',
+    column: 'vector',
+    make: (surface) => ({ bytes: new Uint8Array(descriptorFor(surface).buffer) }),
+  },
+  likeness: {
+    table: 'likenesses',
+    column: 'sketch',
+    isSketch: true,
+    make: (surface) => ({ bytes: likenessSketch(descriptorFor(surface), surface.radius) }),
+  },
   relief: { table: 'fields', column: 'field' },
-  // Made by the first search for similar shapes.
-  descriptor: { table: 'vectors', column: 'vector', noteColumn: 'recipe' },
+  reliefSketch: { table: 'relief_sketches', column: 'sketch', isSketch: true },
   // What a Siamese matcher made of the scan's file. It alone cannot be made again.
   code: { table: 'codes', column: 'code' },
 };
 
 export const KINDS = Object.keys(DERIVED) as Kind[];
+
+/** These are measured on the gallery's template, and erased with it. */
+export const ON_TEMPLATE: Kind[] = ['relief', 'reliefSketch'];
 
 /** What every encoded surface is stored with. That of landmarks is empty, and has none. */
 export function cachesOf(encoded: Uint8Array): Derived[] {

@@ -4,7 +4,7 @@ import type { Shape } from '../geometry/shape.ts';
 import { decodeSurface } from '../surface/codec.ts';
 import type { Surface } from '../surface/surface.ts';
 import { checksumOf, isSound } from './checksum.ts';
-import { clearDerived, type Derived, storeDerived } from './derived.ts';
+import { clearDerived, type Derived, ON_TEMPLATE, storeDerived } from './derived.ts';
 import type { Place } from './engine.ts';
 import { decodeMesh } from './mesh-codec.ts';
 import { hasMesh, readMesh, storeMesh } from './meshes.ts';
@@ -276,6 +276,6 @@ export class Gallery {
   /** Every relief is measured on the template, and so goes with it. */
   async dropTemplate(): Promise<void> {
     await this.db.deleteFrom('attachments').where('name', '=', 'template').execute();
-    await clearDerived(this.db, 'relief');
+    for (const kind of ON_TEMPLATE) await clearDerived(this.db, kind);
   }
 }

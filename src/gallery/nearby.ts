@@ -1,26 +1,31 @@
-// The searches that the database does: by layout, and in a large gallery by sketch, to choose the signatures to rank.
+// The searches that the database does: by layout, and in a large gallery by sketch, to choose the entries to rank.
+
 import { METRES_PER_UNIT, type Unit } from '../geometry/shape.ts';
 import { possibleLayouts } from '../retrieve/layout.ts';
+import { reliefSketch } from '../retrieve/relief-sketch.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
 import { awayFrom, sketchOf } from '../retrieve/sketch.ts';
+import type { Template } from '../retrieve/template.ts';
 import { perSurface } from '../surface/derived.ts';
-import { scaleBetween } from '../surface/scale.ts';
-import { scansWith, signatureFor } from './derived.ts';
+import { type Size, scaleBetween } from '../surface/scale.ts';
+import { type Kind, type ScanWith, scansWith, signatureFor } from './derived.ts';
 import type { Finder } from './engine.ts';
 import type { Gallery } from './gallery.ts';
 import { VALUES_PER_QUERY } from './schema.ts';
+import { measureRelief, storedTemplate } from './template.ts';
 
 /** A layout has no size, so many of the nearest may be of objects too large or too small. */
 const LAYOUTS_OFFERED = 64;
 /** This many of the nearest stand for all that the first search found. */
 const CROWD = 16;
 
-export async function nearbyEntries(gallery: Gallery): Promise<NonNullable<Index['near']>> {
-  const [find, units] = [await gallery.place.engine.finder(gallery.db, 'sketches'), await unitsIn(gallery)];
+export async function nearbyEntries(
+  gallery: Gallery,
+  laidOn?: { template: Template; source: string },
+): Promise<NonNullable<Index['near']>> {
+  const [find, scalesOf] = [await gallery.place.engine.finder(gallery.db, 'sketches'), await scalesIn(gallery)];
   return async (probe, guess, count, alsoKeys) => {
-    // A sketch is in its scan's own unit, so the probe is sought at each size that it has in those.
-    const scales = new Set(units.flatMap((unit) => scaleBetween(probe, { radius: 1, unit }, guess) ?? []));
-    const sketches = [...scales].map((scale) => sketchOf(signatureFor(probe), scale));
+    const sketches = scalesOf(probe, guess).map((scale) => sketchOf(signatureFor(probe), scale));
     if (sketches.length === 0) return [];
     const share = probe.open ? Math.ceil(count / 2) : count;
     const keys = await find(sketches, share);
@@ -30,8 +35,30 @@ export async function nearbyEntries(gallery: Gallery): Promise<NonNullable<Index
       const steered = sketches.map((sketch) => awayFrom(sketch, crowd));
       keys.push(...(await find(steered, share)));
     }
-    return entriesOf(gallery, [...new Set([...keys, ...alsoKeys])]);
+    const entries = await entriesOf(gallery, [...new Set([...keys, ...alsoKeys])]);
+    if (!laidOn) return entries;
+    // A writer may have made the template anew since the search began.
+    const isStale = (await storedTemplate(gallery)).source !== laidOn.source;
+    for (const entry of entries) {
+      const relief = (!isStale && entry.relief) || (await measureRelief(gallery, entry.key, laidOn.template));
+      entry.relief = relief.length > 0 ? relief : undefined;
+    }
+    return entries;
   };
+}
+
+export async function keysByRelief(
+  { place, db }: Gallery,
+  template: Template,
+): Promise<NonNullable<Index['nearReliefs']>> {
+  const find = await place.engine.finder(db, 'relief_sketches');
+  return async (reliefs, count) =>
+    reliefs.length > 0
+      ? find(
+          reliefs.map((relief) => reliefSketch(relief, template)),
+          count,
+        )
+      : [];
 }
 
 /** Layouts are read on first use, and each probe's are sought once, whatever scales it is tried at. */
@@ -43,7 +70,8 @@ export function keysByLayout({ place, db }: Gallery): NonNullable<Index['byLayou
   });
 }
 
-async function unitsIn({ db }: Gallery): Promise<(Unit | undefined)[]> {
+/** A sketch is in its scan's own unit, so a probe is sought at each scale that takes it into one of those. */
+export async function scalesIn({ db }: Gallery): Promise<(probe: Size, guess: number) => number[]> {
   const held: (Unit | undefined)[] = [];
   for (const unit of [undefined, ...(Object.keys(METRES_PER_UNIT) as Unit[])]) {
     const first = db
@@ -54,14 +82,20 @@ async function unitsIn({ db }: Gallery): Promise<(Unit | undefined)[]> {
       .limit(1);
     if ((await first.executeTakeFirst())?.unit === (unit ?? '')) held.push(unit);
   }
-  return held;
+  return (probe, guess) => [...new Set(held.flatMap((unit) => scaleBetween(probe, { radius: 1, unit }, guess) ?? []))];
 }
 
-async function entriesOf({ db }: Gallery, keys: string[]): Promise<Entry[]> {
-  const entries: Entry[] = [];
+export async function scansOf<Some extends Kind>({ db }: Gallery, kinds: Some[], keys: string[]) {
+  const scans: ScanWith<Some>[] = [];
   for (let first = 0; first < keys.length; first += VALUES_PER_QUERY) {
-    const query = scansWith(db, ['signature']).where('scans.key', 'in', keys.slice(first, first + VALUES_PER_QUERY));
-    for (const { key, id, signature } of await query.execute()) if (signature) entries.push({ key, id, signature });
+    const query = scansWith(db, kinds).where('scans.key', 'in', keys.slice(first, first + VALUES_PER_QUERY));
+    for (const scan of await query.execute()) scans.push(scan);
   }
-  return entries;
+  return scans;
+}
+
+async function entriesOf(gallery: Gallery, keys: string[]): Promise<Entry[]> {
+  return (await scansOf(gallery, ['signature', 'relief'], keys)).flatMap(({ key, id, signature, relief }) =>
+    signature ? { key, id, signature, relief: relief ?? undefined } : [],
+  );
 }

@@ -12,7 +12,7 @@ export const VALUES_PER_QUERY = 1000;
 /** Each row that holds bytes has their checksum. */
 type Checked<Row> = Row & { checksum: string };
 
-/** `DERIVED` lists the rest, and says what the bytes of `sketches` and `layouts` are. */
+/** `DERIVED` lists the rest, and the bytes of the tables that show only a key here. */
 export interface Tables {
   /** One row, which also marks the database as a gallery. */
   shapeprint: {
@@ -33,6 +33,9 @@ export interface Tables {
   /** `unit` is empty for a scan that has none. */
   sketches: { key: string; unit: string };
   layouts: { key: string };
+  likenesses: { key: string };
+  fields: { key: string };
+  relief_sketches: { key: string };
   /** The gallery's model or else its template, and its Siamese matcher. `source` says what it was made from. */
   attachments: Checked<{ name: 'model' | 'template' | 'siamese'; source: string; content: Uint8Array }>;
 }
@@ -40,7 +43,7 @@ export interface Tables {
 export type Database = Kysely<Tables>;
 
 /** The tables that are searched by dot product. */
-export type SketchTable = 'sketches' | 'layouts';
+export type SketchTable = 'sketches' | 'layouts' | 'likenesses' | 'relief_sketches';
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
 
@@ -57,7 +60,7 @@ export async function createDerived(db: Database, engine: Engine, kind: Kind): P
   if (isSketch) await engine.indexSketches(db, table as SketchTable);
 }
 
-/** What format 3 added. */
+/** Format 3 added these. */
 export async function addMeshesAndOrigins(db: Database, { textType }: Engine): Promise<void> {
   for (const column of ['file', 'folder']) await db.schema.alterTable('scans').addColumn(column, textType).execute();
   await db.schema.createIndex('scans_by_folder').on('scans').column('folder').execute();

@@ -3,12 +3,13 @@ import type { SiameseModel } from '../published/siamese/head.ts';
 import type { Entry, Index } from '../retrieve/shortlist.ts';
 import { SEEDS, type Template } from '../retrieve/template.ts';
 import type { Surface } from '../surface/surface.ts';
+import { type AlikeFinder, alikeFinder } from './alike.ts';
 import { scansWith, signatureFor } from './derived.ts';
 import type { Gallery } from './gallery.ts';
-import { keysByLayout, nearbyEntries } from './nearby.ts';
+import { keysByLayout, keysByRelief, nearbyEntries } from './nearby.ts';
 import type { Database } from './schema.ts';
 import { type Coded, storedCodes, storedSiamese } from './siamese.ts';
-import { measureRelief, storedTemplate, templateFor, templateIn } from './template.ts';
+import { keysWithoutRelief, measureRelief, storedTemplate, templateFor, templateIn } from './template.ts';
 
 /** With its search structures a surface takes about 1 MB, in each thread that uses it. */
 const SURFACES_KEPT = 256;
@@ -22,6 +23,7 @@ export class Search {
   private narrowed?: Index;
   private trained?: Promise<Template | undefined>;
   private learned?: Promise<SiameseModel | undefined>;
+  private likened?: Promise<AlikeFinder>;
   private coded?: Promise<Coded[]>;
 
   readonly gallery: Gallery;
@@ -63,15 +65,33 @@ export class Search {
     return this.coded;
   }
 
-  /** The index for a search of all entries. Sketches cannot stand in for a template, which tells look-alikes apart. */
+  alike(): Promise<AlikeFinder> {
+    this.likened ??= alikeFinder(this.gallery);
+    return this.likened;
+  }
+
+  /** The index for a search of all entries. In a large gallery it reads only those that a probe is near. */
   async searchIndex(): Promise<Index> {
-    if (this.narrowed) return this.narrowed;
-    if (!(await this.gallery.holdsMoreThan(RANKED_WHOLE))) return this.index();
+    this.narrowed ??= await this.nearbyIndex();
+    return this.narrowed ?? this.index();
+  }
+
+  private async nearbyIndex(): Promise<Index | undefined> {
     const { gallery } = this;
-    const template = await templateFor(gallery, await gallery.surfaceKeys(SEEDS), await storedTemplate(gallery));
-    if (template.content.length > 0) return this.index();
-    this.narrowed = { entries: [], near: await nearbyEntries(gallery), ...this.lookups() };
-    return this.narrowed;
+    if (!(await gallery.holdsMoreThan(RANKED_WHOLE))) return undefined;
+    const stored = await storedTemplate(gallery);
+    const wanted = await templateFor(gallery, await gallery.surfaceKeys(SEEDS), stored);
+    const template = await templateIn(wanted, gallery);
+    // Reliefs that no writer has stored yet can only be worked out for the whole list.
+    if (template && (wanted !== stored || (await keysWithoutRelief(gallery)).length > 0)) return undefined;
+    const nearReliefs = template && (await keysByRelief(gallery, template));
+    return {
+      entries: [],
+      near: await nearbyEntries(gallery, template && { template, source: stored.source }),
+      template,
+      nearReliefs,
+      ...this.lookups(),
+    };
   }
 
   /** The index that lists every entry. */

@@ -1,8 +1,9 @@
-import { storedRelief } from '../retrieve/relief.ts';
+import { decodeRelief, storedRelief } from '../retrieve/relief.ts';
+import { reliefSketch } from '../retrieve/relief-sketch.ts';
 import { meanSurface, SEEDS, type Template, templateSeeds } from '../retrieve/template.ts';
 import { decodeSurface, encodeSurface } from '../surface/codec.ts';
 import { checksumOf } from './checksum.ts';
-import { scansWith } from './derived.ts';
+import type { Derived } from './derived.ts';
 import type { Gallery } from './gallery.ts';
 
 /** A trained matcher's file, or the mean of the gallery's own scans, which is empty if they are not alike. */
@@ -55,16 +56,20 @@ export async function refreshTemplate(gallery: Gallery): Promise<StoredTemplate>
   return storedTemplate(gallery);
 }
 
+/** It reads only the two tables' indexes, so that a search of a large gallery can afford to ask. */
 export async function keysWithoutRelief({ db }: Gallery): Promise<string[]> {
-  const rows = await db
-    .selectFrom(scansWith(db, ['relief']).as('all'))
-    .select('key')
-    .distinct()
-    .where('relief', 'is', null)
-    .execute();
-  return rows.map(({ key }) => key);
+  const missing = db.selectFrom('scans').select('key').except(db.selectFrom('fields').select('key'));
+  return (await missing.orderBy('key').execute()).map(({ key }) => key);
 }
 
 /** A scan's relief on a template. It is empty if the scan does not resemble that, so that it is not tried again. */
 export const measureRelief = async (gallery: Gallery, key: string, { surface }: Template): Promise<Uint8Array> =>
   storedRelief(surface, await gallery.surface(key)) ?? new Uint8Array();
+
+/** What a gallery stores of a relief. */
+export function withSketch(relief: Uint8Array, template: Template): Derived[] {
+  const stored: Derived[] = [{ kind: 'relief', bytes: relief }];
+  return relief.length > 0
+    ? [...stored, { kind: 'reliefSketch', bytes: reliefSketch(decodeRelief(relief), template) }]
+    : stored;
+}

@@ -30,17 +30,3 @@ export function distinctPoints(points: Float32Array): Float32Array {
     indicesWhere(firsts.length, (i) => firsts[i] === i),
   );
 }
-
-/** The item that stands for the set of another, where each item names an item of its set, as `firstEquals` does. */
-export function rootOf(parents: Uint32Array, item: number): number {
-  let root = item;
-  while (parents[root] !== root) {
-    parents[root] = parents[parents[root]];
-    root = parents[root];
-  }
-  return root;
-}
-
-export function unite(parents: Uint32Array, a: number, b: number): void {
-  parents[rootOf(parents, b)] = rootOf(parents, a);
-}

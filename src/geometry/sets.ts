@@ -2,8 +2,9 @@
 export class DisjointSets {
   private readonly parents: Uint32Array;
 
-  constructor(count: number) {
-    this.parents = new Uint32Array(count).map((_, i) => i);
+  /** So many that each stand alone, or for each the first of its set, as `firstEquals` gives. That array is taken over. */
+  constructor(start: number | Uint32Array) {
+    this.parents = typeof start === 'number' ? new Uint32Array(start).map((_, i) => i) : start;
   }
 
   /** The same number for all of one set. */

@@ -1,6 +1,7 @@
 import { nearest, type Tree } from '../geometry/neighbours.ts';
-import { firstEquals, rootOf, unite } from '../geometry/repeats.ts';
+import { firstEquals } from '../geometry/repeats.ts';
 import { indicesWhere } from '../geometry/sample.ts';
+import { DisjointSets } from '../geometry/sets.ts';
 import type { Vector } from '../geometry/transform.ts';
 import { normalsAt } from '../geometry/triangle-tree.ts';
 import { withResident } from '../kernels/runtime.ts';
@@ -38,7 +39,7 @@ const STEPS = Array.from({ length: 13 }, (_, i) => [9, 3, 1].map((base) => (Math
 /** Excess and missing material lie in grids this many cells apart. */
 const APART = 2 ** 30;
 
-/** For each flaw of the first direction and then of the second, the first flaw that touching cells join it to. */
+/** For each flaw of the first direction and then of the second, a number that all those in touching cells share. */
 function clustersOf(flaws: Flaws[], side: number): Uint32Array {
   const lists = [
     ...flaws,
@@ -50,8 +51,9 @@ function clustersOf(flaws: Flaws[], side: number): Uint32Array {
     for (let i = 0; i < points.length; i++)
       cells[end++] = Math.floor(points[i] / side) + (deviations[(i / 3) | 0] > 0 ? APART : 0);
   }
-  const parents = firstEquals(new Uint32Array(cells.buffer));
-  const distinct = indicesWhere(parents.length, (i) => parents[i] === i);
+  const firsts = firstEquals(new Uint32Array(cells.buffer));
+  const distinct = indicesWhere(firsts.length, (i) => firsts[i] === i);
+  const clusters = new DisjointSets(firsts);
   const around = new Int32Array(3 * distinct.length * (STEPS.length + 1));
   for (const [n, step] of [[0, 0, 0], ...STEPS].entries()) {
     for (let i = 0; i < 3 * distinct.length; i++)
@@ -59,14 +61,14 @@ function clustersOf(flaws: Flaws[], side: number): Uint32Array {
   }
   const touched = firstEquals(new Uint32Array(around.buffer));
   for (let i = distinct.length; i < touched.length; i++) {
-    if (touched[i] < distinct.length) unite(parents, distinct[i % distinct.length], distinct[touched[i]]);
+    if (touched[i] < distinct.length) clusters.join(distinct[touched[i]], distinct[i % distinct.length]);
   }
   let [first, partner] = [0, flaws.reduce((sum, { areas }) => sum + areas.length, 0)];
   for (const { partners, areas } of flaws) {
-    for (let i = 0; partners && i < areas.length; i++) unite(parents, first + i, partner++);
+    for (let i = 0; partners && i < areas.length; i++) clusters.join(partner++, first + i);
     first += areas.length;
   }
-  return parents.map((_, i) => rootOf(parents, i));
+  return firsts.map((_, i) => clusters.rootOf(i));
 }
 
 /** Joins the flaws of one sign that lie in touching cells. The worst come first. */

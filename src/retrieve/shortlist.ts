@@ -1,10 +1,10 @@
 import { compose, invert, type Transform } from '../geometry/transform.ts';
 import { isPlausible, scaleBetween } from '../surface/scale.ts';
 import type { Surface } from '../surface/surface.ts';
-import { compareReliefs, rigidVariation } from './compare-reliefs.ts';
-import { decodeRelief, reliefsOn } from './relief.ts';
+import { compareReliefs } from './compare-reliefs.ts';
+import { decodeRelief, type Relief, reliefsOn } from './relief.ts';
 import { likelihoodFor, sizeOf } from './signature.ts';
-import type { Template } from './template.ts';
+import { type Template, variationOf } from './template.ts';
 
 /** What a gallery keeps in memory of a scan. */
 export interface Entry {
@@ -24,6 +24,8 @@ export interface Index {
   /** The keys of the entries whose layouts are most like the probe's, the nearest first. */
   byLayout?(probe: Surface): Promise<string[]>;
   template?: Template;
+  /** Beside `near`: the keys of about `count` entries whose reliefs are most like any of these. */
+  nearReliefs?(reliefs: Relief[], count: number): Promise<string[]>;
   load(keys: string[]): Promise<Surface[]>;
 }
 
@@ -59,11 +61,12 @@ export interface ShortlistOptions {
 /**
  * How many entries are aligned. A whole scan's signature nearly names it, while a view's only narrows the relief.
  * Those chosen by layout come on top. An entry that the template places costs a small part of a search.
+ * `reliefs` is how many a large gallery offers to the template.
  */
 const LIMITS = {
-  glance: { whole: 2, view: 2, placed: 2, byLayout: 0 },
-  usual: { whole: 6, view: 24, placed: 32, byLayout: 3 },
-  wide: { whole: 24, view: 96, placed: 96, byLayout: 16 },
+  glance: { whole: 2, view: 2, placed: 2, byLayout: 0, reliefs: 32 },
+  usual: { whole: 6, view: 24, placed: 32, byLayout: 3, reliefs: 512 },
+  wide: { whole: 24, view: 96, placed: 96, byLayout: 16, reliefs: 4096 },
 };
 /** A large gallery offers this many entries for each that is aligned. */
 const NEARBY_FACTOR = 16;
@@ -78,7 +81,11 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
   const limits = LIMITS[depth];
   const nearby = NEARBY_FACTOR * Math.max(wanted, limits[probe.open ? 'view' : 'whole']);
   const keysByLayout = async () => (await index.byLayout?.(probe)) ?? [];
-  const entries = (await index.near?.(probe, guess, nearby, await keysByLayout())) ?? index.entries;
+  let readings: Relief[] | undefined;
+  const laid = () => (readings ??= index.template ? reliefsOn(index.template.surface, probe, guess) : []);
+  const keysByRelief = (await index.nearReliefs?.(laid(), Math.max(NEARBY_FACTOR * wanted, limits.reliefs))) ?? [];
+  const entries =
+    (await index.near?.(probe, guess, nearby, [...(await keysByLayout()), ...keysByRelief])) ?? index.entries;
   const all = entries.flatMap((entry): Prospect[] => {
     const size = sizeOf(entry.signature);
     const scale = scaleBetween(probe, size, guess);
@@ -86,7 +93,7 @@ export async function shortlist(probe: Surface, index: Index, options: Shortlist
     const ratio = (probe.radius * scale) / size.radius;
     return guess === 1 || isPlausible(ratio, probe.open) ? [{ entry, scale, ratio, merit: 0 }] : [];
   });
-  const placed = index.template && all.length > 1 ? byRelief(probe, index.template, all, guess) : [];
+  const placed = index.template && all.length > 1 ? byRelief(laid, index.template, all) : [];
   const placedChosen = take(placed, depth === 'usual' ? contenders(placed) : limits.placed, wanted);
   // A probe of the template's kind is seldom of an entry that is not. A wide list does not trust the template alone.
   const unplaced = placed.length && depth !== 'wide' ? all.filter(({ entry }) => !entry.relief) : all;
@@ -130,10 +137,10 @@ function bySignature(probe: Surface, prospects: Prospect[]): Prospect[] {
   return prospects.map((prospect) => ({ ...prospect, merit: likelihood(prospect.entry.signature, prospect.ratio) }));
 }
 
-function byRelief(probe: Surface, { surface, head }: Template, prospects: Prospect[], guess: number): Prospect[] {
+function byRelief(laid: () => Relief[], template: Template, prospects: Prospect[]): Prospect[] {
   const members = prospects.filter(({ entry }) => entry.relief);
-  const readings = members.length ? reliefsOn(surface, probe, guess) : [];
-  const variation = head?.variation ?? rigidVariation(surface);
+  const readings = members.length ? laid() : [];
+  const variation = variationOf(template);
   const placed: Prospect[] = [];
   for (let first = 0; readings.length && first < members.length; first += RELIEF_BATCH) {
     const batch = members.slice(first, first + RELIEF_BATCH);

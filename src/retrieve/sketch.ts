@@ -10,14 +10,16 @@ export const SKETCH_LENGTH = 16 * Math.ceil((BANDS * COLUMNS) / 16);
 /** Rare kinds of pair say most about an object, and a view changes the shares of the common ones. */
 const COMPRESSION = 0.25;
 /** The length of every sketch, at which its parts just fit in bytes. */
-const NORM = 500;
+export const NORM = 500;
 
-/** Plus or minus one, by a hash. */
-function signOf(turn: number, column: number): number {
-  const mixed = Math.imul(turn * COLUMNS + column + 99_991, 0x9e3779b1);
+/** 32 well-mixed bits. */
+export function hashOf(number: number): number {
+  const mixed = Math.imul(number + 99_991, 0x9e3779b1);
   const again = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
-  return (again ^ (again >>> 13)) & 1024 ? 1 : -1;
+  return again ^ (again >>> 13);
 }
+
+const signOf = (turn: number, column: number): number => (hashOf(turn * COLUMNS + column) & 1024 ? 1 : -1);
 
 /** The sketch of a surface at `scale` times its size. */
 export function sketchOf(signature: Uint8Array, scale = 1): Int8Array {
@@ -49,6 +51,22 @@ export function asSketch(parts: Float64Array): Int8Array {
   const sketch = new Int8Array(SKETCH_LENGTH);
   sketch.set(parts.map((part) => Math.max(-127, Math.min(127, Math.round((NORM * part) / length)))));
   return sketch;
+}
+
+/**
+ * Bytes of length `norm`, rounded up or down so as to keep that length. Among near twins, plain rounding would favour
+ * those that it happened to lengthen.
+ */
+export function roundedEvenly(parts: Float64Array, norm: number): Int8Array {
+  const factor = norm / (Math.hypot(...parts) || 1);
+  let owed = 0;
+  return Int8Array.from(parts, (part) => {
+    owed += (factor * part) ** 2;
+    const below = Math.min(126, Math.floor(Math.abs(factor * part)));
+    const size = owed > below ** 2 + below + 0.5 ? below + 1 : below;
+    owed -= size ** 2;
+    return Math.sign(part) * size;
+  });
 }
 
 /** The sketch with half of what it shares with a `crowd` taken out, so that it finds what the crowd would hide. */

@@ -6,7 +6,7 @@ import { gatherPoints, indicesWhere } from '../geometry/sample.ts';
 import { movePoints, type Transform } from '../geometry/transform.ts';
 import { EFFORT, loosePoses, placement } from '../register/align.ts';
 import { findBoundary, type Surface } from '../surface/surface.ts';
-import type { Variation } from './compare-reliefs.ts';
+import { rigidVariation, type Variation } from './compare-reliefs.ts';
 import { pairWith, sampleRelief } from './relief.ts';
 import type { Entry } from './shortlist.ts';
 
@@ -44,6 +44,8 @@ export interface Template {
   /** The digests of the scans that the head was trained on. */
   trainedOn?: string[];
 }
+
+export const variationOf = ({ surface, head }: Template): Variation => head?.variation ?? rigidVariation(surface);
 
 interface Member {
   scan: Surface;

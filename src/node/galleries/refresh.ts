@@ -7,6 +7,7 @@ import {
   type StoredTemplate,
   storedTemplate,
   templateIn,
+  withSketch,
 } from '../../gallery/template.ts';
 import type { Template } from '../../retrieve/template.ts';
 import { mapInOrder, type RunOptions } from '../threads/pool.ts';
@@ -25,7 +26,8 @@ export async function refresh(gallery: Gallery, options: RunOptions): Promise<vo
   if (keys.length > 0) {
     const task = reliefTask({ address: gallery.place.address, template }, 'indexing');
     const isStillHeld = async (within: Gallery) => (await storedTemplate(within)).source === template.source;
-    for await (const made of inBatches(mapInOrder(task, keys, options))) await gallery.addDerived(made, isStillHeld);
+    for await (const made of inBatches(mapInOrder(task, keys, options)))
+      await gallery.addDerived(made.flat(), isStillHeld);
   }
   checked.set(gallery.db, revision);
 }
@@ -33,5 +35,6 @@ export async function refresh(gallery: Gallery, options: RunOptions): Promise<vo
 const reliefTask = defineTask(import.meta.url, async (config: { address: string; template: StoredTemplate }) => {
   const gallery = await openGallery(config.address);
   const template = (await templateIn(config.template, gallery)) as Template;
-  return async (key: string) => ({ key, kind: 'relief' as const, bytes: await measureRelief(gallery, key, template) });
+  return async (key: string) =>
+    withSketch(await measureRelief(gallery, key, template), template).map((each) => ({ key, ...each }));
 });
