@@ -2,14 +2,18 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { openGallery } from '../src/gallery/open.ts';
+import { RANKED_WHOLE } from '../src/gallery/search.ts';
 import { gaussian, seededRandom } from '../src/geometry/random.ts';
 import { moveShape, randomRotation } from '../src/geometry/transform.ts';
 import { enroll, gallery, identify, train, verify } from '../src/index.ts';
 import { decodeModel, encodeModel } from '../src/learn/model-file.ts';
 import { openSearch } from '../src/node/galleries/open.ts';
+import { reliefsOn } from '../src/retrieve/relief.ts';
+import { prepareSurface } from '../src/surface/surface.ts';
 import { folderWith } from './cli.js';
 import { part, scanOf } from './parts.js';
-import { needsPostgres, onServer, queryFile } from './stores.js';
+import { needsPostgres, onServer, queryFile, STORES } from './stores.js';
 
 const SIDE = 70;
 const SHEETS = 13;
@@ -41,6 +45,7 @@ const query = ({ gallery }, text) => queryFile(gallery, text);
 const caches = (options) => [
   query(options, 'select * from attachments'),
   query(options, 'select * from fields order by key'),
+  query(options, 'select * from relief_sketches order by key'),
 ];
 
 function copyOfWhole(name) {
@@ -61,10 +66,10 @@ test('the template and reliefs do not depend on the order of enrolling', async (
 
 test('caches that a kill left unmade are worked out by a reader, and stored by the next search', async () => {
   const cut = copyOfWhole('cut.db');
-  for (const table of ['fields', 'attachments']) query(cut, `delete from ${table}`);
+  for (const table of ['fields', 'relief_sketches', 'attachments']) query(cut, `delete from ${table}`);
   const [found, expected] = [await (await openSearch(cut)).index(), await (await openSearch(whole)).index()];
   assert.deepEqual(found.entries, expected.entries);
-  assert.deepEqual(caches(cut), [[], []]);
+  assert.deepEqual(caches(cut), [[], [], []]);
   await identify(probe, cut);
   assert.deepEqual(caches(cut), caches(whole));
 });
@@ -101,13 +106,52 @@ test('a scan unlike the template is enrolled and found all the same', async () =
 
 test('removing a scan erases the template that it shaped, and every relief measured on that', async () => {
   const fewer = copyOfWhole('fewer.db');
-  const [[{ content }], fields] = caches(fewer);
-  const traces = [content, ...fields.map(({ field }) => field)].map((bytes) => bytes.subarray(200, 264));
+  const [[{ content }], fields, sketches] = caches(fewer);
+  const traces = [content, ...[...fields, ...sketches].map(({ field, sketch }) => field ?? sketch)].map((bytes) =>
+    bytes.subarray(200, 264),
+  );
   const present = () => traces.filter((trace) => readFileSync(fewer.gallery).includes(trace)).length;
   assert.ok(present() > SHEETS / 2);
   await gallery.remove('s0', fewer);
   assert.deepEqual([present(), caches(fewer)[1].length], [0, SHEETS - 1]);
 });
+
+for (const store of STORES) {
+  test(`${store.name}: a large gallery offers the template only the reliefs nearby`, { skip: store.skip }, async () => {
+    const options = await store.fresh();
+    await gallery.import(whole.gallery, options);
+    const opened = await openGallery(options.gallery);
+    // These have no surface, so they do not shape the template, and a search that read them would fail.
+    const keys = Array.from({ length: RANKED_WHOLE }, (_, i) => `filler ${i}`);
+    const empty = new Uint8Array();
+    const rows = {
+      surfaces: { checksum: '', surface: empty },
+      scans: { id: 'filler' },
+      fields: { checksum: '', field: empty },
+    };
+    for (const [table, row] of Object.entries(rows)) {
+      await opened.change(({ db }) =>
+        db
+          .insertInto(table)
+          .values(keys.map((key) => ({ key, ...row })))
+          .execute(),
+      );
+    }
+    const { entries, template, near, nearReliefs } = await (await openSearch(options)).searchIndex();
+    assert.deepEqual(entries, []);
+    for (const number of [2, 5, 11]) {
+      const [key] = await nearReliefs(reliefsOn(template.surface, prepareSurface(sheet(number, 1))), 1);
+      assert.deepEqual(await opened.idsOf(key), [`s${number}`]);
+    }
+    assert.deepEqual(await identify(probe, options), await identify(probe, whole));
+
+    const offered = async () =>
+      Object.fromEntries((await near(prepareSurface(probe), 1, 2, [])).map(({ id, relief }) => [id, relief]));
+    const before = await offered();
+    await opened.dropTemplate();
+    assert.deepEqual(await offered(), before, 'a search that has begun keeps to its own template');
+  });
+}
 
 test('PostgreSQL makes the same template and gives the same answer', needsPostgres, async () => {
   const served = await onServer.fresh();
