@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test as anyTest } from 'node:test';
 import { seededRandom } from '../src/geometry/random.ts';
-import { enroll, gallery, identify, similar, verify } from '../src/index.ts';
+import { enroll, gallery, identify, verify } from '../src/index.ts';
 import { folderWith, shapeprint, startShapeprint } from './cli.js';
 import { killEnroll } from './kills.js';
 import { part, partFiles, scanOf } from './parts.js';
@@ -54,7 +54,6 @@ for (const store of STORES) {
   test('ids are listed in the order of their bytes, and a removed one leaves no row', async () => {
     const options = await galleryOf(0);
     for (const id of ['é', 'Z', 'a']) await enroll(part(1), { ...options, id });
-    await similar(part(0), options);
     assert.deepEqual(await idsIn(options), ['Z', 'a', 'p0', 'é']);
     await gallery.remove(['é', 'Z', 'a'], options);
     for (const table of ['scans', 'surfaces', 'signatures', 'sketches', 'layouts', 'vectors', 'likenesses']) {

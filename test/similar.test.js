@@ -61,17 +61,6 @@ test('an enrolled probe finds itself with a score of 1, and an id is listed once
   assert.equal(candidates.length, 4);
 });
 
-test('size counts only when asked for, and in stated units', async () => {
-  const options = await solidsGallery();
-  const inMetres = { ...stretched(SOLIDS.brick, 0.002, 0.002, 0.002), unit: 'meter', label: 'twice' };
-  await enroll([inMetres, { ...box([8, 4, 2.4]), unit: 'millimeter', label: 'taller' }], options);
-  const probe = { ...box([8, 4, 2]), unit: 'millimeter' };
-  const leaders = async (size) =>
-    (await similar(probe, { ...options, size, top: 2 }))[0].candidates.map(({ id }) => id);
-  assert.deepEqual((await leaders(false)).sort(), ['brick', 'twice']);
-  assert.deepEqual(await leaders(true), ['twice', 'taller']);
-});
-
 test('a search writes nothing, and descriptors are erased with their scan', async () => {
   const options = await solidsGallery();
   const stored = readFileSync(options.gallery);

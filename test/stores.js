@@ -65,7 +65,8 @@ export const onServer = {
 /** Takes a gallery back to an older format's tables. */
 export async function asFormat(store, options, format) {
   const undoings = [
-    'drop table meshes',
+    ...['meshes', 'likenesses', 'relief_sketches'].map((table) => `drop table ${table}`),
+    "alter table vectors add column recipe text not null default ''",
     'drop index scans_by_folder',
     ...['file', 'folder'].map((column) => `alter table scans drop column ${column}`),
   ];
