@@ -163,6 +163,13 @@ test('a table spells out control characters in a name', () => {
   assert.match(stdout, /a\\u202eb/);
 });
 
+test('the demo shows a dent and a scene, and succeeds', () => {
+  const { status, stdout } = shapeprint(['demo'], folderWith());
+  assert.equal(status, 0);
+  assert.match(stdout, /^1 +missing +-0\.[89]/m);
+  assert.equal(stdout.match(/^demo.scene\.ply +(plate-007|bracket-008|tee-009) /gm).length, 4);
+});
+
 test('the demo names each scan but the stranger, and leaves files to go on with', () => {
   const empty = folderWith();
   const { status, lines } = shapeprint(['demo', '--json'], empty);

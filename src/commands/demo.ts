@@ -13,6 +13,7 @@ import { type Identified, identify } from './identify.ts';
 
 export const ENROLLED_PARTS = 24;
 export const SCANNED_PARTS = 6;
+export const DENTED = { file: 'dented.ply', model: 'parts/plate-001.stl' };
 export const SCENE = 'scene.ply';
 const TRAINING_PARTS = 60;
 
@@ -29,13 +30,15 @@ export function demoFiles(seed?: number): Map<string, Uint8Array> {
       (part) => [`scans/${part.id}.ply`, encodePly(simulateScan(part, random), { origin: 'demo' })] as const,
     ),
     [SCENE, encodePly(simulateScene(inScene, scatter(inScene, random), random), { origin: 'demo' })],
+    [DENTED.file, encodePly(simulateScan(parts[0], random, { isDented: true }), { origin: 'demo' })],
     ...others.map((part) => [`classes/${part.outline}/${part.id}.stl`, encodeStl(part)] as const),
   ]);
 }
 
 /**
  * Makes look-alike parts, enrolls them, and identifies simulated scans of some of them and of one stranger.
- * It leaves `parts/`, `scans/`, `scene.ply` and `gallery.db` in `folder`, and in `classes/` other parts to train a classifier on.
+ * It leaves `parts/`, `scans/` and `gallery.db` in `folder`, a scan to inspect, a scene to search, and in `classes/`
+ * other parts to train a classifier on.
  */
 export function demo(
   folder = 'demo',
