@@ -87,6 +87,15 @@ test('parts that differ only on the far side are ambiguous from this one (seed 4
   assert.equal((await verify(simulateScan(plain, random), bossed)).match, false);
 });
 
+test('a view that may be part of either of two longer parts is ambiguous (seed 4)', async () => {
+  const rail = (length) => joined(box(length, 20, 10), moveShape(box(8, 8, 6), translation([4, 6, 10])));
+  const whole = viewOf(rail(60), OBLIQUE, seededRandom(4));
+  const unturned = pointsOf(moveShape(whole, invert(OBLIQUE)));
+  const cropped = cloudOf(pointsOf(whole).filter((_, i) => unturned[i][0] < 52));
+  assert.equal((await identify(cropped, indexOf({ short: rail(60), part }))).id, 'short');
+  assert.equal((await identify(cropped, indexOf({ short: rail(60), long: rail(90) }))).reason, 'ambiguous');
+});
+
 test('a mirror image is reported, and is no match (seed 5)', async () => {
   const reflection = compose(anyMotion(seededRandom(5)), scaling(-1, 1, 1));
   const scan = moveShape(sampled(part, 20_000, 5), reflection);
