@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { classify, enroll, gallery, identify, similar } from '../src/index.ts';
 import { folderWith } from './cli.js';
+import { familyShape } from './families.js';
 import { part, scanOf } from './parts.js';
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url));
@@ -43,4 +44,22 @@ for (const release of readdirSync(FIXTURES).filter((name) => name !== 'make.js')
       }
     });
   }
+}
+
+// 0.2.0 trained these models on the demo's first 18 parts, and wrote down what it made of these shapes.
+for (const [name, expected] of Object.entries(JSON.parse(readFileSync(join(FIXTURES, '0.2.0/labels.json'), 'utf8')))) {
+  test(`0.2.0/${name} names the shapes that it named then, and withholds the same ones`, async () => {
+    const shapes = [
+      ...[0, 1, 2, 20, 21, 22].map((number) => part(number)),
+      ...[23, 24, 25].map((number) => scanOf(number)),
+      ...['ball', 'ring', 'cone'].map((label) => familyShape(label, 1)),
+    ];
+    const answers = await classify(shapes, { model: join(FIXTURES, '0.2.0', name) });
+    assert.deepEqual(
+      answers.map(({ label }) => label),
+      expected.map(({ label }) => label),
+    );
+    for (const [i, { novelty }] of answers.entries())
+      assert.ok(Math.abs(novelty / expected[i].novelty - 1) < 0.01, `shape ${i}: novelty ${novelty}`);
+  });
 }
