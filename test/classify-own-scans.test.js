@@ -96,10 +96,10 @@ test('the limit passes about 95% of new known shapes, and more where left-out cl
       evidence: [draw(i % 2, gap)],
     }));
     const novelty = fitNovelty(shapes, range(24));
-    assert.ok(gap === 1 || noveltyOf(novelty, draw(2, gap), 0) > 1);
-    return range(500).filter((i) => noveltyOf(novelty, draw(i % 2, gap), i % 2) <= 1).length / 500;
+    assert.ok(gap === 1 || noveltyOf(novelty, { evidence: draw(2, gap) }, 0) > 1);
+    return range(500).filter((i) => noveltyOf(novelty, { evidence: draw(i % 2, gap) }, i % 2) <= 1).length / 500;
   });
-  assert.ok(crowded > 0.92 && crowded < 0.98 && apart === 1, `${crowded} and ${apart}`);
+  assert.ok(crowded > 0.92 && crowded < 0.98 && apart > crowded + 0.015, `${crowded} and ${apart}`);
 });
 
 test('evaluate tells right from withheld, says what the model was trained on, and heeds --novelty', async () => {

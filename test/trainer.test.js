@@ -1,33 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { gaussian, seededRandom } from '../src/geometry/random.ts';
+import { seededRandom } from '../src/geometry/random.ts';
 import { asMatrix, zeros } from '../src/kernels/matrix.ts';
 import { trainNetworks } from '../src/learn/backpropagate.ts';
-import { poseLoss } from '../src/learn/classifier-network.ts';
 import { randomNetwork, runNetwork } from '../src/learn/network.ts';
-import { pairLoss } from '../src/learn/scores.ts';
+import { pairLoss, poseLoss } from '../src/learn/scores.ts';
 import { startState, trainEpoch } from '../src/learn/trainer.ts';
-
-const normals = (rows, columns, random) =>
-  asMatrix(
-    new Float32Array(rows * columns).map(() => gaussian(random)),
-    columns,
-  );
-
-/** The slope of `loss` along each of `values`, by central differences. */
-const slopesOf = (loss, values) =>
-  values.slice().map((value, i) => {
-    const [high, low] = [2e-3, -2e-3, 0].map((step) => {
-      values[i] = value + step;
-      return loss();
-    });
-    return (high - low) / 4e-3;
-  });
-
-function assertClose(found, wanted, within) {
-  assert.equal(found.length, wanted.length);
-  for (const [i, value] of wanted.entries()) assert.ok(Math.abs(found[i] - value) < within, `${found[i]} for ${value}`);
-}
+import { assertClose, normals, slopesOf } from './slopes.js';
 
 test('the trainer takes the steps of AdamW, with a warm-up and a cosine', async () => {
   const state = startState(Float32Array.of(1, -2, 0.5));

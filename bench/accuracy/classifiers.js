@@ -1,11 +1,14 @@
 // What the benchmarks of classifiers share.
 import { join } from 'node:path';
+import { tuneForMatrices } from '../../src/cli/engine.ts';
 import { classify, train } from '../../src/index.ts';
 import { turnAtRandom } from '../../src/node/evaluation/turn.ts';
 import { findLabelled, labelOf } from '../../src/node/files/labels.ts';
 import { readShapes } from '../../src/node/files/read.ts';
 import { orThrow } from '../../src/results.ts';
 import { inScratchFolder } from '../programs.js';
+
+tuneForMatrices();
 
 /** The shapes of a data set, or of one side of it, each with its label. */
 export async function labelledShapes(folder, split) {

@@ -37,6 +37,7 @@ export default async function strangers({ seeds, data }) {
       const out =
         leftOut === 1 ? [labels[seed % labels.length]] : shuffled(labels, seededRandom(seed)).slice(0, leftOut);
       const isKnown = ({ label }) => !out.includes(label);
+      console.error(`Left out: ${out.join(', ')}`);
       return withClassifier(training.filter(isKnown), { seed }, async (answer) => ({
         [ofStrangers]: unknown(
           await answer(

@@ -14,7 +14,7 @@ const FADE = 0.15;
 /** A node with one part in this many of the surface is mostly occupied. */
 const OCCUPIED = 1500;
 
-interface Box extends Neighbourhoods {
+export interface Box extends Neighbourhoods {
   sides: Vector;
   /** The points and the centres, with the box stretched to the unit cube. */
   stretched: Float32Array;
@@ -39,8 +39,7 @@ export const BOX_FIELDS: BoxField[] = [
   { size: 4, channels: 3, weight: 2.35, sample: (box, size) => edges(box, size, 1) },
 ];
 
-export function sampleBoxFields(local: Neighbourhoods): Float32Array[] {
-  const box = boxRound(local);
+export function sampleBoxFields(box: Box): Float32Array[] {
   return BOX_FIELDS.map(({ size, weight, sample }) => {
     const grid = sample(box, size);
     for (let i = 0; i < grid.length; i++) grid[i] *= weight;
@@ -48,7 +47,7 @@ export function sampleBoxFields(local: Neighbourhoods): Float32Array[] {
   });
 }
 
-function boxRound(local: Neighbourhoods): Box {
+export function boxRound(local: Neighbourhoods): Box {
   const { points, normals, flatness, centres } = local;
   const { sides, stretch } = trimmedBox(points, TRIMMED);
   const area = 1 / flatness.length;

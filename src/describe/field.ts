@@ -1,10 +1,11 @@
 import { gaussian } from '../geometry/random.ts';
 import { MIN_POINTS } from '../geometry/sample.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { BOX_FIELDS, sampleBoxFields } from './box-fields.ts';
+import { BOX_FIELDS, type Box, boxRound, sampleBoxFields } from './box-fields.ts';
 import { evenPoints, randomPoints, surfacePoints, variantRandom } from './cloud.ts';
 import { ALL_MIRRORS, AXIS_ORDERS, blockLength, reordering, splitByParity } from './cube-symmetry.ts';
 import { HISTOGRAM_LENGTH, histograms } from './histograms.ts';
+import { keyPointsOf } from './key-points.ts';
 import type { Arrangement, Method } from './method.ts';
 import { measureNeighbourhoods } from './neighbourhoods.ts';
 
@@ -43,6 +44,16 @@ function disturbed(shape: Shape, points: number, variant: number): Shape {
   const count = Math.max(MIN_POINTS, Math.floor(Math.min(share * points, (MOST_KEPT * pool.length) / 3)));
   const positions = randomPoints(pool, count, random);
   return { positions: noise ? positions.map((value) => value + noise * gaussian(random)) : positions };
+}
+
+function featuresOf(box: Box): Float32Array {
+  const values = new Float32Array(FIELDS_LENGTH + HISTOGRAM_LENGTH);
+  splitByParity(BOX_FIELDS, sampleBoxFields(box), values);
+  values.set(
+    histograms(box).map((root) => root * HISTOGRAM_WEIGHT.features),
+    FIELDS_LENGTH,
+  );
+  return values;
 }
 
 function fieldArrangement(): Arrangement {
@@ -85,22 +96,16 @@ export const field: Method = {
   subsamples: (shapes) => Math.max(FEWEST_VARIANTS, Math.min(MOST_VARIANTS, Math.round(DESCRIPTOR_BUDGET / shapes))),
   create({ points, pose }) {
     const arrangement = fieldArrangement();
-    const features = (shape: Shape, variant = 0): Float32Array => {
-      const local = measureNeighbourhoods(
-        evenPoints(variant ? disturbed(shape, points, variant) : shape, points),
-        pose,
-      );
-      const values = new Float32Array(FIELDS_LENGTH + HISTOGRAM_LENGTH);
-      splitByParity(BOX_FIELDS, sampleBoxFields(local), values);
-      values.set(
-        histograms(local).map((root) => root * HISTOGRAM_WEIGHT.features),
-        FIELDS_LENGTH,
-      );
-      return values;
-    };
+    const boxOf = (shape: Shape, variant = 0): Box =>
+      boxRound(measureNeighbourhoods(evenPoints(variant ? disturbed(shape, points, variant) : shape, points), pose));
+    const features = (shape: Shape, variant?: number): Float32Array => featuresOf(boxOf(shape, variant));
     return {
       vector: (shape) => (pose === 'any' ? poseFree(features(shape), arrangement) : features(shape)),
       features,
+      withKeyPoints(shape, variant) {
+        const box = boxOf(shape, variant);
+        return { values: featuresOf(box), keyPoints: keyPointsOf(box) };
+      },
       arrangement: pose === 'any' ? arrangement : { ...arrangement, orders: arrangement.orders.slice(0, 1) },
     };
   },

@@ -35,11 +35,19 @@ export interface Arrangement {
   noise: number;
 }
 
+/** What a classifier learns from. */
+export interface Features {
+  values: Float32Array;
+  keyPoints?: Int8Array;
+}
+
 export interface Describer {
   /** The shape as numbers to compare by cosine. */
   vector(shape: Shape): Float32Array;
   /** What a classifier learns from. Variants from 1 up describe repeatable disturbed copies, for training. */
   features(shape: Shape, variant?: number): Float32Array;
+  /** The same with the shape's key points, where the method has them. */
+  withKeyPoints?(shape: Shape, variant?: number): Required<Features>;
   arrangement: Arrangement;
 }
 

@@ -14,11 +14,14 @@ export interface Run {
   back(slopes: Matrix, ofInputs?: Matrix): void;
 }
 
+/** Runs a network. One that is run in another way has its `gradient` filled in by the caller. */
+type Runner = ((inputs: Matrix) => Run) & Record<'network' | 'gradient', Network>;
+
 export interface Training extends Schedule {
   dropout?: number;
   random: Random;
   /** Runs each network once on a fresh batch, goes back through them, and gives the loss. */
-  step(...runners: ((inputs: Matrix) => Run)[]): number;
+  step(...runners: Runner[]): number;
   afterEpoch?(networks: Network[], loss: number): void;
 }
 
@@ -54,7 +57,9 @@ export async function trainNetworks(start: Network[], training: Training): Promi
 
   for (let epoch = 0; epoch < training.epochs; epoch++) {
     await trainEpoch(state, training, epoch, (gradient) => {
-      const runners = laidOver(gradient, start).map((slopes, n) => run.bind(null, networks[n], slopes));
+      const runners = laidOver(gradient, start).map((slopes, n) =>
+        Object.assign(run.bind(null, networks[n], slopes), { network: networks[n], gradient: slopes }),
+      );
       return Float32Array.of(training.step(...runners));
     });
     training.afterEpoch?.(networks, state.progress[1]);

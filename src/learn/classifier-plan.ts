@@ -5,6 +5,7 @@ import type { Random } from '../geometry/random.ts';
 import { type Basis, mirrorSigns } from './basis.ts';
 import { type Examples, harmlessMirrors, standsUpright } from './examples.ts';
 import type { Network } from './network.ts';
+import type { PointNetwork } from './point-network.ts';
 import type { HeldOut } from './scores.ts';
 import type { Fold } from './split.ts';
 import type { Epoch } from './trainer.ts';
@@ -23,9 +24,10 @@ export interface HeadOptions {
   dropout?: number;
 }
 
-/** Plain data that says how to train one network. */
+/** Plain data that says how to train the networks of one fold. */
 export interface NetworkPlan extends Required<HeadOptions>, Fold {
-  /** What each allowed mirroring does to a row. */
+  /** The allowed mirrorings, and what each does to a row. */
+  mirrors: number[];
   signs: Float32Array[];
   /** Whether the given order of a training shape's axes means something. */
   upright: boolean;
@@ -34,8 +36,9 @@ export interface NetworkPlan extends Required<HeadOptions>, Fold {
   seed: number;
 }
 
-export interface TrainedNetwork {
+export interface TrainedFold {
   network: Network;
+  pointNetwork?: PointNetwork;
   history: Epoch[];
   heldOut: (HeldOut & { shape: number })[];
 }
@@ -56,12 +59,10 @@ export function planClassifier(
       Math.max(DEFAULTS.epochs, Math.min(MOST_EPOCHS, Math.ceil(FEWEST_SHOWN / examples.classes.length))),
     hidden: options.hidden ?? DEFAULTS.hidden,
     dropout: options.dropout ?? DEFAULTS.dropout,
+    mirrors,
     signs: mirrors.map((mirror) => mirrorSigns(basis, mirror)),
     upright: triesPoses && standsUpright(examples, basis, random),
     noise,
   };
-  return {
-    mirrors,
-    plans: folds.map((fold): NetworkPlan => ({ ...shared, ...fold, seed: Math.floor(random() * 2 ** 32) })),
-  };
+  return folds.map((fold): NetworkPlan => ({ ...shared, ...fold, seed: Math.floor(random() * 2 ** 32) }));
 }

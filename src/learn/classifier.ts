@@ -1,14 +1,15 @@
 import { checkCounts } from '../counts.ts';
-import type { Describer, Method, Settings } from '../describe/method.ts';
+import type { Describer, Features, Method, Settings } from '../describe/method.ts';
 import { innerProduct } from '../describe/orthogonal.ts';
 import { ShapeprintError } from '../errors.ts';
 import { meanOf } from '../geometry/measure.ts';
 import type { Shape } from '../geometry/shape.ts';
-import { type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
+import { asMatrix, type Matrix, multiply, rowOf, stackRows, zeros } from '../kernels/matrix.ts';
 import { type Basis, mirrorSigns, project, writeMirrored } from './basis.ts';
 import type { Model } from './model-file.ts';
 import { type Network, runNetwork } from './network.ts';
 import { type Evidence, type Novelty, noveltyOf, tempered } from './novelty.ts';
+import { type PointNetwork, runPointNetwork } from './point-network.ts';
 import { classScores, logSumExp, softmax } from './scores.ts';
 import { type Sizes, sizeAgainst, sizeLikelihoods, sizeOf } from './size.ts';
 import type { Epoch } from './trainer.ts';
@@ -43,6 +44,8 @@ export interface HeadClassifier extends ClassifierModel {
   mirrors: number[];
   /** Each was validated on a different part of the training shapes. Their probabilities are averaged. */
   networks: Network[];
+  /** One beside each of `networks`, where the method has key points. Models of format 1 have none. */
+  pointNetworks?: PointNetwork[];
 }
 
 export interface Classification {
@@ -68,7 +71,7 @@ export interface Classified extends Classification {
 }
 
 /** A row for each order of the axes and each of the mirrorings that `signs` stand for. */
-export function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
+function allPoses(projected: Matrix, signs: Float32Array[]): Matrix {
   const poses = zeros(projected.rows * signs.length, projected.columns);
   for (let pose = 0; pose < poses.rows; pose++) {
     writeMirrored(rowOf(projected, Math.floor(pose / signs.length)), signs[pose % signs.length], poses, pose);
@@ -97,12 +100,12 @@ export function createClassifier(model: ClassifierModel, method: Method, options
     : runHead(model as HeadClassifier, method.create(model.settings));
 
   function classify(shape: Shape): Classification {
-    let { chances, evidence } = read(shape);
+    let { chances, ...reading } = read(shape);
     const size = sizes && sizeOf(shape);
     if (size) chances = softmax(sizeLikelihoods(sizes, size).map((each, label) => Math.log(each * chances[label])));
     const ranked = [...labels.keys()].sort((a, b) => chances[b] - chances[a]);
     const sized = size && sizeAgainst(sizes, size, ranked[0]);
-    const novelty = Math.max(noveltyOf(model.novelty, evidence, ranked[0], chances[ranked[0]]), sized?.novelty ?? 0);
+    const novelty = Math.max(noveltyOf(model.novelty, reading, ranked[0], chances[ranked[0]]), sized?.novelty ?? 0);
     const probabilityOf = (label: number) => tempered(chances[label], labels.length, novelty / limit);
     return {
       label: novelty > limit ? null : labels[ranked[0]],
@@ -128,10 +131,11 @@ function sizeHint(scale: number, label: string, { unit }: Sizes, shape: Shape): 
 interface Reading {
   chances: number[];
   evidence: Evidence;
+  doubt?: number;
 }
 
 /** Runs a network on every pose. `hidden` gives a hidden layer, averaged over the poses by how likely each is. */
-export function runPoses(network: Network, projected: Matrix, signs: Float32Array[]) {
+function runPoses(network: Network, projected: Matrix, signs: Float32Array[]) {
   const [poses, layers] = [allPoses(projected, signs), [] as Matrix[]];
   const logits = runNetwork(network, poses, (layer) => layers.push(layer));
   const scores = poseScores(logits);
@@ -143,19 +147,54 @@ export function runPoses(network: Network, projected: Matrix, signs: Float32Arra
   return { poses, logits, scores, hidden, evidence };
 }
 
-function runHead({ labels, basis, networks, temperature, mirrors }: HeadClassifier, describer: Describer) {
+/** How likely each of so many `orders` of the axes is. `logits` holds as many numbers for each, in turn. */
+export const orderChances = (logits: Float32Array, orders: number): number[] =>
+  softmax(poseScores(asMatrix(logits, logits.length / orders)));
+
+/** A shape in the learned basis, and its key points. */
+interface Seen {
+  projected: Matrix;
+  keyPoints?: Int8Array;
+}
+
+const meanScores = (dense: number[], ofPoints?: number[]): number[] =>
+  ofPoints ? dense.map((score, label) => (score + ofPoints[label]) / 2) : dense;
+
+/** What the two networks of one fold make of a shape. */
+export function judge(
+  network: Network,
+  pointNetwork: PointNetwork | undefined,
+  { projected, keyPoints }: Seen,
+  { mirrors, signs }: { mirrors: number[]; signs: Float32Array[] },
+) {
+  const { poses, logits, scores: ofPoses, evidence } = runPoses(network, projected, signs);
+  const chances = orderChances(logits.values, projected.rows);
+  const runPoints = (each?: PointNetwork) => each && keyPoints && runPointNetwork(each, keyPoints, chances, mirrors);
+  const ofPoints = runPoints(pointNetwork);
+  /** The scores of another fold, which tries only the poses that this one liked. */
+  function second(other: Network, otherPoints?: PointNetwork): number[] {
+    const best = [...ofPoses.keys()].sort((a, b) => ofPoses[b] - ofPoses[a]).slice(0, SHORTLISTED_POSES);
+    const shortlist = stackRows(best.map((pose) => rowOf(poses, pose)));
+    return meanScores(classScores(runNetwork(other, shortlist)), runPoints(otherPoints)?.scores);
+  }
+  const scores = meanScores(classScores(logits), ofPoints?.scores);
+  const doubt = 1 - Math.max(...softmax(scores));
+  return { scores, evidence: ofPoints ? [...evidence, ofPoints.pooled] : evidence, doubt, second };
+}
+
+function runHead(model: HeadClassifier, { features, withKeyPoints, arrangement }: Describer) {
+  const { labels, basis, networks, pointNetworks, temperature, mirrors } = model;
   const signs = mirrors.map((mirror) => mirrorSigns(basis, mirror));
-  const runFirst = (shape: Shape) =>
-    runPoses(networks[0], project(basis, describer.arrangement, describer.features(shape)), signs);
   return {
     read(shape: Shape): Reading {
-      const { poses, logits, scores, evidence } = runFirst(shape);
-      const best = [...scores.keys()].sort((a, b) => scores[b] - scores[a]).slice(0, SHORTLISTED_POSES);
-      const shortlist = stackRows(best.map((pose) => rowOf(poses, pose)));
-      const all = [logits, ...networks.slice(1).map((network) => runNetwork(network, shortlist))];
-      const opinions = all.map((each) => softmax(classScores(each), temperature));
-      return { chances: labels.map((_, label) => meanOf(opinions.map((opinion) => opinion[label]))), evidence };
+      const described: Features = pointNetworks && withKeyPoints ? withKeyPoints(shape) : { values: features(shape) };
+      const seen = { ...described, projected: project(basis, arrangement, described.values) };
+      const { scores, evidence, doubt, second } = judge(networks[0], pointNetworks?.[0], seen, { mirrors, signs });
+      const all = networks.map((network, fold) => (fold ? second(network, pointNetworks?.[fold]) : scores));
+      const opinions = all.map((each) => softmax(each, temperature));
+      return { chances: labels.map((_, label) => meanOf(opinions.map((opinion) => opinion[label]))), evidence, doubt };
     },
-    embed: (shape: Shape): Float32Array => runFirst(shape).hidden(-1).values,
+    embed: (shape: Shape): Float32Array =>
+      runPoses(networks[0], project(basis, arrangement, features(shape)), signs).hidden(-1).values,
   };
 }

@@ -1,4 +1,5 @@
 import { ALL_MIRRORS } from '../describe/cube-symmetry.ts';
+import { KEY_POINT_BYTES } from '../describe/key-points.ts';
 import { type Random, randomIndices } from '../geometry/random.ts';
 import { asMatrix, type Matrix, rowOf } from '../kernels/matrix.ts';
 import { type Basis, mirrorSigns } from './basis.ts';
@@ -12,6 +13,14 @@ export interface Examples {
   /** Each shape's class, counted from 0. */
   classes: number[];
   classCount: number;
+  /** Where the method has them: those of each shape's first `variants`. */
+  keyPoints?: { values: Int8Array; variants: number };
+}
+
+export function keyPointsAt({ keyPoints }: Examples, shape: number, variant = 0): Int8Array | undefined {
+  if (!keyPoints) return undefined;
+  const start = (shape * keyPoints.variants + variant) * KEY_POINT_BYTES;
+  return keyPoints.values.subarray(start, start + KEY_POINT_BYTES);
 }
 
 /** One variant of one shape: a row for each order of its axes. */

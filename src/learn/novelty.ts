@@ -1,5 +1,5 @@
-// A network can be sure of itself far from its training data, so strangers are told by distance: between descriptors,
-// and between what the network makes of them.
+// A network can be sure of itself far from its training data, so strangers are told mainly by distance: between
+// descriptors, and between what the networks make of them.
 import { meanOf, quantile } from '../geometry/measure.ts';
 import type { Matrix } from '../kernels/matrix.ts';
 import { distanceTo, type Exemplars, exemplarsOf, inColumns } from './exemplars.ts';
@@ -8,11 +8,16 @@ import { distanceTo, type Exemplars, exemplarsOf, inColumns } from './exemplars.
 export const REMEMBERED_SHAPES = 128;
 const NEIGHBOURS = 16;
 /** The share of known shapes that stay within the limit, each judged without its own object. */
-const PASSING = 0.955;
+const PASSING = 0.965;
 /** The quantile of n distances falls short of the true one, by about this much over n. */
 const SMALL_SET_MARGIN = 1;
-/** If this share of the shapes of a class that is left out lie past the limit, it moves halfway to them, within reason. */
-const ROOM = { caught: 0.9, most: 1.5 };
+/**
+ * If this share of the shapes of a class that is left out lie past the limit, it moves halfway to them. It moves only so
+ * far, since a real stranger may lie much nearer to a class than the other classes do.
+ */
+const ROOM = { caught: 0.98, most: 1.15 };
+/** A stranger often falls between classes, so doubt counts at this power. Networks are taught no less doubt than `least`. */
+const DOUBT = { power: 0.06, least: 0.05 };
 /** Coordinates have a mean square of about one, and resampling a shape moves them further than this. */
 const LEAST_DISTANCE = 0.1;
 
@@ -37,6 +42,8 @@ export interface Remembered {
   rival: number;
   /** Of the shape itself, and then of any disturbed copies. */
   evidence: Evidence[];
+  /** The chance that the networks give to other classes than their best, where that counts. */
+  doubt?: number;
   /** Set where the descriptor was itself learned, so that only shapes that were held out show how far new ones lie. */
   isUnseen?: boolean;
 }
@@ -50,6 +57,8 @@ const distancesTo = (known: Exemplars[], evidence: Evidence, skips?: (j: number)
   known.map((each, kind) => Math.max(LEAST_DISTANCE, distanceTo(each, evidence[kind], NEIGHBOURS, skips)));
 
 const geometricMean = (values: number[]): number => Math.exp(meanOf(values.map(Math.log)));
+
+const weightOf = (doubt = 1): number => Math.max(DOUBT.least, doubt) ** DOUBT.power;
 
 export function fitNovelty(remembered: Remembered[], columns: number[]): Novelty {
   const shapes = remembered.map((shape) => ({
@@ -80,7 +89,7 @@ export function fitNovelty(remembered: Remembered[], columns: number[]): Novelty
   const limitOf = (scores: number[]) =>
     scores.length && quantile(scores, PASSING) * (1 + SMALL_SET_MARGIN / scores.length);
   const [seen, unseen] = [all, all.filter(({ isUnseen }) => isUnseen)].map((some) =>
-    limitOf(some.map(({ ratios }) => geometricMean(ratios))),
+    limitOf(some.map(({ ratios, doubt }) => geometricMean(ratios) * weightOf(doubt))),
   );
   // Each class is left out in turn. Only descriptors are heard, as the network was taught to keep these classes apart.
   const asStrangers = all.map(
@@ -99,14 +108,15 @@ export function fitNovelty(remembered: Remembered[], columns: number[]): Novelty
 /** Above 1 for a shape that does not belong to the class that it most resembles. */
 export function noveltyOf(
   { columns, known, classes = [] }: Novelty,
-  given: Evidence,
+  { evidence: given, doubt }: { evidence: Evidence; doubt?: number },
   label: number,
   chance: number,
 ): number {
   const evidence = compared(columns, given);
   if (known)
-    return geometricMean(
-      distancesTo(known[label], evidence).map((distance, kind) => distance / known[label][kind].limit),
+    return (
+      weightOf(doubt) *
+      geometricMean(distancesTo(known[label], evidence).map((distance, kind) => distance / known[label][kind].limit))
     );
   // Format 1 set its limits on the distance to the nearest shape, raised a little by the networks' doubt.
   const distance = Math.max(0.2, distanceTo(classes[label], evidence[0], 1));

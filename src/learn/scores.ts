@@ -1,5 +1,5 @@
-import { meanOf } from '../geometry/measure.ts';
-import type { Matrix } from '../kernels/matrix.ts';
+import { meanOf, sumOf } from '../geometry/measure.ts';
+import { asMatrix, type Matrix, rowOf, zeros } from '../kernels/matrix.ts';
 
 export function logSumExp(values: ArrayLike<number>, start = 0, end = values.length, step = 1): number {
   let [largest, sum] = [-Infinity, 0];
@@ -69,6 +69,24 @@ export function pairLoss(odds: Matrix): [number, Matrix] {
   const slopes = odds.values.map((value, i) => (sigmoid(value) - (i % 2 ? 0 : 1)) / odds.rows);
   const { loss } = validationOf(Array.from(odds.values, (value, i) => sigmoid(i % 2 ? -value : value)));
   return [loss, { ...odds, values: slopes }];
+}
+
+/** The cross-entropy over the poses of each shape, and its slopes. `upright` is the weight of asking for its first pose. */
+export function poseLoss(logits: Matrix, targets: Matrix, upright: number): [number, Matrix] {
+  const { rows, columns } = targets;
+  const slopes = zeros(logits.rows, columns);
+  let loss = 0;
+  for (let shape = 0; shape < rows; shape++) {
+    const [own, into] = [logits, slopes].map(({ values }) => rowOf(asMatrix(values, values.length / rows), shape));
+    const [wanted, total, scores] = [rowOf(targets, shape), logSumExp(own), classScores(asMatrix(own, columns))];
+    const weight = sumOf(wanted);
+    for (let i = 0; i < own.length; i++) {
+      const share = (1 - upright) * Math.exp(own[i] - scores[i % columns]) + (i < columns ? upright : 0);
+      into[i] = weight * Math.exp(own[i] - total) - wanted[i % columns] * share;
+    }
+    loss += sumOf(wanted.map((target, i) => target * (total - (1 - upright) * scores[i] - upright * own[i])));
+  }
+  return [loss, slopes];
 }
 
 /** From a quarter to eight, in steps of 4%. */

@@ -4,10 +4,11 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
+import type { Features } from '../../describe/method.ts';
 import { keyOf } from '../../gallery/key.ts';
 import type { Shape } from '../../geometry/shape.ts';
 
-/** Room for about seven data sets the size of ModelNet10. */
+/** Room for three data sets the size of ModelNet10. */
 const MAX_CACHE_BYTES = 2e9;
 /** Features are kept as 16-bit multiples of a step. Fresh ones are rounded alike, so the cache never changes a model. */
 const LEVELS = 32767;
@@ -16,16 +17,16 @@ export const defaultCacheFolder = (): string => join(envPaths('shapeprint', { su
 
 const ENTRY_NAME = /^[0-9a-f]{64}\.features$/;
 
-/** Gives a shape's first `count` variants of `length` features, from `folder` where it has them. `recipe` is all else that decides them. */
+/** Gives a shape's first `count` variants, each `length` features and `keyBytes` of key points, from `folder` where it has them. `recipe` is all else that decides them. */
 export function cachedFeatures(
-  describe: (shape: Shape) => (variant: number) => Float32Array,
-  length: number,
+  describe: (shape: Shape) => (variant: number) => Features,
+  { length, keyBytes }: Record<'length' | 'keyBytes', number>,
   recipe: object,
   folder: string | false,
 ) {
-  const recordBytes = 4 + 2 * length;
-  return (shape: Shape, count: number): Float32Array[] => {
-    const path = folder && join(folder, entryName(shape, recipe));
+  const recordBytes = 4 + 2 * length + keyBytes;
+  return (shape: Shape, count: number): Features[] => {
+    const path = folder && join(folder, entryName(shape, { ...recipe, keyBytes }));
     let records = (path && readEntry(path)) || Buffer.alloc(0);
     const held = records.length / recordBytes;
     if (held < count) {
@@ -34,28 +35,31 @@ export function cachedFeatures(
       records = Buffer.concat([records, ...fresh]);
       if (path) writeEntry(folder, path, records);
     }
-    return Array.from({ length: count }, (_, i) => unpack(records.subarray(i * recordBytes, (i + 1) * recordBytes)));
+    return Array.from({ length: count }, (_, i) =>
+      unpack(records.subarray(i * recordBytes, (i + 1) * recordBytes), length),
+    );
   };
 }
 
 const entryName = (shape: Shape, recipe: object): string =>
   `${digest(JSON.stringify([recipe, keyOf(shape)])).toString('hex')}.features`;
 
-function pack(features: Float32Array): Uint8Array {
+function pack({ values: features, keyPoints = new Int8Array() }: Features): Uint8Array {
   const step = Math.fround(features.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / LEVELS) || 1;
-  const record = new Uint8Array(4 + 2 * features.length);
+  const record = new Uint8Array(4 + 2 * features.length + keyPoints.length);
   new Float32Array(record.buffer, 0, 1)[0] = step;
-  const levels = new Int16Array(record.buffer, 4);
+  const levels = new Int16Array(record.buffer, 4, features.length);
   for (let i = 0; i < features.length; i++) levels[i] = Math.round(features[i] / step);
+  record.set(keyPoints, 4 + levels.byteLength);
   return record;
 }
 
-function unpack(record: Uint8Array): Float32Array {
+function unpack(record: Uint8Array, length: number): Features {
   const { buffer } = new Uint8Array(record);
   const [step] = new Float32Array(buffer, 0, 1);
-  const features = new Float32Array(new Int16Array(buffer, 4));
+  const features = new Float32Array(new Int16Array(buffer, 4, length));
   for (let i = 0; i < features.length; i++) features[i] *= step;
-  return features;
+  return { values: features, keyPoints: new Int8Array(buffer.slice(4 + 2 * length)) };
 }
 
 const digest = (data: Uint8Array | string): Buffer => createHash('sha256').update(data).digest();

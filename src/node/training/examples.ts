@@ -1,11 +1,13 @@
 // From labelled files to the rows that a classifier's networks learn from.
-import type { Settings } from '../../describe/method.ts';
+import { KEY_POINT_BYTES } from '../../describe/key-points.ts';
+import type { Features, Settings } from '../../describe/method.ts';
 import { ShapeprintError } from '../../errors.ts';
 import { keyOf } from '../../gallery/key.ts';
 import { type Random, seededRandom } from '../../geometry/random.ts';
 import type { Shape } from '../../geometry/shape.ts';
 import { asMatrix } from '../../kernels/matrix.ts';
 import { type Basis, basisWidth, fitBasis, project } from '../../learn/basis.ts';
+import type { Examples } from '../../learn/examples.ts';
 import { sizeOf } from '../../learn/size.ts';
 import { VIEWS_VERSION, viewerOf } from '../../learn/views.ts';
 import { createDescriber, methodOf } from '../../methods.ts';
@@ -22,6 +24,8 @@ import { scanOf } from './scans.ts';
 const BASIS_SHAPES = 1024;
 /** About 190,000 shapes with the default subsamples. */
 const MAX_EXAMPLE_BYTES = 4e9;
+/** Beyond those of the shapes themselves, key points are kept for as many variants as fit in this. */
+const KEY_POINT_BUDGET = 3.2e8;
 /** Each shape gets its share of `all` views, within these bounds. */
 const VIEWS = { all: 16000, fewest: 8, most: 256 };
 
@@ -36,6 +40,8 @@ interface Described {
   member: Member;
   /** For each variant or view: its features, or their projections once there is a basis. */
   values: Float32Array[];
+  /** Only once there is a basis. */
+  keyPoints: Int8Array[];
   /** Each view's size, as a share of the whole shape's. */
   shares: number[];
 }
@@ -54,7 +60,7 @@ export async function loadExamples(inputs: Input[], settings: Settings, options:
   const surveyed = views ? Math.min(viewsFor(inputs.length), Math.ceil(BASIS_SHAPES / inputs.length)) : 1;
   const { members, drawn, failures } = await survey(describeAll('describing', surveyed), random);
   const set = dataSetOf(members, failures, views);
-  const { arrangement } = createDescriber(settings);
+  const { arrangement, withKeyPoints } = createDescriber(settings);
   const basis = fitBasis(drawn, arrangement, random);
 
   const count = views
@@ -62,8 +68,12 @@ export async function loadExamples(inputs: Input[], settings: Settings, options:
     : 1 + (subsamples ?? methodOf(settings).subsamples(members.length, settings.pose));
   const [orders, width] = [arrangement.orders.length, basisWidth(basis)];
   const bytes = 4 * members.length * count * orders * width;
-  if (bytes > MAX_EXAMPLE_BYTES) {
-    const need = `${members.length} shapes with ${count} descriptors each need ${(bytes / 1e9).toFixed(1)} GB`;
+  const affordable = Math.max(1, Math.floor(KEY_POINT_BUDGET / members.length / KEY_POINT_BYTES));
+  const detailed = !withKeyPoints ? 0 : views ? count : Math.min(count, affordable);
+  const keyBytes = members.length * detailed * KEY_POINT_BYTES;
+  const counted = bytes + (views ? keyBytes : 0);
+  if (counted > MAX_EXAMPLE_BYTES) {
+    const need = `${members.length} shapes with ${count} descriptors each need ${(counted / 1e9).toFixed(1)} GB`;
     throw new ShapeprintError(
       'too-large',
       `${need}, past the limit of ${MAX_EXAMPLE_BYTES / 1e9} GB. Lower --subsamples.`,
@@ -71,6 +81,7 @@ export async function loadExamples(inputs: Input[], settings: Settings, options:
   }
   // Shared memory, so that the threads that train need no copies.
   const values = new Float32Array(new SharedArrayBuffer(bytes));
+  const keyPoints = new Int8Array(new SharedArrayBuffer(keyBytes));
   const known = new Set(failures.map(({ error }) => error.message));
   const shares: number[][] = [];
   for await (const result of describeAll('augmenting', count, basis)) {
@@ -78,13 +89,22 @@ export async function loadExamples(inputs: Input[], settings: Settings, options:
     const [described, shape] = [orThrow(result), shares.length];
     if (described.member.key !== members[shape]?.key) throw changed(described.file);
     for (const [i, rows] of described.values.entries()) values.set(rows, (shape * count + i) * rows.length);
+    for (const [i, rows] of described.keyPoints.slice(0, detailed).entries())
+      keyPoints.set(rows, (shape * detailed + i) * KEY_POINT_BYTES);
     shares.push(described.shares);
   }
   if (shares.length < members.length) throw changed(inputs[0].file);
   if (cache) pruneCache(cache);
   const shown = views ? dataSetOf(asViews(members, shares), failures) : set;
   const { classes, classCount } = shown;
-  const examples = { rows: asMatrix(values, width), variants: views ? 1 : count, orders, classes, classCount };
+  const examples: Examples = {
+    rows: asMatrix(values, width),
+    variants: views ? 1 : count,
+    orders,
+    classes,
+    classCount,
+    keyPoints: withKeyPoints && { values: keyPoints, variants: views ? 1 : detailed },
+  };
   return { set: shown, basis, examples, samples: members.length };
 }
 
@@ -109,7 +129,10 @@ const changed = (file: string) =>
 const describeTask = defineTask(
   import.meta.url,
   ({ settings, cache, views, count, basis }: Config): ShapeWork<Described> => {
-    const { features, arrangement } = createDescriber(settings);
+    const { features, withKeyPoints, arrangement } = createDescriber(settings);
+    const describe =
+      withKeyPoints ?? ((shape: Shape, variant?: number): Features => ({ values: features(shape, variant) }));
+    const keyBytes = withKeyPoints ? KEY_POINT_BYTES : 0;
     const { length } = arrangement.orders[0];
     /** A view's share of the whole size follows its features, so that the cache keeps it too. */
     function describeViews(shape: Shape) {
@@ -120,19 +143,21 @@ const describeTask = defineTask(
       ];
       return (variant: number) => {
         const [view, values] = [viewOf(seededRandom(seed + variant)), new Float32Array(length + 1)];
-        values.set(features(view));
-        return values.fill(sizeOf(view).radius / radius, length);
+        const described = describe(view);
+        values.set(described.values);
+        return { ...described, values: values.fill(sizeOf(view).radius / radius, length) };
       };
     }
     const featuresOf = views
-      ? cachedFeatures(describeViews, length + 1, { ...settings, views: VIEWS_VERSION }, cache)
-      : cachedFeatures((shape) => features.bind(null, shape), length, settings, cache);
+      ? cachedFeatures(describeViews, { length: length + 1, keyBytes }, { ...settings, views: VIEWS_VERSION }, cache)
+      : cachedFeatures((shape) => describe.bind(null, shape), { length, keyBytes }, settings, cache);
     return (loaded) => {
       const all = featuresOf(loaded.shape, count);
       return {
         member: { ...scanOf(loaded), size: sizeOf(loaded.shape) },
-        values: basis ? all.map((each) => project(basis, arrangement, each).values) : all,
-        shares: views ? all.map((each) => each[length]) : [],
+        values: all.map(({ values }) => (basis ? project(basis, arrangement, values).values : values)),
+        keyPoints: basis ? all.flatMap(({ keyPoints }) => keyPoints ?? []) : [],
+        shares: views ? all.map(({ values }) => values[length]) : [],
       };
     };
   },
