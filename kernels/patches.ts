@@ -1,6 +1,7 @@
 // The small patch of surface round a point: its plane, and thinning to one point a patch.
 import {
   blockSquares,
+  chooseLeaves,
   foundIndex,
   foundLeaf,
   foundSquare,
@@ -18,6 +19,11 @@ function gatherMoments(tree: usize, point: v128, square: f32): f32 {
   const x = v128.shuffle<f32>(point, point, 0, 0, 0, 0);
   const y = v128.shuffle<f32>(point, point, 1, 1, 1, 1);
   const z = v128.shuffle<f32>(point, point, 2, 2, 2, 2);
+  return momentsInLeaves(tree, searchLeaves(tree, x, y, z, square), x, y, z, square);
+}
+
+/** Fills `moments` from the points of the found leaves that lie in a ball, and returns how many do. */
+function momentsInLeaves(tree: usize, leaves: i32, x: v128, y: v128, z: v128, square: f32): f32 {
   let n = f32x4.splat(0);
   let sx = n;
   let sy = n;
@@ -28,7 +34,7 @@ function gatherMoments(tree: usize, point: v128, square: f32): f32 {
   let yy = n;
   let yz = n;
   let zz = n;
-  for (let rank = searchLeaves(tree, x, y, z, square) - 1; rank >= 0; rank--) {
+  for (let rank = leaves - 1; rank >= 0; rank--) {
     const leaf = slotOf(tree, 16 * foundLeaf(rank));
     for (let block = leaf; block < leaf + 192; block += 48) {
       let dx = f32x4.sub(v128.load(block), x);
@@ -120,6 +126,63 @@ export function fitPatches(
     store<f32>(radii + 4 * i, sqrt(square));
     store<f32>(sizes + 4 * i, size);
   }
+}
+
+/** The mean of one coordinate over some blocks, in every lane. */
+function meanAlong(axis: usize, bytes: i32): v128 {
+  let sums = f32x4.splat(0);
+  for (let at = axis; at < axis + bytes; at += 48) sums = f32x4.add(sums, v128.load(at));
+  return f32x4.splat((12 * laneTotal(sums)) / f32(bytes));
+}
+
+/**
+ * Lists the points from `first` to `end` that their run of `size` does not vouch for, and returns how many. A run that
+ * is dense and flat vouches for those within `radius` of its centre and within `height` of its plane.
+ * `first` is a multiple of `size`, which is one of sixteen.
+ */
+export function listDoubtful(
+  tree: usize,
+  first: i32,
+  end: i32,
+  size: i32,
+  radius: f32,
+  fewest: f32,
+  roughest: f32,
+  height: f32,
+  doubtful: usize,
+): i32 {
+  const square = radius * radius;
+  let to = doubtful;
+  for (; first + size <= end; first += size) {
+    const run = slotOf(tree, first);
+    const x = meanAlong(run, 12 * size);
+    const y = meanAlong(run + 16, 12 * size);
+    const z = meanAlong(run + 32, 12 * size);
+    chooseLeaves(first >> 4, size >> 4);
+    const isDense = momentsInLeaves(tree, size >> 4, x, y, z, square) >= fewest;
+    const normal = weakestDirection();
+    const isFlat = f32x4.extract_lane(normal, 3) * square <= roughest * roughest;
+    const limit = f32x4.splat(isDense && isFlat ? height : -1);
+    const level = f32x4.splat(dot3(normal, v128.load(moments)) * radius);
+    for (let leaf = 0; leaf < size; leaf += 16) {
+      let vouched = 0;
+      for (let i = 0; i < 16; i += 4) {
+        const block = run + 12 * (leaf + i);
+        const dx = f32x4.sub(v128.load(block), x);
+        const dy = f32x4.sub(v128.load(block, 16), y);
+        const dz = f32x4.sub(v128.load(block, 32), z);
+        const rise = f32x4.add(
+          f32x4.add(times(dx, f32x4.extract_lane(normal, 0)), times(dy, f32x4.extract_lane(normal, 1))),
+          f32x4.sub(times(dz, f32x4.extract_lane(normal, 2)), level),
+        );
+        const isInside = f32x4.le(squaredLengths(dx, dy, dz), f32x4.splat(square));
+        vouched |= i32x4.bitmask(v128.and(isInside, f32x4.le(f32x4.abs(rise), limit))) << i;
+      }
+      for (let mask = vouched ^ 0xffff; mask; mask &= mask - 1, to += 4) store<i32>(to, first + leaf + ctz(mask));
+    }
+  }
+  for (; first < end; first++, to += 4) store<i32>(to, first);
+  return i32(to - doubtful) >> 2;
 }
 
 function pointOf(tree: usize, index: i32): v128 {

@@ -5,19 +5,12 @@
 const HEADER_BYTES = 16;
 const NODE_BYTES = 96;
 const LEAF_BYTES = 192;
-const LEAF_POINTS = 16;
+export const LEAF_POINTS = 16;
 /** Fills empty slots: far from everything, yet finite when squared. */
-const FAR: f32 = 1e18;
+export const FAR: f32 = 1e18;
 const MAX_NEIGHBOURS = 64;
 const MAX_LEAVES = 2048;
-/** A longer run of records is cut at a value drawn from a sample of it. */
-const SAMPLED_FROM = 512;
-const MAX_SAMPLES = 256;
-const PIVOT_REACH: f32 = 0.88;
-/** 2³² over the golden ratio. */
-const GOLDEN_STEP: u32 = 0x9e3779b9;
 
-const samples = memory.data(16 * MAX_SAMPLES, 16);
 const stack = memory.data(8 * 128, 16);
 const lanes = memory.data(16, 16);
 const foundIndices = memory.data(4 * MAX_NEIGHBOURS, 16);
@@ -62,98 +55,6 @@ function boxSquares(tree: usize, node: i32, x: v128, y: v128, z: v128): v128 {
   return squaredLengths(inline.always(gapAlong(box, x)), gapAlong(box + 16, y), gapAlong(box + 32, z));
 }
 
-function keyAt(records: usize, i: i32): f32 {
-  return load<f32>(records + 16 * i);
-}
-
-function middleOfThree(keys: usize, low: i32, high: i32): f32 {
-  const a = keyAt(keys, low);
-  const b = keyAt(keys, (low + high) >> 1);
-  return max(min(a, b), min(max(a, b), keyAt(keys, high - 1)));
-}
-
-/**
- * A value just past the one at `kept`, towards the middle, so that a cut or two leave little. It is judged from
- * scattered records, since the rows of a scan or a grid defeat three fixed ones.
- */
-function sampledPivot(keys: usize, low: i32, high: i32, kept: i32): f32 {
-  const count = min(MAX_SAMPLES, i32(sqrt(f32(high - low))));
-  let place: u32 = 0;
-  for (let i = 0; i < count; i++) {
-    place += GOLDEN_STEP;
-    store<f32>(samples + 16 * i, keyAt(keys, low + i32((u64(place) * u64(high - low)) >> 32)));
-  }
-  const share = f32(kept - low) / f32(high - low);
-  const rank = i32(f32(count) * (0.5 + (share - 0.5) * PIVOT_REACH));
-  partition(samples, count, rank, 0);
-  let pivot = FAR;
-  for (let i = rank; i < count; i++) pivot = min(pivot, keyAt(samples, i));
-  return pivot;
-}
-
-/** Moves the `kept` records with the lowest value along an axis to the front. */
-function partition(records: usize, count: i32, kept: i32, axis: i32): void {
-  const keys = records + 4 * axis;
-  let low = 0;
-  let high = count;
-  while (high - low > 1) {
-    const pivot = high - low > SAMPLED_FROM ? sampledPivot(keys, low, high, kept) : middleOfThree(keys, low, high);
-    let split = gatherBelow(records, keys, low, high, pivot);
-    if (split === low) {
-      // Nothing lies below the pivot, so its ties go first.
-      const above = pivot + max<f32>(abs(pivot) * 2e-7, 1e-30);
-      split = gatherBelow(records, keys, low, high, above);
-      if (kept <= split || split === low) return;
-    }
-    if (kept === split) return;
-    if (kept < split) high = split;
-    else low = split;
-  }
-}
-
-/** Swaps without branching, as the comparisons are unpredictable. */
-function gatherBelow(records: usize, keys: usize, low: i32, high: i32, pivot: f32): i32 {
-  let split = low;
-  for (let i = low; i < high; i++) {
-    const isBelow = i32(load<f32>(keys + 16 * i) < pivot);
-    const record = v128.load(records + 16 * i);
-    v128.store(records + 16 * i, v128.load(records + 16 * split));
-    v128.store(records + 16 * split, record);
-    split += isBelow;
-  }
-  return split;
-}
-
-function arrange(records: usize, count: i32): void {
-  if (count <= LEAF_POINTS) return;
-  let low = f32x4.splat(FAR);
-  let high = f32x4.splat(-FAR);
-  const step = 1 + (count >> 6);
-  for (let i = 0; i < count; i += step) {
-    low = f32x4.pmin(low, v128.load(records + 16 * i));
-    high = f32x4.pmax(high, v128.load(records + 16 * i));
-  }
-  const size = f32x4.sub(high, low);
-  const x = f32x4.extract_lane(size, 0);
-  const y = f32x4.extract_lane(size, 1);
-  const z = f32x4.extract_lane(size, 2);
-  const kept = 1 << (31 - clz(count - 1));
-  partition(records, count, kept, x >= y && x >= z ? 0 : y >= z ? 1 : 2);
-  arrange(records, kept);
-  arrange(records + 16 * kept, count - kept);
-}
-
-/** Writes an order of the points in which each aligned run is compact. `records` is 16 bytes a point. */
-export function spatialOrder(points: usize, count: i32, records: usize, order: usize): void {
-  // The index rides in the fourth lane, with an exponent bit set so that it is never a slow denormal.
-  const tag = 1 << 30;
-  for (let i = 0; i < count; i++) {
-    v128.store(records + 16 * i, i32x4.replace_lane(v128.load(points + 12 * i), 3, i | tag));
-  }
-  arrange(records, count);
-  for (let i = 0; i < count; i++) store<i32>(order + 4 * i, load<i32>(records + 16 * i, 12) ^ tag);
-}
-
 function enclose(tree: usize, child: i32, axis: i32, low: v128, high: v128): void {
   const at = tree + HEADER_BYTES + NODE_BYTES * ((child - 1) >> 2) + 16 * axis + 4 * ((child - 1) & 3);
   const lows = f32x4.pmin(low, v128.shuffle<f32>(low, low, 2, 3, 0, 1));
@@ -162,22 +63,34 @@ function enclose(tree: usize, child: i32, axis: i32, low: v128, high: v128): voi
   store<f32>(at, max(f32x4.extract_lane(highs, 0), f32x4.extract_lane(highs, 1)), 48);
 }
 
+/** Writes one axis of a leaf, and its bounds. Exported, it stays a function, which the engine optimises in mid-build. */
+export function fillLeaf(tree: usize, leaf: i32, axis: i32, values: usize, size: i32): void {
+  let low = f32x4.splat(FAR);
+  let high = f32x4.splat(-FAR);
+  let to = slotOf(tree, LEAF_POINTS * leaf) + 16 * axis;
+  for (let i = 0; i < LEAF_POINTS; i += 4, values += 48, to += 48) {
+    const isUsed = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(size - i));
+    const four =
+      i < size ? f32x4(load<f32>(values), load<f32>(values, 12), load<f32>(values, 24), load<f32>(values, 36)) : low;
+    v128.store(to, v128.bitselect(four, f32x4.splat(FAR), isUsed));
+    low = f32x4.pmin(low, v128.bitselect(four, f32x4.splat(FAR), isUsed));
+    high = f32x4.pmax(high, v128.bitselect(four, f32x4.splat(-FAR), isUsed));
+  }
+  enclose(tree, load<i32>(tree) + leaf, axis, low, high);
+}
+
 /** Builds the tree over points that are already in spatial order. */
 export function buildTree(points: usize, count: i32, innerNodes: i32, tree: usize): void {
   store<i32>(tree, innerNodes);
-  for (let i = 0; i < 24 * innerNodes; i++) store<f32>(tree + HEADER_BYTES + 4 * i, i % 24 < 12 ? FAR : -FAR);
-  for (let first = 0; first < count; first += LEAF_POINTS) {
-    for (let axis = 0; axis < 3; axis++) {
-      let low = f32x4.splat(FAR);
-      let high = f32x4.splat(-FAR);
-      for (let i = first; i < first + LEAF_POINTS; i++) {
-        const value = i < count ? load<f32>(points + 12 * i + 4 * axis) : FAR;
-        store<f32>(slotOf(tree, i) + 16 * axis, value);
-        low = f32x4.pmin(low, f32x4.splat(value));
-        if (i < count) high = f32x4.pmax(high, f32x4.splat(value));
-      }
-      enclose(tree, innerNodes + first / LEAF_POINTS, axis, low, high);
+  for (let box = tree + HEADER_BYTES; box < slotOf(tree, 0); box += NODE_BYTES) {
+    for (let at = box; at < box + 48; at += 16) {
+      v128.store(at, f32x4.splat(FAR));
+      v128.store(at, f32x4.splat(-FAR), 48);
     }
+  }
+  for (let first = 0; first < count; first += LEAF_POINTS) {
+    for (let axis = 0; axis < 3; axis++)
+      fillLeaf(tree, first / LEAF_POINTS, axis, points + 12 * first + 4 * axis, count - first);
   }
   for (let node = innerNodes - 1; node > 0; node--) {
     const box = tree + HEADER_BYTES + NODE_BYTES * node;
@@ -265,6 +178,11 @@ export function searchLeaves(tree: usize, x: v128, y: v128, z: v128, limit: f32)
     }
   }
   return count;
+}
+
+/** Makes a run of leaves the result of the last `searchLeaves`. */
+export function chooseLeaves(first: i32, count: i32): void {
+  for (let rank = 0; rank < count; rank++) store<i32>(foundLeaves + 4 * rank, first + rank);
 }
 
 export function nearestNeighbours(

@@ -23,6 +23,7 @@ const ORACLES = {
   matrix: '.',
   neighbours: '.',
   'cloud-kernels': '.',
+  strays: 'doubtful',
   'matching-kernels': '.',
   'triangle-tree': '.',
   readers: 'read back|LZF',

@@ -1,5 +1,5 @@
 import { statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { readShapes } from '../../src/index.ts';
 import { torus, WRITERS } from '../../test/sample-files.js';
 import { peerLines, shared, timed } from '../programs.js';
@@ -13,7 +13,7 @@ const REAL_FILES = [
 ];
 /** As in the peer. */
 const REPEATS = 3;
-/** The engine compiles a reader while it runs, as it has early in a large folder. */
+/** Both sides read a file for about this long before they are timed, as they have early in a large folder. */
 const WARM_UP_MS = 500;
 
 async function secondsToRead(path) {
@@ -21,6 +21,30 @@ async function secondsToRead(path) {
   const times = [];
   for (let i = 0; i < REPEATS; i++) times.push((await timed(() => readShapes(path))).seconds);
   return Math.min(...times);
+}
+
+/** The peer's faster reader of each file. A file that it reads within the warm-up is given to it again, many times. */
+function peerTimes(files) {
+  const cold = peerLines('read_file.py', ...files);
+  const repeated = cold.flatMap(({ file, seconds }) => {
+    const roundMs = 1000 * REPEATS * (seconds.open3d + seconds.trimesh);
+    return roundMs < WARM_UP_MS ? new Array(Math.ceil(WARM_UP_MS / roundMs) + 1).fill(file) : [];
+  });
+  const lines = [...cold, ...peerLines('read_file.py', ...repeated)];
+  return files.map((file) =>
+    Object.entries(lines.findLast((line) => line.file === file).seconds)
+      .filter(([, time]) => time !== null)
+      .reduce((best, each) => (each[1] < best[1] ? each : best)),
+  );
+}
+
+export async function compareReading(files) {
+  const rows = [];
+  for (const [i, [name, peer]] of peerTimes(files).entries()) {
+    const note = `${Number((statSync(files[i]).size / 1e6).toPrecision(2))} MB; ${name}`;
+    rows.push({ job: `read ${basename(files[i])}`, ours: await secondsToRead(files[i]), peer, target: 2, note });
+  }
+  return rows;
 }
 
 export default async function reading(folder) {
@@ -32,13 +56,5 @@ export default async function reading(folder) {
       return path;
     });
   });
-  const rows = [];
-  for (const { file, seconds } of peerLines('read_file.py', ...files, ...REAL_FILES.map((path) => shared(path)))) {
-    const [name, peer] = Object.entries(seconds)
-      .filter(([, time]) => time !== null)
-      .sort((a, b) => a[1] - b[1])[0];
-    const note = `${Number((statSync(file).size / 1e6).toPrecision(2))} MB; ${name}`;
-    rows.push({ job: `read ${file.split(/[\\/]/).at(-1)}`, ours: await secondsToRead(file), peer, target: 2, note });
-  }
-  return rows;
+  return compareReading([...files, ...REAL_FILES.map((path) => shared(path))]);
 }

@@ -1,5 +1,5 @@
 import { ShapeprintError } from '../errors.ts';
-import { encodePly } from '../formats/encode.ts';
+import { plyPieces } from '../formats/encode.ts';
 import { flattenSpikes, removeStrays } from '../geometry/clean.ts';
 import type { Shape } from '../geometry/shape.ts';
 import { findInputs, type Input, type Sources } from '../node/files/inputs.ts';
@@ -68,9 +68,11 @@ const cleanTask = defineTask(
     return ({ input, out }) =>
       attempt(input.file, async () => {
         const raw = await loadShape(input, unit);
-        const smooth = window ? flattenSpikes(raw, { window, threshold: spike }) : removeStrays(raw);
+        const smooth = window
+          ? flattenSpikes(raw, { window, threshold: spike })
+          : removeStrays(raw, { overwrite: !input.shape });
         const object = keepTable ? smooth : removeTable(smooth);
-        await writeAtomically(out, encodePly(object, { origin: 'clean' }), tag);
+        await writeAtomically(out, plyPieces(object, 'clean'), tag);
         return {
           file: input.file,
           out,

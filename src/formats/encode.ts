@@ -21,27 +21,36 @@ export interface PlyOptions {
   origin?: string;
 }
 
-/** A binary PLY file in the precision of the positions. */
-export function encodePly(
-  { positions, triangles, unit }: Shape,
-  { colours, scalars, origin }: PlyOptions = {},
-): Uint8Array {
-  const size = positions.BYTES_PER_ELEMENT;
-  const points = positions.length / 3;
-  const faces = (triangles?.length ?? 0) / 3;
-  const names = scalars?.names ?? [];
-  const header = [
+function plyHeader({ positions, triangles, unit }: Shape, { colours, scalars, origin }: PlyOptions): string {
+  return [
     'ply',
     'format binary_little_endian 1.0',
     ...(origin ? [`comment shapeprint ${origin}`] : []),
     ...(unit ? [`comment unit ${unit}`] : []),
-    `element vertex ${points}`,
-    ...['x', 'y', 'z'].map((axis) => `property ${size === 4 ? 'float' : 'double'} ${axis}`),
+    `element vertex ${positions.length / 3}`,
+    ...['x', 'y', 'z'].map((axis) => `property ${positions.BYTES_PER_ELEMENT === 4 ? 'float' : 'double'} ${axis}`),
     ...(colours ? ['red', 'green', 'blue'].map((channel) => `property uchar ${channel}`) : []),
-    ...names.map((name) => `property float ${name}`),
-    ...(triangles ? [`element face ${faces}`, 'property list uchar int vertex_indices'] : []),
+    ...(scalars?.names ?? []).map((name) => `property float ${name}`),
+    ...(triangles ? [`element face ${triangles.length / 3}`, 'property list uchar int vertex_indices'] : []),
     'end_header\n',
   ].join('\n');
+}
+
+/** The file that `encodePly` makes, in pieces. A cloud's points are not copied. */
+export function plyPieces(shape: Shape, origin: string): Uint8Array[] {
+  if (shape.triangles) return [encodePly(shape, { origin })];
+  const { buffer, byteOffset, byteLength } = shape.positions;
+  return [withHeader(plyHeader(shape, { origin }), 0), new Uint8Array(buffer, byteOffset, byteLength)];
+}
+
+/** A binary PLY file in the precision of the positions. */
+export function encodePly(shape: Shape, options: PlyOptions = {}): Uint8Array {
+  const [{ positions, triangles }, { colours, scalars }] = [shape, options];
+  const size = positions.BYTES_PER_ELEMENT;
+  const points = positions.length / 3;
+  const faces = (triangles?.length ?? 0) / 3;
+  const names = scalars?.names ?? [];
+  const header = plyHeader(shape, options);
   const bytes = withHeader(header, 3 * points * (size + (colours ? 1 : 0)) + 4 * names.length * points + 13 * faces);
   const view = viewOf(bytes);
   let at = header.length;

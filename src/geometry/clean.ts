@@ -1,14 +1,16 @@
 import { withResident } from '../kernels/runtime.ts';
-import { isStray, MIN_PATCH_POINTS, measureGrain } from './grain.ts';
+import { doubtfulPoints, isStray, MIN_PATCH_POINTS, measureGrain } from './grain.ts';
 import { middleOf, quantile } from './measure.ts';
-import { nearest, spatialOrder, type Tree, treeInOrder } from './neighbours.ts';
+import { nearest, spatialOrder, type Tree, treeInOrder, withTree } from './neighbours.ts';
 import { fitPatches } from './normals.ts';
-import { gatherPoints, gatherValues, indicesWhere } from './sample.ts';
-import type { Shape } from './shape.ts';
+import { evenIndices, gatherPoints, gatherValues, indicesWhere } from './sample.ts';
+import type { Positions, Shape } from './shape.ts';
 import { invert, movePoints, translation } from './transform.ts';
 
-/** Points are judged this many at a time, to bound memory. */
+/** Points are judged this many at a time, to bound memory. In a larger cloud, only the doubtful ones are. */
 const BATCH_POINTS = 1 << 18;
+/** A batch's points and their patches take 48 bytes each. */
+const SPARE_BYTES = 64 * BATCH_POINTS;
 
 export interface SpikeOptions {
   /** The window's width in points, from 3 to 7. */
@@ -17,8 +19,8 @@ export interface SpikeOptions {
   threshold?: number;
 }
 
-const centredPoints = ({ positions }: Shape): Float32Array =>
-  movePoints(positions, invert(translation(middleOf(positions))));
+const centredPoints = ({ positions }: Shape, room: Float32Array = new Float32Array(positions.length)): Float32Array =>
+  movePoints(positions, invert(translation(middleOf(positions))), room);
 
 function forEachBatch({ points, nodes }: Tree, work: (batch: Float32Array, first: number) => void): void {
   withResident([nodes], () => {
@@ -29,32 +31,45 @@ function forEachBatch({ points, nodes }: Tree, work: (batch: Float32Array, first
 }
 
 /** The shape without the points that fail a test, and without the triangles that use them. */
-export function keepPoints(shape: Shape, keeps: (index: number) => boolean): Shape {
-  const kept = indicesWhere(shape.positions.length / 3, keeps);
-  const room = shape.positions.slice(0, 3 * kept.length);
-  const positions = gatherPoints(shape.positions, kept, room);
-  if (!shape.triangles) return { ...shape, positions };
-  const renumbered = new Int32Array(shape.positions.length / 3).fill(-1);
-  for (const [index, old] of kept.entries()) renumbered[old] = index;
+export function keepPoints(shape: Shape, keeps: (index: number) => boolean, { overwrite = false } = {}): Shape {
+  const { positions: all } = shape;
+  const room = overwrite ? all : new (all.constructor as new (length: number) => Positions)(all.length);
+  const renumbered = shape.triangles && new Int32Array(all.length / 3).fill(-1);
+  let length = 0;
+  for (let i = 0, count = all.length / 3; i < count; i++) {
+    if (!keeps(i)) continue;
+    if (renumbered) renumbered[i] = length / 3;
+    room[length++] = all[3 * i];
+    room[length++] = all[3 * i + 1];
+    room[length++] = all[3 * i + 2];
+  }
+  const positions = !renumbered && length > all.length / 2 ? room.subarray(0, length) : room.slice(0, length);
+  if (!shape.triangles || !renumbered) return { ...shape, positions };
   const corners = Int32Array.from(shape.triangles, (old) => renumbered[old]);
   const isWhole = (first: number): boolean => corners[first] >= 0 && corners[first + 1] >= 0 && corners[first + 2] >= 0;
   return { ...shape, positions, triangles: new Uint32Array(corners.filter((_, i) => isWhole(i - (i % 3)))) };
 }
 
-/** Drops the points of a cloud that belong to no surface, whatever its pose. A mesh comes back as it is. */
-export function removeStrays(shape: Shape): Shape {
+/**
+ * Drops the points of a cloud that belong to no surface, whatever its pose. A mesh comes back as it is.
+ * With `overwrite`, the result takes the place of the shape's own positions.
+ */
+export function removeStrays(shape: Shape, options?: { overwrite: boolean }): Shape {
   if (shape.triangles?.length) return shape;
-  const points = centredPoints(shape);
-  // Searches in spatial order find the tree in the processor's cache.
-  const order = spatialOrder(points);
-  const tree = treeInOrder(gatherPoints(points, order));
-  const grain = measureGrain(tree);
-  const strays = new Uint8Array(points.length / 3);
-  forEachBatch(tree, (batch, first) => {
-    const patches = fitPatches(tree, batch, { radius: grain.patchRadius, minPoints: MIN_PATCH_POINTS });
-    for (let i = 0; i < patches.radii.length; i++) strays[order[first + i]] = Number(isStray(patches, i, grain));
-  });
-  return keepPoints(shape, (i) => !strays[i]);
+  const count = shape.positions.length / 3;
+  const strays = new Uint8Array(count);
+  const judge = (tree: Tree, order: Uint32Array): void => {
+    const grain = measureGrain(tree);
+    for (let first = 0; first < count; first += BATCH_POINTS) {
+      const end = Math.min(count, first + BATCH_POINTS);
+      const judged = count > BATCH_POINTS ? doubtfulPoints(tree, grain, first, end) : evenIndices(count, count);
+      const queries = gatherPoints(tree.points, judged);
+      const patches = fitPatches(tree, queries, { radius: grain.patchRadius, minPoints: MIN_PATCH_POINTS });
+      for (let i = 0; i < judged.length; i++) if (isStray(patches, i, grain)) strays[order[judged[i]]] = 1;
+    }
+  };
+  withTree(count, SPARE_BYTES, (points) => centredPoints(shape, points), judge);
+  return keepPoints(shape, (i) => !strays[i], options);
 }
 
 /** For a range scan that looks along z: moves each point that stands out of its window to the window's mean depth. */

@@ -1,3 +1,4 @@
+import { kernels, output } from '../kernels/runtime.ts';
 import { dotAt, lengthAt, quantile } from './measure.ts';
 import { nearest, type Tree } from './neighbours.ts';
 import { fitPatches, type Patches } from './normals.ts';
@@ -11,11 +12,14 @@ export interface Grain {
   noise: number;
   /** The smallest radius at which a patch shows the surface rather than the noise. */
   patchRadius: number;
+  /** How many points such a patch usually holds. */
+  patchPoints: number;
   /** The root mean square distance of the points from their centre. */
   size: number;
 }
 
-const SEED_POINTS = 256;
+/** In a large cloud, a small error in the noise makes strays of many points, so it gets more seeds. */
+const SEEDS = { fewest: 256, share: 1 / 2048 };
 const PATCH_POINTS = 14;
 /** A patch must be this many times as wide as the noise, or it cuts off the noise's tails. */
 const PATCH_PER_NOISE = 5;
@@ -35,7 +39,7 @@ const NOISE_BOUND = { points: 32, factor: 2 };
 /** Measures a cloud that is roughly centred on the origin. */
 export function measureGrain(tree: Tree): Grain {
   const count = tree.points.length / 3;
-  const seeds = gatherPoints(tree.points, evenIndices(count, SEED_POINTS));
+  const seeds = gatherPoints(tree.points, evenIndices(count, Math.max(SEEDS.fewest, Math.floor(SEEDS.share * count))));
   const size = quantile(
     Float32Array.from({ length: seeds.length / 3 }, (_, i) => lengthAt(seeds, i)),
     0.6,
@@ -57,7 +61,7 @@ export function measureGrain(tree: Tree): Grain {
       );
       const area = (count * areas.reduce((sum, each) => sum + each)) / areas.length;
       const isTooSparse = patchRadius > 1.5 * MAX_NOISE_PATCH * size;
-      return { area, noise: isTooSparse ? 0 : noise, patchRadius, size };
+      return { area, noise: isTooSparse ? 0 : noise, patchRadius, patchPoints: quantile(patches.sizes, 0.5), size };
     }
     patchRadius = wider;
   }
@@ -66,12 +70,38 @@ export function measureGrain(tree: Tree): Grain {
 /** The fewest points in a patch that `isStray` judges. */
 export const MIN_PATCH_POINTS = 8;
 
+/** A point stands off its patch past this many times the noise, which is taken as at least a share of the radius. */
+const STANDING_OFF = { noises: 3.5, leastNoise: 0.02 };
+
 /** Whether a point belongs to no surface, going by the patch round it. The test knows no direction. */
 export function isStray({ normals, offsets, roughness, radii }: Patches, i: number, grain: Grain): boolean {
   const height = Math.abs(dotAt(offsets, i, normals));
-  const standsOff = height > 3.5 * Math.max(grain.noise, 0.02 * radii[i]) && height > 2.3 * roughness[i];
+  const noise = Math.max(grain.noise, STANDING_OFF.leastNoise * radii[i]);
+  const standsOff = height > STANDING_OFF.noises * noise && height > 2.3 * roughness[i];
   if (radii[i] <= 1.5 * grain.patchRadius) return standsOff;
   const hasAllNeighboursToOneSide = lengthAt(offsets, i) > 0.68 * radii[i];
   const isInDust = radii[i] > 3 * grain.patchRadius && roughness[i] > 0.08 * radii[i];
   return standsOff || hasAllNeighboursToOneSide || isInDust;
+}
+
+/**
+ * A run of points in spatial order shows the surface if it holds a few patches, most of it lies within 1.5 times the
+ * radius that so many points usually fill, and it is little rougher than the noise.
+ */
+const RUN = { patches: 3, longest: 16384, widening: 1.5, inside: 0.75, roughest: 1.5 };
+/** As a share of the height at which a point stands off. The rest allows for a patch's plane differing from a run's. */
+const SURE_HEIGHT = 0.75;
+
+/**
+ * The tree's points from `first` to `end` that need a patch of their own. The others lie on the plane of a dense, flat
+ * run of their neighbours, where `isStray` would hardly ever find one. `first` is a multiple of the longest run.
+ */
+export function doubtfulPoints(tree: Tree, grain: Grain, first: number, end: number): Uint32Array {
+  const { patchPoints, patchRadius } = grain;
+  const size = Math.min(RUN.longest, 2 ** Math.ceil(Math.log2(RUN.patches * Math.max(PATCH_POINTS, patchPoints))));
+  const radius = RUN.widening * patchRadius * Math.sqrt(size / patchPoints);
+  const noise = Math.max(grain.noise, STANDING_OFF.leastNoise * patchRadius);
+  const limits = [RUN.inside * size, RUN.roughest * noise, SURE_HEIGHT * STANDING_OFF.noises * noise] as const;
+  const doubtful = new Uint32Array(end - first);
+  return doubtful.subarray(0, kernels.listDoubtful(tree.nodes, first, end, size, radius, ...limits, output(doubtful)));
 }
