@@ -13,3 +13,6 @@ export function fineScore(value: number): string {
   const decimals = SIGNIFICANT_DIGITS - 1 - Math.floor(Math.log10(fromEnd));
   return value < 0.5 ? figure(value) : String(Number(value.toFixed(decimals)));
 }
+
+export const sizeOf = (bytes: number): string =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${Number((bytes / 1e6).toPrecision(3))} MB`;

@@ -23,7 +23,8 @@ export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 /** Opens a page for one test, which fails if the page throws, opens a dialog or asks anything of another origin. */
 export async function openPage(t, browser, url, options) {
-  const page = await browser.newPage({ viewport: { width: 1100, height: 760 }, ...options });
+  // A spinner that is drawn in software takes a core from the work that it waits for.
+  const page = await browser.newPage({ viewport: { width: 1100, height: 760 }, reducedMotion: 'reduce', ...options });
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -58,10 +59,13 @@ export async function viewOf(page) {
   const { data, channels } = decode(
     await page.screenshot({ clip: { x: x + 8, y: y + 56, width: width - 16, height: height - 150 } }),
   );
-  const share = (passes) =>
-    data.filter((_, i) => i % channels === 0 && passes(data[i], data[i + 1], data[i + 2])).length /
-    (data.length / channels);
-  return { data, share };
+  return { data, share: (passes) => pixelsThat(passes, { data, channels }) / (data.length / channels) };
+}
+
+export function pixelsThat(passes, { data, channels }) {
+  let count = 0;
+  for (let i = 0; i < data.length; i += channels) if (passes(data[i], data[i + 1], data[i + 2])) count++;
+  return count;
 }
 
 export const choose = (page, label, path) =>
@@ -72,7 +76,10 @@ export async function visit(page, name) {
   await page.getByRole('heading', { name, exact: true }).waitFor();
 }
 export const verdictOf = (page, word) =>
-  page.locator('.result:not(.old) .verdict:visible', { has: page.getByText(word, { exact: true }) }).innerText();
+  page
+    .locator('.result:not(.old) .verdict:visible', { has: page.getByText(word, { exact: true }) })
+    .innerText()
+    .catch(async () => assert.fail(`No verdict "${word}" in:\n${await page.locator('main').innerText()}`));
 
 /** Drops files, given as `{ name: bytes }`, on an element, or else on the page's bar, where there is no target. */
 export async function drop(page, files, target = page.locator('.bar')) {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { decode } from 'fast-png';
 import { launch } from 'puppeteer-core';
-import { firefoxPath, isGreen, PATIENCE_MS, serveOwn } from './browser.js';
+import { firefoxPath, isGreen, PATIENCE_MS, pixelsThat, serveOwn } from './browser.js';
 import { folderWith } from './cli.js';
 import { partFiles } from './parts.js';
 
@@ -30,6 +30,7 @@ test('in Firefox, the page enrolls, identifies and inspects', needsFirefox, asyn
     browser: 'firefox',
     executablePath: firefoxPath,
     headless: false,
+    timeout: PATIENCE_MS,
     env: { ...process.env, DISPLAY: await displayFor(t) },
     defaultViewport: { width: 1100, height: 900 },
     extraPrefsFirefox: { 'webgl.force-enabled': true },
@@ -56,8 +57,7 @@ test('in Firefox, the page enrolls, identifies and inspects', needsFirefox, asyn
   await (await shown('[inputmode=decimal]')).type('1,5\n');
   await shown('::-p-text(within the tolerance of 1.5)');
   assert.deepEqual(await page.$$eval('[role=alert]', (all) => all.map(({ textContent }) => textContent)), []);
-  const { data, channels } = decode(await (await shown('canvas')).screenshot());
-  const green = data.filter((_, i) => i % channels === 0 && isGreen(data[i], data[i + 1], data[i + 2])).length;
+  const green = pixelsThat(isGreen, decode(await (await shown('canvas')).screenshot()));
   assert.ok(green > 10_000, String(green));
   assert.deepEqual(faults, []);
 });

@@ -7,11 +7,13 @@ import { encode } from 'fast-png';
 import { scatter, simulateScene } from '../src/demo/scene.ts';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
 import { seededRandom } from '../src/geometry/random.ts';
+import { sampleShape } from '../src/geometry/sample.ts';
 import { classify, enroll, gallery } from '../src/index.ts';
 import {
   choose,
   drop,
   isBlue,
+  isGreen,
   isRed,
   launch,
   needsChromium,
@@ -117,6 +119,80 @@ describe('work on the page', needsChromium, () => {
     assert.match(readFileSync(await download.path(), 'utf8'), /a\.ply against slab\.stl.*Out of tolerance/s);
     await page.locator('.files').getByText('b.ply').click();
     assert.match(await verdictOf(page, 'Match'), /Within tolerance/);
+  });
+
+  test('enrolls, inspects and removes by keyboard alone, at the width of a phone', async (t) => {
+    const own = await serveOwn(t);
+    const page = await openPage(t, browser, own.url, { viewport: { width: 360, height: 700 } });
+    const marks = [
+      [20, 20, -0.6],
+      [60, 30, 0.4],
+    ];
+    const folder = folderWith({ 'slab.stl': slab, 'scan.ply': slabScan(marks) });
+    const { keyboard } = page;
+    async function tabTo(target) {
+      await target.waitFor();
+      for (let tabs = 0; !(await target.evaluate((each) => each.matches(':focus-visible'))); tabs++) {
+        assert.ok(tabs < 60, `the Tab key does not reach ${target}`);
+        await keyboard.press('Tab');
+      }
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    }
+    const use = (role, name) =>
+      tabTo(page.getByRole(role, { name, exact: true }).first()).then(() => keyboard.press('Enter'));
+    const type = (label, text) => tabTo(page.getByLabel(label)).then(() => keyboard.type(`${text}\n`));
+    async function give(name, file) {
+      const [chooser] = await Promise.all([page.waitForEvent('filechooser'), use('button', name)]);
+      await chooser.setFiles(join(folder, file));
+    }
+
+    await use('link', 'Gallery');
+    await give('Enroll files', 'slab.stl');
+    await page.getByText('Enrolled 1 shape.').waitFor();
+    await use('link', 'Verify');
+    await type('Tolerance, in', '0.2');
+    await give('Choose scans', 'scan.ply');
+    await type('Enrolled id', 'slab');
+    await verdictOf(page, 'No match');
+    await tabTo(page.locator('canvas:visible'));
+    const seen = [await viewOf(page)];
+    for (const key of ['ArrowUp', 'Shift+ArrowUp', '+']) {
+      await keyboard.press(key);
+      seen.unshift(await viewOf(page));
+      assert.notDeepEqual(seen[0].data, seen[1].data, key);
+    }
+    await tabTo(page.getByRole('radio').first());
+    await keyboard.press('ArrowDown');
+    assert.ok((await viewOf(page)).share(isRed) > 0.01);
+    await use('link', 'Gallery');
+    await use('button', 'slab 1 scan');
+    await use('button', 'Remove…');
+    await use('button', 'Erase');
+    await page.getByText('0 identities').waitFor();
+  });
+
+  test('shows a share of a large scan at once, and then all of it', async (t) => {
+    const page = await openPage(t, browser, (await serveOwn(t)).url);
+    const { points } = sampleShape(part(0), 80_000, seededRandom(1));
+    await page.evaluate(() => {
+      const { prototype } = WebGL2RenderingContext;
+      globalThis.dots = [];
+      for (const [name, countAt] of Object.entries({ drawElements: 1, drawArrays: 2 })) {
+        const draw = prototype[name];
+        prototype[name] = function (...given) {
+          if (given[0] === this.POINTS && given[countAt] > 0) globalThis.dots.push(given[countAt]);
+          draw.apply(this, given);
+        };
+      }
+    });
+    await visit(page, 'Verify');
+    await drop(page, { 'scan.ply': encodePly({ positions: Float32Array.from(points) }) });
+    await drop(page, { 'p0.stl': files['parts/p0.stl'] });
+    await page.waitForFunction(() => globalThis.dots.includes(80_000));
+    assert.ok((await page.evaluate(() => globalThis.dots[0])) < 80_000);
+    await drop(page, { 'small.ply': files['scans/p0.ply'] });
+    await page.getByText('small.ply on p0.stl').waitFor();
+    assert.ok((await viewOf(page)).share(isGreen) > 0.02);
   });
 
   test('enrolls under a chosen id, and adds, removes and replaces its scans', async (t) => {
@@ -234,7 +310,8 @@ describe('work on the page', needsChromium, () => {
     await choose(page, 'Choose a folder', folder);
     await page.getByText(/… \d+ of \d+/).waitFor();
     await press(page, 'Cancel');
-    await choose(page, 'Choose a folder', folder);
+    await page.getByLabel('True size').check();
+    await Promise.all([page.waitForRequest(/train\?size=true/), choose(page, 'Choose a folder', folder)]);
     await page.getByText('bracket, plate').waitFor();
     const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save the model')]);
     const [{ top }] = await classify(part(1), { model: await download.path() });

@@ -6,7 +6,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { after, before, test } from 'node:test';
-import { decode } from 'fast-png';
+import { decode, encode } from 'fast-png';
 import { Value } from 'typebox/value';
 import { encodeStl } from '../src/formats/encode.ts';
 import { moveShape, rotationAbout } from '../src/geometry/transform.ts';
@@ -229,6 +229,15 @@ test('an inspection comes with its own picture and report, if asked', async () =
   assert.ok(floats(overlay.scan.deviations).some((deviation) => Math.abs(deviation) > 0.5));
   assert.equal(overlay.places.length, regions.length);
   assert.match(report, /p0\.ply against p3\.stl.*Out of tolerance.*SHA-256/s);
+});
+
+test('a depth image takes its camera from the query, or from a file that follows it', async () => {
+  const image = ['d.png', encode({ width: 4, height: 4, depth: 16, channels: 1, data: new Uint16Array(16).fill(800) })];
+  const camera = ['c.json', JSON.stringify({ fx: 8, fy: 8, ppx: 2, ppy: 2, depth_scale: 0.0005 }), 'camera'];
+  const lowCorner = async (path, ...sent) => (await answer(path, { files: sent }))[0].min;
+  assert.deepEqual(await lowCorner('info?camera=8,8,2,2', image), [-200, -200, 800]);
+  assert.deepEqual(await lowCorner('info', image, camera), [-100, -100, 400]);
+  assert.equal((await call(server, 'info', { files: [camera, image] })).status, 400);
 });
 
 test('an overlay shows where a scan and a look-alike differ', async () => {

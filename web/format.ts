@@ -10,7 +10,7 @@ const SYMBOLS: Record<string, string> = {
 export const UNITS = Object.keys(SYMBOLS);
 export const symbolOf = (unit = 'units'): string => SYMBOLS[unit] ?? unit;
 
-export { figure, fineScore } from '../src/figures.ts';
+export { figure, fineScore, sizeOf } from '../src/figures.ts';
 
 export const brief = (value: number, digits = 2): string => String(Number(value.toPrecision(digits)));
 export const percent = (share: number, decimals = 1): string => `${(100 * share).toFixed(decimals)}%`;

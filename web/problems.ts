@@ -10,7 +10,11 @@ const REWORDINGS: [RegExp, string][] = [
   [/Give --id to enroll/, 'Type an id to enroll'],
   [/is not beside it\./, 'was not given with it. Drop the two together.'],
   [/Give --camera an intrinsics file.*/, 'Drop it together with its intrinsics file, such as scene_camera.json.'],
-  [/(with |give |Give )?--unit\b( \w+)?/, '$1the Unit menu'],
+  [/give --unit/, 'choose it under Unit'],
+  [/train with --size/, 'tick “True size”'],
+  [/train with --pose aligned/, 'tick “Upright”'],
+  [/, or use --labels\. With --views/, '. With “Single views”'],
+  [/Lower --subsamples\./, 'Train on fewer shapes.'],
   [/^querystring\/(\w+) must/, 'The $1 must'],
 ];
 

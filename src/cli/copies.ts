@@ -1,13 +1,11 @@
 import type { DuplicatesLine, DuplicatesSummary } from '../commands/duplicates.ts';
 import { adviceOn, type DuplicateGroup } from '../duplicates/results.ts';
+import { sizeOf } from '../figures.ts';
 import { isFailure } from '../results.ts';
 import { type PrintOptions, printFailures, printResults, printText, warn } from './output.ts';
 import { type Columns, formatCell } from './table.ts';
 
 const counted = (count: number, one: string): string => `${count} ${one}${count === 1 ? '' : 's'}`;
-
-const sizeOf = (bytes: number): string =>
-  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${Number((bytes / 1e6).toPrecision(3))} MB`;
 
 function summaryOf(groups: DuplicateGroup[], { compared, failed, passedOver }: DuplicatesSummary): string {
   const causes = [

@@ -21,6 +21,7 @@ import { galleries, openGallery, openSearch } from '../node/galleries/open.ts';
 import { inspectionReport } from '../node/inspection/report.ts';
 import { verifierOf } from '../node/inspection/verifier.ts';
 import { learn } from '../node/training/learn.ts';
+import type { LearnOptions } from '../node/training/options.ts';
 import { enrolledBody } from '../picture/body.ts';
 import { canonicalOf } from '../picture/canonical.ts';
 import { defectsOf } from '../picture/defects.ts';
@@ -62,6 +63,11 @@ export interface DuplicatesQuery {
   against?: boolean;
   overlay?: boolean;
   sheet?: boolean;
+}
+
+export interface TrainQuery extends Pick<LearnOptions, 'unit' | 'size' | 'pose' | 'views'> {
+  files: Upload[];
+  channel: string;
 }
 
 export interface VerifyQuery extends ToleranceOptions {
@@ -234,7 +240,7 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
     },
 
     /** Tells its progress on the channel of that name. The descriptors of uploads are never cached on disk. */
-    async train({ files, channel: name, unit }: { files: Upload[]; channel: string; unit?: Unit }) {
+    async train({ files, channel: name, ...asked }: TrainQuery) {
       using opened = new DisposableStack();
       const channel = opened.adopt(new BroadcastChannel(name), (each) => each.close());
       const read = await shapesIn(files);
@@ -244,7 +250,7 @@ export function jobsFor({ model: modelFile, ...config }: JobConfig) {
       const warnings: string[] = [];
       const { model, failures, ...facts } = await learn(selectSplit(inputs, 'train'), {
         ...options,
-        unit,
+        ...asked,
         cache: false,
         onProgress: (progress) => channel.postMessage(progress),
         onWarning: (text) => warnings.push(text),

@@ -91,7 +91,13 @@ export const routes: FastifyPluginAsyncTypebox<Api> = async (app, { work, browse
   upload('canonical', 'judged', 'Give a shape in its canonical pose, with its distance field', {}, schemas.Canonical);
   app.post(
     '/train',
-    taking('train', 'many', 'Train a classifier, with a line of JSON for each step', { unit }, schemas.Training),
+    taking(
+      'train',
+      'many',
+      'Train a classifier, with a line of JSON for each step',
+      { unit, ...schemas.teaching },
+      schemas.Training,
+    ),
     async (request: FastifyRequest, reply: FastifyReply) => {
       const lines = await withProgress(
         (channel) => runOn('train', 'many', request, reply, { channel }) as Promise<string>,

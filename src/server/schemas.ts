@@ -28,6 +28,11 @@ export const inspecting = {
   referenceUnit: Optional(Type.Unsafe<Unit>({ ...unit, description: "The reference's unit, if it states none." })),
   report: Optional(Type.Boolean({ description: 'Adds the inspection report.' })),
 };
+export const teaching = {
+  size: Optional(Type.Boolean({ description: 'Size is evidence for the class.' })),
+  pose: Optional(Type.Literal('aligned', { description: 'All shapes stand the same way up.' })),
+  views: Optional(Type.Boolean({ description: 'The shapes are whole, and single views will be classified.' })),
+};
 export const place = Optional(
   Type.Integer({ minimum: 0, description: "A shape's place in a file that holds several." }),
 );

@@ -24,7 +24,7 @@ export function CameraForm({ camera, onCamera }: { camera?: File; onCamera(camer
     >
       <span class="name">
         <small>Camera of the depth images</small>
-        <b>{camera?.name ?? 'Drop its file, or type it for images in mm'}</b>
+        <b>{camera?.name ?? 'Give its file, or type it for depths in mm'}</b>
       </span>
       {FIELDS.map((name) => (
         <label key={name} class="field">

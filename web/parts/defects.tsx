@@ -122,7 +122,7 @@ export function Defects({ label, result, found }: { label: string; result: Verif
                 <span class="name">
                   <b>
                     {signed && `${kind}, `}
-                    {figure(area)} {unit ? `${symbolOf(unit)}²` : 'in area'}
+                    {unit ? `${figure(area)} ${symbolOf(unit)}²` : `area ${figure(area)}`}
                   </b>
                   <small>at {centre.map(figure).join(', ')}</small>
                 </span>

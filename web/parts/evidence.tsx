@@ -37,7 +37,7 @@ export function Evidence({ label, fit, overlay }: { label: string; fit: Fit; ove
         <Legend title={deviationIn(overlay.unit)} ramp={HEAT} span={span} values={values}>
           <Range stretch={stretch} onChange={setStretch} />
         </Legend>
-        <Measures fit={fit} unit={overlay.unit} />
+        <Measures fit={fit} unit={overlay.unit} round={(length) => length.toPrecision(2)} />
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
 import type { ComponentChild } from 'preact';
 import { type Advice, adviceOn, type Duplicate, type DuplicateGroup } from '../../src/duplicates/results.ts';
-import { brief, counted, times } from '../format.ts';
+import { brief, counted, sizeOf, times } from '../format.ts';
 
 const MEANINGS: Record<Duplicate['relation'], string> = {
   identical: 'same geometry and place',
@@ -25,7 +25,7 @@ export function summaryOf(groups: DuplicateGroup[], skipped: number): string {
   }
   const [files, spare] = [groups.flatMap((group) => group.files), groups.flatMap((group) => group.spare)];
   const bytes = groups.reduce((sum, { spareBytes }) => sum + spareBytes, 0);
-  const space = bytes ? ` (${brief(bytes / 1e6)} MB)` : '';
+  const space = bytes ? ` (${sizeOf(bytes)})` : '';
   return `${counted(files.length, 'file')} in ${counted(groups.length, 'group')}, of which ${spare.length} spare${space}. Each is compared with the first of its group. A mirror image or another size is another part.`;
 }
 

@@ -18,8 +18,8 @@ export function usualSpan(radius: number): number {
 }
 
 /** A length in the reference's unit, which is named only if it is known. */
-export const lengthIn = (unit: string | undefined, value: number): string =>
-  unit ? `${figure(value)} ${symbolOf(unit)}` : figure(value);
+export const lengthIn = (unit: string | undefined, value: number, round = figure): string =>
+  unit ? `${round(value)} ${symbolOf(unit)}` : round(value);
 
 export const deviationIn = (unit?: string): string =>
   `Deviation, ${unit ? symbolOf(unit) : "in the reference's units"}`;
@@ -40,10 +40,11 @@ export const Range = ({ stretch, onChange }: { stretch: number; onChange(stretch
 interface MeasuresProps {
   fit: Omit<Fit, 'overlay'> & { p95?: number; max?: number; tolerance?: number };
   unit?: string;
+  round?(length: number): string;
 }
 
-export function Measures({ fit, unit }: MeasuresProps) {
-  const length = (value?: number) => (value === undefined ? undefined : lengthIn(unit, value));
+export function Measures({ fit, unit, round }: MeasuresProps) {
+  const length = (value?: number) => (value === undefined ? undefined : lengthIn(unit, value, round));
   const share = (value?: number) => (value === undefined ? undefined : percent(value));
   return (
     <Facts

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Object3D, type Ray, Raycaster, Vector2, Vector3 } from 'three';
-import { type Place, Stage } from '../view/stage.ts';
+import { isLargeCloud, type Place, Stage } from '../view/stage.ts';
 import { Problem } from './states.tsx';
 
 interface ViewerProps {
@@ -23,18 +23,20 @@ interface ViewerProps {
 export function Viewer({ label, objects, isUpright = false, focus, pins = [], read, children }: ViewerProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const board = useRef<HTMLDivElement>(null);
-  const [stage, setStage] = useState<Stage>();
+  const [made, setMade] = useState<{ stage: Stage; antialias: boolean }>();
   const [error, setError] = useState<Error>();
   const [reading, setReading] = useState<{ text?: string; left: number; top: number }>();
+  const antialias = !Object.values(objects ?? {}).some(isLargeCloud);
+  const stage = made?.antialias === antialias ? made.stage : undefined;
   useEffect(() => {
     try {
-      const made = new Stage(canvas.current as HTMLCanvasElement, isUpright);
-      setStage(made);
-      return () => made.dispose();
+      const fresh = new Stage(canvas.current as HTMLCanvasElement, isUpright, antialias);
+      setMade({ stage: fresh, antialias });
+      return () => fresh.dispose();
     } catch {
       setError(new Error('The 3D view needs WebGL 2, which this browser does not offer.'));
     }
-  }, []);
+  }, [antialias]);
   useEffect(() => stage?.show(Object.values(objects ?? {})), [stage, objects]);
   useEffect(() => stage?.reset(), [stage, label, !objects]);
   useEffect(() => focus && stage?.turnTo(focus), [stage, label, focus]);
@@ -61,9 +63,10 @@ export function Viewer({ label, objects, isUpright = false, focus, pins = [], re
   return (
     <div class="viewer">
       <canvas
+        key={antialias}
         ref={canvas}
         tabIndex={0}
-        aria-label={`3D view of ${label}. Arrow keys turn it, plus and minus zoom, Home resets.`}
+        aria-label={`3D view of ${label}. Arrow keys turn it, and with Shift move it. Plus and minus zoom, and Home resets.`}
         aria-busy={!objects}
         onPointerMove={point}
         onPointerUp={point}

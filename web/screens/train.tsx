@@ -1,15 +1,26 @@
 import { useState } from 'preact/hooks';
-import { getLast, type Step, type Trained } from '../api.ts';
+import { type Call, getLast, type Step, type Trained } from '../api.ts';
 import { bytesOf, renamed } from '../companions.ts';
 import { save } from '../files.ts';
 import { counted, percent } from '../format.ts';
 import { Facts } from '../parts/facts.tsx';
-import { Picker, useDrop } from '../parts/inputs.tsx';
+import { Picker, UnitSelect, useDrop } from '../parts/inputs.tsx';
 import { Empty, Heading, Problem, Problems } from '../parts/states.tsx';
 import { plainly } from '../problems.ts';
 import { useRequest } from '../request.ts';
 import { useServer } from '../server.ts';
 import { unpack } from '../view/packed.ts';
+
+const OPTIONS = [
+  { name: 'size', value: true, label: 'True size', about: 'Size tells the classes apart, and new shapes have theirs' },
+  {
+    name: 'pose',
+    value: 'aligned',
+    label: 'Upright',
+    about: 'All shapes stand the same way up, and new ones will too',
+  },
+  { name: 'views', value: true, label: 'Single views', about: 'The examples are whole, and new scans show one side' },
+];
 
 /** The server takes the first folder of a name for the one that was given, so several are put into one. */
 function inOneFolder(files: File[]): File[] {
@@ -21,17 +32,18 @@ export function Train({ onModel }: { onModel(model: File): void }) {
   const { status, notify } = useServer();
   const [files, setFiles] = useState<File[]>();
   const [step, setStep] = useState<Step>();
+  const [query, setQuery] = useState<NonNullable<Call['query']>>({});
 
   async function train(given: File[], signal: AbortSignal) {
     setStep(undefined);
     if (bytesOf(given) > status.maxUploadBytes)
       throw new Error('These files are too large to send together. Run "shapeprint train FOLDER --out my.model".');
-    const trained = await getLast<Trained>('train', { files: { file: given }, signal }, setStep);
+    const trained = await getLast<Trained>('train', { query, files: { file: given }, signal }, setStep);
     const file = new File([unpack(trained.model)], `${given[0].name.split('/')[0]}.model`);
     onModel(file);
     return { ...trained, file };
   }
-  const { value, error, busy } = useRequest(files && ((signal) => train(files, signal)), [files]);
+  const { value, error, busy } = useRequest(files && ((signal) => train(files, signal)), [files, query]);
   function take(given: File[]): void {
     if (busy) notify('A training is running. Cancel it first.');
     else if (given.some(({ name }) => name.includes('/'))) setFiles(inOneFolder(given));
@@ -46,6 +58,17 @@ export function Train({ onModel }: { onModel(model: File): void }) {
   return (
     <>
       <Heading title="Train" about="Teach a classifier your own kinds of object.">
+        {OPTIONS.map(({ name, value, label, about }) => (
+          <label key={name} class="field" title={about}>
+            <input
+              type="checkbox"
+              checked={!!query[name]}
+              onChange={() => setQuery({ ...query, [name]: query[name] ? undefined : value })}
+            />
+            {label}
+          </label>
+        ))}
+        {query.size && <UnitSelect unit={query.unit as string} onChange={(unit) => setQuery({ ...query, unit })} />}
         {value && picker}
       </Heading>
       <Problem error={error} />
@@ -88,7 +111,7 @@ const Outcome = ({ file, labels, samples, validation, failures, warnings }: Trai
     <Problems messages={failures.map(({ error }) => plainly(error.message))} />
     {warnings.map((warning) => (
       <p key={warning} class="stale">
-        {warning}
+        {plainly(warning)}
       </p>
     ))}
     <div class="row">

@@ -10,8 +10,10 @@ export const GREY: Colour = [201, 206, 214];
 /** Stands for NaN, which a shader cannot be trusted to see. */
 export const NO_VALUE = 1e30;
 
-/** While the view moves, a cloud above this size is drawn by fewer and larger dots. */
-const ROUGH = { above: 250_000, dots: 60_000 };
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
+/** A face is this much brighter for each radius that it is nearer, so that a rib stands out from the plate below it. */
+const DEPTH_CUE = 0.15;
 
 const glsl = (colour: Colour): string => `vec3(${colour.map((part) => (part / 255).toFixed(3))})`;
 
@@ -27,7 +29,10 @@ const MESH = {
     ${LIGHT_GLSL}
     uniform vec3 tint;
     varying vec3 place;
-    void main() { gl_FragColor = vec4(tint * lightOn(cross(dFdx(place), dFdy(place))), 1.0); }`,
+    void main() {
+      float nearness = 1.0 + ${DEPTH_CUE} * clamp(place.z, -1.0, 1.0);
+      gl_FragColor = vec4(tint * nearness * lightOn(cross(dFdx(place), dFdy(place))), 1.0);
+    }`,
 };
 
 const DOTS = {
@@ -83,16 +88,19 @@ export function drawBody({ points, triangles, normals = '', dot = 0, deviations 
   dots.onBeforeRender = ({ domElement }) => {
     uniforms.height.value = domElement.height;
   };
-  if (values.length > ROUGH.above) {
-    const stride = values.length / ROUGH.dots;
-    const some = new BufferAttribute(
-      new Uint32Array(ROUGH.dots).map((_, i) => i * stride),
-      1,
-    );
-    dots.userData.setRough = (isRough: boolean) => {
-      geometry.setIndex(isRough ? some : null);
-      uniforms.spread.value = isRough ? Math.sqrt(stride) : 1;
-    };
-  }
+  const count = values.length;
+  // Any start of this order is spread evenly, even over the rows of an image.
+  let order: BufferAttribute | undefined;
+  dots.userData.thinTo = (most: number): boolean => {
+    const isThinned = count > most;
+    if (isThinned)
+      order ??= new BufferAttribute(
+        new Uint32Array(count).map((_, i) => ((i * GOLDEN) % 1) * count),
+        1,
+      );
+    geometry.setIndex((isThinned && order) || null).setDrawRange(0, Math.min(count, Math.round(most)));
+    uniforms.spread.value = Math.sqrt(Math.max(1, count / most));
+    return isThinned;
+  };
   return dots;
 }

@@ -4,6 +4,7 @@ import {
   type Mesh,
   type Object3D,
   OrthographicCamera,
+  Points,
   Scene,
   Vector3,
   WebGLRenderer,
@@ -11,15 +12,23 @@ import {
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const TURN = Math.PI / 18;
-const REST_MS = 300;
+const SHIFT_PIXELS = 40;
 const ZOOM = 0.85;
 /** The share of the canvas that a fitted object spans. */
 const FILL = 0.76;
 /** Objects are about one unit in radius. This is far outside any. */
 const DISTANCE = 100;
 
+/** How many of a cloud's dots are drawn while the view moves. Their number follows the time that a frame takes. */
+const PACE = { first: 60_000, least: 20_000, most: 2_000_000, frameMs: 40, change: 1.3 };
+const REST_MS = 300;
+
 /** A close view takes in this many of a place's radii, but shows no less than a share of the whole. */
 const CLOSE = { radii: 7, zoom: 1.8 };
+
+/** Smooth edges would double the time of its picture without a GPU, and its dots are too small to gain by them. */
+export const isLargeCloud = (object: Object3D): boolean =>
+  object instanceof Points && object.geometry.attributes.position.count > PACE.first;
 
 /** Somewhere to look at, and the side to look from. */
 export interface Place {
@@ -42,11 +51,12 @@ export class Stage {
   onDraw?: () => void;
   private frame = 0;
   private rest = 0;
+  private dots = PACE.first;
   private readonly canvas: HTMLCanvasElement;
 
-  constructor(canvas: HTMLCanvasElement, isUpright: boolean) {
+  constructor(canvas: HTMLCanvasElement, isUpright: boolean, antialias: boolean) {
     this.canvas = canvas;
-    this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.renderer = new WebGLRenderer({ canvas, antialias, alpha: true });
     this.direction = isUpright ? new Vector3(0.45, -0.8, 0.7).normalize() : new Vector3(0, 0, 1);
     if (isUpright) this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
@@ -93,16 +103,20 @@ export class Stage {
     this.resize();
   }
 
-  /** Large clouds are drawn roughly at once, and in full when the view has come to rest. */
-  draw(isRough = true): void {
+  /** Large clouds are drawn by fewer and larger dots at once, and in full when the view has come to rest. */
+  draw(dots = this.dots): void {
     cancelAnimationFrame(this.frame);
     clearTimeout(this.rest);
-    this.frame = requestAnimationFrame(() => {
-      const large = this.scene.children.filter(({ userData }) => userData.setRough);
-      for (const { userData } of large) userData.setRough(isRough);
+    this.frame = requestAnimationFrame((start) => {
+      const thinned = this.scene.children.filter(({ visible, userData }) => visible && userData.thinTo?.(dots));
       this.renderer.render(this.scene, this.camera);
       this.onDraw?.();
-      if (isRough && large.length > 0) this.rest = window.setTimeout(() => this.draw(false), REST_MS);
+      if (thinned.length === 0) return;
+      this.rest = window.setTimeout(() => this.draw(Infinity), REST_MS);
+      requestAnimationFrame((end) => {
+        const change = end - start < PACE.frameMs ? PACE.change : 1 / PACE.change;
+        this.dots = Math.max(PACE.least, Math.min(PACE.most, change * dots));
+      });
     });
   }
 
@@ -128,11 +142,16 @@ export class Stage {
 
   private press(event: KeyboardEvent): void {
     const { controls } = this;
+    function move(right: number, down: number): void {
+      if (event.shiftKey) controls.pan(SHIFT_PIXELS * right, SHIFT_PIXELS * down);
+      else if (right) controls.rotateLeft(TURN * right);
+      else controls.rotateUp(TURN * down);
+    }
     const actions: Record<string, () => void> = {
-      ArrowLeft: () => controls.rotateLeft(-TURN),
-      ArrowRight: () => controls.rotateLeft(TURN),
-      ArrowUp: () => controls.rotateUp(-TURN),
-      ArrowDown: () => controls.rotateUp(TURN),
+      ArrowLeft: () => move(-1, 0),
+      ArrowRight: () => move(1, 0),
+      ArrowUp: () => move(0, -1),
+      ArrowDown: () => move(0, 1),
       '+': () => controls.dollyIn(ZOOM),
       '=': () => controls.dollyIn(ZOOM),
       '-': () => controls.dollyOut(ZOOM),
