@@ -120,10 +120,8 @@ export function Defects({ label, result, found }: { label: string; result: Verif
                 <input class="unseen" type="radio" name="region" checked={i === chosen} onClick={() => choose(i)} />
                 <span class="pill plain">{i + 1}</span>
                 <span class="name">
-                  <b>
-                    {signed && `${kind}, `}
-                    {unit ? `${figure(area)} ${symbolOf(unit)}²` : `area ${figure(area)}`}
-                  </b>
+                  <b>{signed ? kind : 'off'}</b>
+                  <small>{unit ? `${figure(area)} ${symbolOf(unit)}²` : `area ${figure(area)}`}</small>
                   <small>at {centre.map(figure).join(', ')}</small>
                 </span>
                 <span class="number">{signedLength(deviation)}</span>

@@ -7,8 +7,10 @@ import { Table } from './table.tsx';
 /** Two plots fit side by side with up to this many classes, and names this many pixels wide. */
 const NARROW = { classes: 12, names: 130 };
 /** In pixels. Cells shrink to fill `side`, but stay large enough for their numbers. */
-const CELL = { side: 320, least: 15, digit: 6.5, font: 10 };
+const CELL = { side: 320, least: 13, digit: 5.5, font: 9 };
 const BAR = { row: 19, length: 260 };
+/** A wide plot shrinks to this share of its size, and then scrolls. */
+const LEGIBLE = 0.85;
 const LISTED_CONFUSIONS = 10;
 
 /** No font is at hand to measure by, so this errs on the wide side. */
@@ -26,6 +28,10 @@ export function Classes({ measures: { classes, confusion } }: ClassifierReport) 
   const digits = String(Math.max(labels.length, ...counts.map((row) => Math.max(...row)))).length;
   const side = Math.max(CELL.side, labels.length * Math.max(CELL.least, CELL.digit * digits + 2));
   const marginLeft = names + 44;
+  const widthAt = (width: number) => ({
+    width,
+    style: isWide ? { minWidth: `${Math.round(LEGIBLE * width)}px` } : null,
+  });
   const axis = { type: 'band' as const, domain: [...labels.keys()], tickSize: 0, label: null };
   const numbers = { tickFormat: (i: number) => String(i + 1), tickSize: 0, fontSize: isWide ? CELL.font : undefined };
   const [place, bars] = [
@@ -39,7 +45,8 @@ export function Classes({ measures: { classes, confusion } }: ClassifierReport) 
           title="Confusion matrix"
           about="How many shapes of each class, by row, had each class as their likeliest, withheld or not. The columns have the rows' numbers."
           options={{
-            width: marginLeft + side + 24,
+            ...widthAt(marginLeft + side + 8),
+            marginRight: 8,
             height: side + 48,
             marginLeft,
             marginTop: 24,
@@ -69,7 +76,7 @@ export function Classes({ measures: { classes, confusion } }: ClassifierReport) 
           title="Right by class"
           about="The weakest first, with the number of shapes. A withheld answer is not right."
           options={{
-            width: marginLeft + (isWide ? 2 : 1) * BAR.length + 100,
+            ...widthAt(marginLeft + (isWide ? 2 : 1) * BAR.length + 100),
             height: Math.max(CELL.side, BAR.row * classes.length) + 48,
             marginLeft,
             marginTop: 4,
