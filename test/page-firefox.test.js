@@ -13,11 +13,11 @@ import { partFiles } from './parts.js';
 const needsFirefox = { skip: !firefoxPath && 'needs firefox-esr on the PATH, or its path in FIREFOX' };
 
 /** Firefox has no WebGL without a display, so it gets a virtual one. */
-async function displayFor(t) {
+async function displayFor(opened) {
   const server = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1280x1024x24', '-nolisten', 'tcp'], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  t.after(() => server.kill());
+  opened.use(server);
   await once(server, 'spawn');
   const [number] = await once(server.stdout, 'data');
   return `:${String(number).trim()}`;
@@ -26,16 +26,18 @@ async function displayFor(t) {
 test('in Firefox, the page enrolls, identifies and inspects', needsFirefox, async (t) => {
   const folder = folderWith(partFiles([0], [0]));
   const { url } = await serveOwn(t);
+  // The browser must close before its display does.
+  await using opened = new AsyncDisposableStack();
   const browser = await launch({
     browser: 'firefox',
     executablePath: firefoxPath,
     headless: false,
     timeout: PATIENCE_MS,
-    env: { ...process.env, DISPLAY: await displayFor(t) },
+    env: { ...process.env, DISPLAY: await displayFor(opened) },
     defaultViewport: { width: 1100, height: 900 },
     extraPrefsFirefox: { 'webgl.force-enabled': true },
   });
-  t.after(() => browser.close());
+  opened.defer(() => browser.close());
   const page = await browser.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
