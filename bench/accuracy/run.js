@@ -1,5 +1,5 @@
 // Prints the matcher's accuracy on the simulator's sets, pooled over seeds, and on real scans.
-// Usage: npm run accuracy -- [real] [sensors] [scenes] [faces] [parts] [bunny] [similar] [defects] [copies] [--seeds 21,22,23,24,25] [--count N] [--trained]
+// Usage: npm run accuracy -- [real] [sensors] [scenes] [faces] [parts] [bunny] [similar] [defects] [sparse] [revisions] [--seeds 21,22,23,24,25] [--count N] [--trained]
 // With --trained, each set of faces is matched with a model trained on the other people of its train folder.
 // For classifiers the sets are modelnet, modelnet-aligned, modelnet-pointnet, shrec, lidar, strangers, views, bricks, paper, paper-sweeps
 // and paper-descriptor; --data DIR puts another data set in the place of ModelNet10.

@@ -1,10 +1,10 @@
 // Measures galleries under kills and at size. Each run is a file beside this one.
-// Usage: npm run scale kills|search|vectors|workers [sizes]
+// Usage: npm run scale kills|search|similar|vectors|workers [sizes]
 import { cpus } from 'node:os';
 import { Table } from '../../src/cli/table.ts';
 import { inScratchFolder } from '../programs.js';
 
-const RUNS = ['kills', 'search', 'vectors', 'workers'];
+const RUNS = ['kills', 'search', 'similar', 'vectors', 'workers'];
 const [name, ...given] = process.argv.slice(2);
 const sizes = given.map(Number);
 if (!RUNS.includes(name) || !sizes.every((size) => Number.isInteger(size) && size > 0)) {
