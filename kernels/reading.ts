@@ -72,3 +72,24 @@ export function unpackLzf(packed: usize, packedLength: usize, unpacked: usize, l
   }
   return to >= end && packed <= packedEnd;
 }
+
+/** Unpacks LZF as `unpackLzf` does, and gathers `count` points from the runs of float32 at `x`, `y` and `z` in it. */
+export function unpackLzfPoints(
+  packed: usize,
+  packedLength: usize,
+  unpacked: usize,
+  length: usize,
+  x: usize,
+  y: usize,
+  z: usize,
+  count: i32,
+  points: usize,
+): bool {
+  if (!unpackLzf(packed, packedLength, unpacked, length)) return false;
+  for (let at = unpacked; at < unpacked + 4 * count; at += 4, points += 12) {
+    store<u32>(points, load<u32>(at + x));
+    store<u32>(points, load<u32>(at + y), 4);
+    store<u32>(points, load<u32>(at + z), 8);
+  }
+  return true;
+}

@@ -23,6 +23,7 @@ const ORACLES = {
   matrix: '.',
   neighbours: '.',
   'cloud-kernels': '.',
+  'plain-text': '.',
   strays: 'doubtful',
   'matching-kernels': '.',
   'triangle-tree': '.',

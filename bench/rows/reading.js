@@ -13,36 +13,39 @@ const REAL_FILES = [
 ];
 /** As in the peer. */
 const REPEATS = 3;
-/** Both sides read a file for about this long before they are timed, as they have early in a large folder. */
+/** Each side warms up by reading a file for about this long, as it has early in a large folder. */
 const WARM_UP_MS = 500;
+/** A reader that takes longer over its first round gains nothing from a second. */
+const LONG_ROUND_MS = 3000;
 
-async function secondsToRead(path) {
+async function secondsToRead(path, tries) {
   for (const end = performance.now() + WARM_UP_MS; performance.now() < end; ) await readShapes(path);
   const times = [];
-  for (let i = 0; i < REPEATS; i++) times.push((await timed(() => readShapes(path))).seconds);
+  for (let i = 0; i < tries; i++) times.push((await timed(() => readShapes(path))).seconds);
   return Math.min(...times);
 }
 
-/** The peer's faster reader of each file. A file that it reads within the warm-up is given to it again, many times. */
-function peerTimes(files) {
-  const cold = peerLines('read_file.py', ...files);
-  const repeated = cold.flatMap(({ file, seconds }) => {
+/** The peer's rounds of each file: one to learn how many fill the warm-up, and then those. */
+function peerRounds(files) {
+  const first = peerLines('read_file.py', ...files);
+  const again = first.flatMap(({ file, seconds }) => {
     const roundMs = 1000 * REPEATS * (seconds.open3d + seconds.trimesh);
-    return roundMs < WARM_UP_MS ? new Array(Math.ceil(WARM_UP_MS / roundMs) + 1).fill(file) : [];
+    return new Array(roundMs < LONG_ROUND_MS ? Math.ceil(WARM_UP_MS / roundMs) : 0).fill(file);
   });
-  const lines = [...cold, ...peerLines('read_file.py', ...repeated)];
-  return files.map((file) =>
-    Object.entries(lines.findLast((line) => line.file === file).seconds)
-      .filter(([, time]) => time !== null)
-      .reduce((best, each) => (each[1] < best[1] ? each : best)),
-  );
+  return Map.groupBy([...first, ...peerLines('read_file.py', ...again)], ({ file }) => file);
 }
 
+/** Each side's time is its best, of equally many tries. */
 export async function compareReading(files) {
   const rows = [];
-  for (const [i, [name, peer]] of peerTimes(files).entries()) {
-    const note = `${Number((statSync(files[i]).size / 1e6).toPrecision(2))} MB; ${name}`;
-    rows.push({ job: `read ${basename(files[i])}`, ours: await secondsToRead(files[i]), peer, target: 2, note });
+  for (const [file, rounds] of peerRounds(files)) {
+    const [[name, peer]] = rounds
+      .flatMap(({ seconds }) => Object.entries(seconds))
+      .filter(([, time]) => time !== null)
+      .sort((a, b) => a[1] - b[1]);
+    const ours = await secondsToRead(file, REPEATS * rounds.length);
+    const note = `${Number((statSync(file).size / 1e6).toPrecision(2))} MB; ${name}`;
+    rows.push({ job: `read ${basename(file)}`, ours, peer, target: 2, note });
   }
   return rows;
 }

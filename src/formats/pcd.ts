@@ -1,5 +1,5 @@
 import type { Positions, Shape } from '../geometry/shape.ts';
-import { unpackLzf } from '../kernels/reading.ts';
+import { unpackLzf, unpackLzfPoints } from '../kernels/reading.ts';
 import { checkLimit } from './limits.ts';
 import { NUMBER_TYPES, readColumns } from './parsing/binary.ts';
 import { malformed, parseCount, quote, unsupported } from './parsing/faults.ts';
@@ -7,10 +7,12 @@ import { readHeader } from './parsing/header.ts';
 import { organisedCloud } from './parsing/organised.ts';
 import { readRows } from './parsing/rows.ts';
 import { Scanner } from './parsing/scanner.ts';
-import { decodeText, memorySource, readBytes, readStart, type Source, viewOf } from './source.ts';
+import { decodeText, memorySource, readBytes, readStart, roomFor, type Source, viewOf } from './source.ts';
 
 /** LZF's longest copy gives 264 bytes for 3. */
 const BEST_LZF_RATIO = 88;
+/** Up to here the kernel gathers the points too. Its memory never shrinks, and would hold them twice. */
+const GATHERED_BYTES = 2 ** 26;
 
 interface Channel {
   name: string;
@@ -47,14 +49,29 @@ function readCompressed(
   checkLimit('points', count);
   checkLimit('unpackedBytes', unpackedBytes + packed.length, 'bytes to unpack');
   const places = axes.map((axis) => channels.indexOf(axis));
-  const unpacked = unpackLzf(packed, count * bytesOf(channels.slice(0, Math.max(...places) + 1)));
-  if (!unpacked) throw malformed('its compressed data is damaged.');
   const columns = axes.map((axis, k) => ({
     type: typeOf(axis),
     offset: count * bytesOf(channels.slice(0, places[k])),
     stride: bytesOf([axis]),
   }));
-  return readColumns(memorySource(unpacked), count, columns);
+  if (
+    columns.every(({ type, stride }) => type === NUMBER_TYPES.f4 && stride === type.bytes) &&
+    unpackedBytes <= GATHERED_BYTES
+  ) {
+    const positions = new Float32Array(roomFor(source, 12 * count));
+    if (
+      unpackLzfPoints(
+        packed,
+        columns.map(({ offset }) => offset),
+        positions,
+      )
+    )
+      return positions;
+  } else {
+    const unpacked = unpackLzf(packed, count * bytesOf(channels.slice(0, Math.max(...places) + 1)));
+    if (unpacked) return readColumns(memorySource(unpacked), count, columns);
+  }
+  throw malformed('its compressed data is damaged.');
 }
 
 function parseChannels(header: Map<string, string[]>): Channel[] {

@@ -145,11 +145,10 @@ class BinaryBody implements Body {
     const record = this.left() > 0 && this.nextFaceRecord(properties, corners);
     if (!record) return 0;
     const held = Math.min(count, Math.floor(this.left() / record.stride));
-    this.window ??= new ByteWindow(this.source);
     for (let done = 0; done < held; ) {
       const batch = Math.min(held - done, Math.floor(WINDOW_BYTES / record.stride));
-      const records = this.window.take(this.offset, batch * record.stride);
-      const added = faces.addTriangles(batch, (triangles) => packTriangles(records, record, triangles));
+      const fill = (records: Uint8Array) => this.source.copyTo(records, this.offset);
+      const added = packTriangles(batch, record, fill, (triangles) => faces.addTriangles(triangles));
       this.offset += added * record.stride;
       done += added;
       if (added < batch) return done;
@@ -265,7 +264,7 @@ export function read(source: Source): Shape[] {
   const body = openBody(source, end, lines.find(([keyword]) => keyword === 'format')?.[1]);
 
   const promisedFaces = elements.find(({ name }) => name === 'face')?.count ?? 0;
-  const faces = new FaceList(Math.min(promisedFaces, Math.floor(body.left() / 4)));
+  const faces = new FaceList(Math.min(promisedFaces, Math.floor(body.left() / 4)), source);
   let positions: Positions = new Float32Array(0);
   const lastNeeded = elements.findLastIndex(({ name }) => SHAPE_ELEMENTS.includes(name));
   for (const element of elements.slice(0, lastNeeded + 1)) {

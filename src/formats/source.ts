@@ -8,7 +8,13 @@ export interface Source {
   copyTo(target: Uint8Array, start: number): void;
   /** Everything, where it is in memory already. */
   readonly bytes?: Uint8Array;
+  /** Gives memory that has not been cleared, where the platform has that. */
+  readonly allocate?: (bytes: number) => ArrayBuffer;
 }
+
+/** Memory for what a reader will fill completely. Clearing it costs as much as reading the file into it. */
+export const roomFor = (source: Source, bytes: number): ArrayBuffer =>
+  source.allocate?.(bytes) ?? new ArrayBuffer(bytes);
 
 export const memorySource = (bytes: Uint8Array): Source => ({
   size: bytes.length,
@@ -21,7 +27,7 @@ export function readBytes(source: Source, start = 0, length = source.size - star
   if (length < 0 || start + length > source.size) throw cutShort('the file ends before its data does');
   if (source.bytes) return source.bytes.subarray(start, start + length);
   checkLimit('unpackedBytes', length, 'bytes to read at once');
-  const bytes = new Uint8Array(length);
+  const bytes = new Uint8Array(roomFor(source, length));
   source.copyTo(bytes, start);
   return bytes;
 }

@@ -1,4 +1,5 @@
 import type { Shape } from '../geometry/shape.ts';
+import { plainFacets } from '../kernels/text.ts';
 import { checkLimit } from './limits.ts';
 import { readRecordStarts } from './parsing/binary.ts';
 import { FaceList, separateTriangles } from './parsing/faces.ts';
@@ -32,6 +33,11 @@ function readText(source: Source): Shape {
   const faces = new FaceList();
   let corners = 0;
   let open = false;
+  const take = (values: Float64Array): void => {
+    const first = points.count;
+    points.addAll(values);
+    for (let i = first; i < points.count; i += 3) faces.addTriangle(i, i + 1, i + 2);
+  };
   while (scanner.skipTo(TELLING_LETTERS)) {
     const { bytes, at } = scanner;
     const letter = bytes[at] | LOWER_CASE;
@@ -44,6 +50,7 @@ function readText(source: Source): Shape {
       if (corners === 1 || corners === 2) throw scanner.fault('a facet has fewer than three corners');
       faces.endFace();
       corners = 0;
+      if (scanner.isFresh) scanner.readPlain(plainFacets, take);
     } else if (letter === S) {
       open = !/end\s*$/i.test(decodeText(bytes.subarray(Math.max(0, at - 4), at)));
       scanner.skipLine();

@@ -1,4 +1,4 @@
-import { kernels, output } from './runtime.ts';
+import { kernels, output, scratch, withLent } from './runtime.ts';
 
 /** Long arrays go to the kernel in pieces that stay in the processor's cache. */
 const PIECE_WORDS = 2 ** 15;
@@ -21,11 +21,22 @@ export interface FaceRecord {
   otherLength: number;
 }
 
-/** Fills `triangles` up to the first face that is laid out otherwise, and returns how many came before it. */
-export function packTriangles(records: Uint8Array, layout: FaceRecord, triangles: Uint32Array): number {
-  const { stride, cornersAt, indexBytes, otherAt, otherLength } = layout;
-  const count = triangles.length / 3;
-  return kernels.packTriangles(records, stride, count, cornersAt, indexBytes, otherAt, otherLength, output(triangles));
+/**
+ * Packs the `count` faces that `fill` writes, up to the first that is laid out otherwise, and returns how many came
+ * before it. `take` must copy their triangles.
+ */
+export function packTriangles(
+  count: number,
+  { stride, cornersAt, indexBytes, otherAt, otherLength }: FaceRecord,
+  fill: (records: Uint8Array) => void,
+  take: (triangles: Uint32Array) => void,
+): number {
+  return withLent([Math.ceil((count * stride) / 4), 3 * count], 0, (records, room) => {
+    fill(new Uint8Array(records.buffer, records.byteOffset, count * stride));
+    const packed = kernels.packTriangles(records, stride, count, cornersAt, indexBytes, otherAt, otherLength, room);
+    take(new Uint32Array(room.buffer, room.byteOffset, 3 * packed));
+    return packed;
+  });
 }
 
 function largestWord(words: Uint32Array | Float32Array, mask: number): number {
@@ -46,4 +57,12 @@ export function unpackLzf(packed: Uint8Array, length: number): Uint8Array | unde
   const unpacked = new Uint8Array(length + LZF_OVERRUN_BYTES);
   const whole = kernels.unpackLzf(packed, packed.length, output(unpacked), length);
   return whole ? unpacked.subarray(0, length) : undefined;
+}
+
+/** Like `unpackLzf`, for data with runs of float32 x, y and z at `offsets`. Fills `points`, or returns false. */
+export function unpackLzfPoints(packed: Uint8Array, [x, y, z]: number[], points: Float32Array): boolean {
+  const count = points.length / 3;
+  const length = Math.max(x, y, z) + 4 * count;
+  const unpacked = scratch(length + LZF_OVERRUN_BYTES);
+  return kernels.unpackLzfPoints(packed, packed.length, unpacked, length, x, y, z, count, output(points)) !== 0;
 }

@@ -1,7 +1,7 @@
 import type { Positions } from '../../geometry/shape.ts';
 import { packRecords } from '../../kernels/reading.ts';
 import { checkLimit } from '../limits.ts';
-import { type Source, viewOf } from '../source.ts';
+import { roomFor, type Source, viewOf } from '../source.ts';
 import { cutShort, endsEarly } from './faults.ts';
 
 /** Small enough to stay in the processor's cache between being read and being parsed. */
@@ -121,8 +121,9 @@ export function readColumns(source: Source, count: number, columns: Column[], li
   checkLimit('points', count);
 
   const narrow = columns.every(({ type }) => type === NUMBER_TYPES.f4);
-  const positions = narrow ? new Float32Array(3 * count) : new Float64Array(3 * count);
   const own = narrow ? NUMBER_TYPES.f4 : NUMBER_TYPES.f8;
+  const room = roomFor(source, 3 * count * own.bytes);
+  const positions = narrow ? new Float32Array(room) : new Float64Array(room);
   const [x] = columns;
   const adjacent = columns.every(
     ({ type, offset, stride }, k) => type === own && stride === x.stride && offset === x.offset + k * own.bytes,

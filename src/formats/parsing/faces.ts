@@ -3,6 +3,7 @@ import { areaVectors } from '../../geometry/measure.ts';
 import type { Positions, Shape } from '../../geometry/shape.ts';
 import { largestIndex } from '../../kernels/reading.ts';
 import { checkLimit, formatCount, LIMITS } from '../limits.ts';
+import { roomFor, type Source } from '../source.ts';
 import { malformed } from './faults.ts';
 import { trimmed } from './points.ts';
 
@@ -16,8 +17,15 @@ export class FaceList {
   private first = 0;
   private previous = 0;
 
-  constructor(expectedTriangles = 256) {
-    this.indices = new Uint32Array(3 * Math.min(expectedTriangles, LIMITS.triangles));
+  /** The largest of the first `surveyed` indices. */
+  private largest = 0;
+  private surveyed = 0;
+  private readonly isUncleared: boolean;
+
+  constructor(expectedTriangles = 256, source?: Source) {
+    this.isUncleared = source !== undefined;
+    const length = 3 * Math.min(expectedTriangles, LIMITS.triangles);
+    this.indices = source ? new Uint32Array(roomFor(source, 4 * length)) : new Uint32Array(length);
   }
 
   addCorner(index: number): void {
@@ -45,18 +53,21 @@ export class FaceList {
     this.length = length + 3;
   }
 
-  /** Lets `fill` write up to `count` triangles in place. It returns how many it wrote. */
-  addTriangles(count: number, fill: (triangles: Uint32Array) => number): number {
-    while (this.length + 3 * count > this.indices.length) this.grow();
-    const added = fill(this.indices.subarray(this.length, this.length + 3 * count));
-    this.length += 3 * added;
-    return added;
+  addTriangles(triangles: Uint32Array): void {
+    while (this.length + triangles.length > this.indices.length) this.grow();
+    this.indices.set(triangles, this.length);
+    // They are in the processor's cache now, and will not be at the end.
+    if (this.surveyed === this.length) {
+      this.largest = Math.max(this.largest, largestIndex(triangles));
+      this.surveyed += triangles.length;
+    }
+    this.length += triangles.length;
   }
 
   private grow(): void {
     checkLimit('triangles', this.indices.length / 3 + 1, 'or more triangles');
     const wider = new Uint32Array(Math.min(2 * this.indices.length + 3, 3 * LIMITS.triangles));
-    wider.set(this.indices);
+    wider.set(this.indices.subarray(0, this.length));
     this.indices = wider;
   }
 
@@ -64,7 +75,11 @@ export class FaceList {
   finish(positions: Positions): Shape {
     if (this.length === 0) return { positions };
     const triangles = trimmed(this.indices, this.length);
-    checkIndices(triangles, positions.length / 3);
+    if (this.isUncleared) this.indices.fill(0, this.length);
+    checkIndices(
+      this.largest < positions.length / 3 ? triangles.subarray(this.surveyed) : triangles,
+      positions.length / 3,
+    );
     if (this.polygons.length === 0) return { positions, triangles };
     const normals = areaVectors(positions, triangles);
     for (let i = 0; i < this.polygons.length; i += 2) {

@@ -1,9 +1,8 @@
+import { LEAST_POINT_BYTES } from '../../kernels/text.ts';
 import { checkLimit, LIMITS } from '../limits.ts';
 import type { Scanner } from './scanner.ts';
 
 const FIRST_CAPACITY = 3 * 4096;
-/** A point takes at least this much text: three digits, each with a separator. */
-export const LEAST_POINT_BYTES = 6;
 
 /** The filled part of an array, copied only if that frees much memory. */
 export const trimmed = <T extends Float64Array | Uint32Array>(array: T, length: number): T =>
@@ -34,12 +33,18 @@ export class PointList {
     this.length = length + 3;
   }
 
+  addAll(values: Float64Array): void {
+    if (this.length + values.length > this.values.length) this.grow(values.length / 3);
+    this.values.set(values, this.length);
+    this.length += values.length;
+  }
+
   /** Sizes the array for the whole file at the rate seen so far, so that it grows once: unused pages cost nothing. */
-  private grow(): void {
-    checkLimit('points', this.count + 1, 'or more points');
-    const expected = (this.count * this.scanner.source.size) / this.scanner.offset;
+  private grow(added = 1): void {
+    checkLimit('points', this.count + added, 'or more points');
+    const expected = ((this.count + added) * this.scanner.source.size) / this.scanner.offset;
     const wider = new Float64Array(3 * Math.min(Math.ceil(1.5 * expected) + 1, LIMITS.points));
-    wider.set(this.values);
+    wider.set(this.values.subarray(0, this.length));
     this.values = wider;
   }
 

@@ -1,7 +1,7 @@
+import { LEAST_POINT_BYTES, plainRows } from '../../kernels/text.ts';
 import { checkLimit } from '../limits.ts';
 import type { FaceList } from './faces.ts';
 import { endsEarly } from './faults.ts';
-import { LEAST_POINT_BYTES } from './points.ts';
 import type { Scanner } from './scanner.ts';
 
 /** Room for the points that a header promises in text, once the file is seen to be large enough for them. */
@@ -16,8 +16,17 @@ export function readRows(scanner: Scanner, count: number, columns: number[]): Fl
   const positions = allocatePoints(scanner, count);
   const [x, y, z] = columns;
   const last = Math.max(x, y, z);
-  for (let row = 0; row < count; row++) {
+  let row = 0;
+  const take = (points: Float64Array): void => {
+    positions.set(points, 3 * row);
+    row += points.length / 3;
+  };
+  while (row < count) {
     if (!scanner.nextWord()) throw endsEarly(count, 'points', row);
+    if (scanner.isFresh) {
+      scanner.readPlain(plainRows(columns, count - row), take);
+      continue;
+    }
     for (let column = 0; column <= last; column++) {
       scanner.skipBlanks();
       const axis = column === x ? 0 : column === y ? 1 : column === z ? 2 : -1;
@@ -25,6 +34,7 @@ export function readRows(scanner: Scanner, count: number, columns: number[]): Fl
       else positions[3 * row + axis] = scanner.number();
     }
     scanner.skipLine();
+    row++;
   }
   return positions;
 }

@@ -1,4 +1,5 @@
 import type { ShapeprintError } from '../../errors.ts';
+import { type PlainReader, readPlain } from '../../kernels/text.ts';
 import { checkLimit, formatCount } from '../limits.ts';
 import { decodeText, type Source } from '../source.ts';
 import { WINDOW_BYTES } from './binary.ts';
@@ -65,6 +66,9 @@ export class Scanner {
   /** What `tryNumber` last read. */
   value = 0.5;
 
+  /** Whether the window has yet to be offered to `readPlain`. Once is enough, since the kernel gets a copy of it. */
+  isFresh = false;
+
   readonly source: Source;
 
   constructor(source: Source, start = 0) {
@@ -97,7 +101,17 @@ export class Scanner {
       this.end = this.filled;
       while (this.end > 0 && !isLineEnd(this.bytes[this.end - 1])) this.end--;
     }
+    this.isFresh = this.end <= 2 * WINDOW_BYTES;
     return true;
+  }
+
+  /** Lets a kernel read on through the window, as far as its lines are plain. `take` must copy their points. */
+  readPlain(read: PlainReader, take: (points: Float64Array) => void): void {
+    this.isFresh = false;
+    readPlain(this.bytes.subarray(this.at, this.end), read, (points, bytes) => {
+      this.at += bytes;
+      take(points);
+    });
   }
 
   private widen(): void {

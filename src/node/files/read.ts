@@ -39,21 +39,26 @@ function fileSource(descriptor: number, size: number): Source {
       done += length;
     }
   };
-  if (size > SMALL_FILE_BYTES) return { size, copyTo };
-  const bytes = new Uint8Array(size);
+  if (size > SMALL_FILE_BYTES) return { size, copyTo, allocate: (bytes) => Buffer.allocUnsafeSlow(bytes).buffer };
+  // From Node's pool, since making and collecting a buffer costs as much as reading a small file.
+  const { buffer, byteOffset } = Buffer.allocUnsafe(size);
+  const bytes = new Uint8Array(buffer, byteOffset, size);
   copyTo(bytes, 0);
   return memorySource(bytes);
 }
 
 /** Reads are synchronous: parsing holds the thread anyway, and a trip to the I/O pool costs more than a small file. */
 function openSource(path: string, shownAs = path): Source & Disposable {
-  using opened = new DisposableStack();
-  const descriptor = opened.adopt(openFile(path, shownAs), closeSync);
-  const stats = fstatSync(descriptor);
-  if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
-  const source = fileSource(descriptor, stats.size);
-  const kept = opened.move();
-  return { ...source, [Symbol.dispose]: () => kept.dispose() };
+  const descriptor = openFile(path, shownAs);
+  const close = (): void => closeSync(descriptor);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new ShapeprintError('unreadable', `${shownAs}: this is not a file.`);
+    return Object.assign(fileSource(descriptor, stats.size), { [Symbol.dispose]: close });
+  } catch (error) {
+    close();
+    throw error;
+  }
 }
 
 function isWithin(folder: string, path: string): boolean {
