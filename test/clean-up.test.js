@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import test from 'node:test';
+import { centredOf, matchInAnyOrder } from '../src/duplicates/centred.ts';
 import { cloudInvariants, meshInvariants } from '../src/duplicates/moments.ts';
 import { kinFinder } from '../src/duplicates/proportions.ts';
 import { encodePly, encodeStl } from '../src/formats/encode.ts';
@@ -148,6 +149,20 @@ test('a large mesh is confirmed corner by corner, and one moved vertex keeps it 
   );
   const spiked = { ...large, positions: large.positions.with(3002, large.positions[3002] + 1) };
   assert.deepEqual(await duplicates([large, spiked], { threads: 1 }), []);
+});
+
+test('the same triangles match in any order, and other triangles on the same vertices do not', () => {
+  const mesh = stretched(torus(12), 1, 1.3, 1);
+  const matches = (triangles) =>
+    matchInAnyOrder(centredOf({ ...mesh, triangles }), translation([0, 0, 0]), centredOf(mesh), 0.01);
+  assert.ok(matches(mesh.triangles.toReversed()));
+  const [a, b, c, ...next] = mesh.triangles.subarray(0, 6);
+  const across = next.find((corner) => ![a, b, c].includes(corner));
+  const [p, q] = next.filter((corner) => corner !== across);
+  const alone = [a, b, c].find((corner) => !next.includes(corner));
+  const rest = mesh.triangles.subarray(6);
+  assert.ok(!matches(Uint32Array.of(alone, p, across, across, q, alone, ...rest)), 'a square cut the other way');
+  assert.ok(!matches(Uint32Array.of(a, b, c, a, b, c, ...rest)), 'one triangle twice, and another missing');
 });
 
 test('moments about any point are those of a dense sampling about its centre', () => {

@@ -15,13 +15,17 @@ function write(path, shape) {
   return path;
 }
 
-async function largeMeshes(folder) {
+/** The copy's triangles start at number `first` of the mesh's. */
+async function largeMeshes(folder, first) {
   const mesh = stretched(torus(1000), 1, 1.3, 1);
-  const paths = [mesh, posed(mesh, 1)].map((shape, i) => write(join(folder, `large-${i}.ply`), shape));
+  const triangles = mesh.triangles.map((_, i, all) => all[(i + 3 * first) % all.length]);
+  const paths = [mesh, posed({ ...mesh, triangles }, 1)].map((shape, i) =>
+    write(join(folder, `large-${i}.ply`), shape),
+  );
   const reading = await timed(() => shapeprint('info', ...paths));
   const { result, seconds } = await timed(() => shapeprint('duplicates', ...paths, '--no-cache'));
   return {
-    job: 'a mesh of 2 million triangles and its copy, against info',
+    job: `a mesh of 2 million triangles and its copy in ${first ? 'another' : 'the same'} order, against info`,
     ours: seconds,
     peer: reading.seconds,
     target: 0.2,
@@ -76,5 +80,10 @@ async function tenTimes(files, folder) {
 export default async function library(folder) {
   simulate('copies', folder, '--seed', SEED);
   const files = join(folder, 'files');
-  return [await largeMeshes(folder), await secondRun(files, folder), await tenTimes(files, folder)];
+  return [
+    await largeMeshes(folder, 0),
+    await largeMeshes(folder, 700_001),
+    await secondRun(files, folder),
+    await tenTimes(files, folder),
+  ];
 }

@@ -1,4 +1,5 @@
 import { cloudMoments, meshMoments, triangleAreas } from '../geometry/measure.ts';
+import { nearest, spatialOrder, treeInOrder } from '../geometry/neighbours.ts';
 import { firstEquals } from '../geometry/repeats.ts';
 import { gatherPoints, gatherTriangles, indicesWhere } from '../geometry/sample.ts';
 import type { Shape } from '../geometry/shape.ts';
@@ -29,6 +30,30 @@ export function matchInOrder(own: CentredMesh, motion: Transform, other: Centred
     own.triangles.every((corner, i) => corner === other.triangles[i]) &&
     moved.every((part, i) => Math.abs(part - other.points[i]) <= tolerance)
   );
+}
+
+/** Whether `motion` takes each vertex onto one of the other's, and so makes its triangles the other's, in any order. */
+export function matchInAnyOrder(own: CentredMesh, motion: Transform, other: CentredMesh, tolerance: number): boolean {
+  const { length } = own.triangles;
+  if (length !== other.triangles.length) return false;
+  const order = spatialOrder(other.points);
+  const tree = treeInOrder(gatherPoints(other.points, order));
+  const { indices } = nearest(tree, movePoints(own.points, motion), 1, tolerance);
+  if (indices.includes(-1)) return false;
+  const both = new Uint32Array(2 * length);
+  both.set(other.triangles);
+  for (let i = 0; i < length; i++) both[length + i] = order[indices[own.triangles[i]]];
+  for (let i = 0; i < both.length; i += 3) {
+    const least = Math.min(both[i], both[i + 1], both[i + 2]);
+    const most = Math.max(both[i], both[i + 1], both[i + 2]);
+    both[i + 1] += both[i] + both[i + 2] - least - most;
+    both[i] = least;
+    both[i + 2] = most;
+  }
+  const firsts = firstEquals(both);
+  const surplus = new Int32Array(firsts.length);
+  for (let t = 0; t < firsts.length; t++) surplus[firsts[t]] += 3 * t < length ? 1 : -1;
+  return surplus.every((count) => count === 0);
 }
 
 /** In squared radii. A smaller triangle is a collapsed one, which rounding has opened. */

@@ -3,7 +3,7 @@ import { compose, invert, scaling, type Transform } from '../geometry/transform.
 import { cornerTurns, mapsVertices, turnOntoVertices } from '../register/vertices.ts';
 import { type Size, scaleBetween, UNIT_GUESSES } from '../surface/scale.ts';
 import { toUnitSize } from '../surface/surface.ts';
-import { type CentredMesh, isMesh, matchInOrder } from './centred.ts';
+import { type CentredMesh, isMesh, matchInAnyOrder, matchInOrder } from './centred.ts';
 import { cloudVerdict, coverEachOther, type MeshPair, meshesCoincide } from './coincide.ts';
 import { facetedOf } from './facets.ts';
 import { isSparse, sparseCoincide } from './sparse.ts';
@@ -99,11 +99,14 @@ function overlay(copy: Specimen, original: Specimen, stated: number): Overlay | 
     : undefined;
 }
 
-/** Most programs keep the order of a mesh's triangles, and then none need be searched for. */
+/** Most programs keep a mesh's triangles, and their order too. Then no distance need be measured. */
 function trianglesAgree(copy: Specimen, turn: Transform, original: Specimen): boolean {
   if (!isMesh(copy) || !isMesh(original)) return true;
+  const gap = vertexGap(copy, original);
   return (
-    matchInOrder(copy, turn, original, vertexGap(copy, original)) || coverEachOther(meshPair(copy, original), turn)
+    matchInOrder(copy, turn, original, gap) ||
+    matchInAnyOrder(copy, turn, original, gap) ||
+    coverEachOther(meshPair(copy, original), turn)
   );
 }
 
