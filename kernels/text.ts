@@ -79,17 +79,30 @@ export function textRead(): usize {
   return stop;
 }
 
-/** Reads up to `most` lines of words, of which those numbered `x`, `y` and `z` are a point. Returns how many. */
-export function readPlainRows(text: usize, length: usize, points: usize, most: i32, x: i32, y: i32, z: i32): i32 {
-  const last = max(max(x, y), z);
+/** Where a word that is not read ends; 0 if there is none, or if it starts as a quotation or a comment may. */
+function skipPlainWord(at: usize): usize {
+  return byteAt(at) < 43 || byteAt(at) === 47 ? 0 : skipWord(at);
+}
+
+/** Reads up to `most` lines of at least `width` words, of which those numbered `x`, `y` and `z` are a point. */
+export function readPlainRows(
+  text: usize,
+  length: usize,
+  points: usize,
+  most: i32,
+  width: i32,
+  x: i32,
+  y: i32,
+  z: i32,
+): i32 {
   stop = 0;
   for (let row = 0, at = text; row < most; row++, points += 24) {
-    while (at < text + length && byteAt(at) <= SPACE) at++;
-    if (at === text + length || byteAt(at) === 35) return row;
-    for (let column = 0; column <= last; column++) {
+    while (at < text + length && isLineEnd(byteAt(at))) at++;
+    if (at === text + length) return row;
+    for (let column = 0; column < width; column++) {
       const axis = column === x ? 0 : column === y ? 1 : column === z ? 2 : -1;
       at = skipBlanks(at);
-      at = axis < 0 ? skipWord(at) : readNumber(at, points + 8 * axis);
+      at = axis < 0 ? skipPlainWord(at) : readNumber(at, points + 8 * axis);
       if (!at) return row;
     }
     while (!isLineEnd(byteAt(at))) at++;

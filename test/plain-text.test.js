@@ -44,6 +44,11 @@ for (const [seed, [unusualStep, lineEnd]] of [
     );
     assert.deepEqual((await read(header + rows.join(lineEnd), 'a.pcd')).positions, wanted);
 
+    const table = points.map((point) => `${point.join(' ')} 0 0 1`.replaceAll(',', '.'));
+    const fromTable = (await read(`x y z nx ny nz${lineEnd}${table.join(lineEnd)}`, 'a.xyz')).positions;
+    // A table's unusual rows are left to the engine, whose last bit may differ.
+    assert.ok(wanted.every((value, i) => Math.abs(fromTable[i] - value) <= 1e-15 * Math.abs(value)));
+
     const vertices = points.map((point) => `VERTEX ${point.join(' ')}`);
     const facets = grouped(vertices, 3).map((three) => ['facet normal 0 0 1', 'outer loop', ...three, 'endloop']);
     const { positions, triangles } = await read(['solid vase', ...facets.flat(), 'endsolid'].join(lineEnd), 'a.stl');

@@ -93,10 +93,13 @@ export function read(source: Source): Shape[] {
     throw malformed('it does not start with a PCD header.');
   }
   const { lines, end } = readHeader(source, 'DATA');
-  const header = new Map(lines.map(([keyword, ...values]) => [keyword, values]));
+  const header = new Map<string, string[]>();
+  for (const words of lines) header.set(words[0], words.slice(1));
   const channels = parseChannels(header);
   const count = countPoints(header);
-  const axes = ['x', 'y', 'z'].flatMap((axis) => channels.find(({ name, count }) => name === axis && count > 0) ?? []);
+  const axes = ['x', 'y', 'z']
+    .map((axis) => channels.find(({ name, count }) => name === axis && count > 0))
+    .filter((axis) => axis !== undefined);
   if (axes.length < 3) throw unsupported('its points do not have all of the fields x, y and z.');
   const before = (axis: Channel) => channels.slice(0, channels.indexOf(axis));
   const width = Number(header.get('width')?.[0]);

@@ -15,11 +15,20 @@ export function readPlain(lines: Uint8Array, read: PlainReader, take: (points: F
   });
 }
 
-/** For up to `wanted` lines of words, of which those numbered `x`, `y` and `z` are a point. */
+/** For up to `wanted` lines of at least `width` words, of which those numbered `x`, `y` and `z` are a point. */
 export const plainRows =
-  ([x, y, z]: number[], wanted: number): PlainReader =>
+  ([x, y, z]: number[], wanted: number, width = 0): PlainReader =>
   (lines, room, most) =>
-    kernels.readPlainRows(lines, lines.length, room, Math.min(most, wanted), x, y, z);
+    kernels.readPlainRows(
+      lines,
+      lines.length,
+      room,
+      Math.min(most, wanted),
+      Math.max(width, x + 1, y + 1, z + 1),
+      x,
+      y,
+      z,
+    );
 
 /** For the corners of an STL file's triangles. */
 export const plainFacets: PlainReader = (lines, room, most) => kernels.readPlainFacets(lines, lines.length, room, most);

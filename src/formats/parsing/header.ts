@@ -11,10 +11,17 @@ export interface Header {
   end: number;
 }
 
+// A lone CR ends the last line only if it ends the others too: binary data may begin with the byte of an LF.
+const lastLineWith = (keyword: string): RegExp =>
+  new RegExp(`(^|\\r\\n|\\r|\\n)[ \\t]*${keyword}\\b[^\\r\\n]*(\\r\\n|\\r|\\n|$)`, 'i');
+const lastLines = new Map<string, RegExp>();
+
+/** Splitting at a character is several times faster than at a pattern. */
+const wordsOf = (line: string): string[] => (/[^!-~ ]| {2}/.test(line) ? line.split(/\s+/) : line.split(' '));
+
 /** Reads the text in front of a file's data, up to the end of the first line that starts with `lastKeyword`. */
 export function readHeader(source: Source, lastKeyword: string): Header {
-  // A lone CR ends the last line only if it ends the others too: binary data may begin with the byte of an LF.
-  const lastLine = new RegExp(`(^|\\r\\n|\\r|\\n)[ \\t]*${lastKeyword}\\b[^\\r\\n]*(\\r\\n|\\r|\\n|$)`, 'i');
+  const lastLine = lastLines.getOrInsertComputed(lastKeyword, lastLineWith);
   for (let length = USUAL_HEADER_BYTES; ; length *= 4) {
     const bytes = readStart(source, length);
     const whole = bytes.length === source.size;
@@ -24,7 +31,7 @@ export function readHeader(source: Source, lastKeyword: string): Header {
       const lines = decodeText(bytes.subarray(0, end))
         .toLowerCase()
         .split(/[\r\n]+/);
-      return { lines: lines.map((line) => line.trim().split(/\s+/)), end };
+      return { lines: lines.map((line) => wordsOf(line.trim())), end };
     }
     if (whole) throw cutShort(`the header has no ${lastKeyword} line`);
     checkLimit('headerBytes', length + 1, 'or more bytes of header');

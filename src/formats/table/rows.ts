@@ -1,3 +1,4 @@
+import { plainRows } from '../../kernels/text.ts';
 import { endsEarly, quote } from '../parsing/faults.ts';
 import { PointList } from '../parsing/points.ts';
 import { isLineEnd, Scanner } from '../parsing/scanner.ts';
@@ -11,6 +12,7 @@ const QUOTE = 34;
 const HASH = 35;
 const PERCENT = 37;
 const COMMA = 44;
+const POINT = 46;
 const SLASH = 47;
 const UNKNOWN_MARK = -1;
 /** Slots in `values`, after x, y and z. */
@@ -47,7 +49,13 @@ class RowReader {
     const longestStep = this.dialect.numbering === 'rising' ? Infinity : 1;
     const points = new PointList(scanner);
     let previous = 0;
+    const plain =
+      this.separator === SPACE && !numbered && plainRows(this.dialect.columns, Infinity, this.dialect.leastWidth);
     while (scanner.nextLine()) {
+      if (plain && scanner.isFresh && scanner.decimalMark === POINT) {
+        scanner.readPlain(plain, (rows) => points.addAll(rows));
+        continue;
+      }
       const start = scanner.at;
       if (!(this.separator === SPACE ? this.readSpacedRow() : this.readSeparatedRow())) {
         scanner.at = start;

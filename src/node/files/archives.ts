@@ -24,6 +24,7 @@ export interface Archive {
 
 /** The zip that a path names or leads through. */
 export function archiveOf(path: string): Archive | undefined {
+  if (path.search(ZIP_STEP) < 0) return undefined;
   for (const { index } of path.matchAll(ZIP_STEP)) {
     const archive = path.slice(0, index + '.zip'.length);
     const stats = fileStats(archive);
