@@ -18,10 +18,18 @@ const WARM_UP_MS = 500;
 /** A reader that takes longer over its first round gains nothing from a second. */
 const LONG_ROUND_MS = 3000;
 
+async function keepReading(path, ms) {
+  for (const end = performance.now() + ms; performance.now() < end; ) await readShapes(path);
+}
+
+/** The tries are spread over as long a time as the peer's are, since the machine's speed wanders. */
 async function secondsToRead(path, tries) {
-  for (const end = performance.now() + WARM_UP_MS; performance.now() < end; ) await readShapes(path);
+  await keepReading(path, WARM_UP_MS);
   const times = [];
-  for (let i = 0; i < tries; i++) times.push((await timed(() => readShapes(path))).seconds);
+  for (let i = 0; i < tries; i++) {
+    times.push((await timed(() => readShapes(path))).seconds);
+    await keepReading(path, WARM_UP_MS / tries - 1000 * times[i]);
+  }
   return Math.min(...times);
 }
 
