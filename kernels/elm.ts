@@ -97,12 +97,12 @@ function multiplyPanel(rows: usize, panel: usize, size: i32, to: usize, step: us
     const second = v128.load32_splat(rows, 4);
     const b0 = v128.load(panel);
     const b1 = v128.load(panel, 16);
-    const b2 = v128.load(panel, 32);
-    const b3 = v128.load(panel, 48);
     s00 = i32x4.add(s00, i32x4.dot_i16x8_s(first, b0));
     s01 = i32x4.add(s01, i32x4.dot_i16x8_s(first, b1));
     s10 = i32x4.add(s10, i32x4.dot_i16x8_s(second, b0));
     s11 = i32x4.add(s11, i32x4.dot_i16x8_s(second, b1));
+    const b2 = v128.load(panel, 32);
+    const b3 = v128.load(panel, 48);
     s02 = i32x4.add(s02, i32x4.dot_i16x8_s(first, b2));
     s03 = i32x4.add(s03, i32x4.dot_i16x8_s(first, b3));
     s12 = i32x4.add(s12, i32x4.dot_i16x8_s(second, b2));
