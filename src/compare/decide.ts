@@ -77,7 +77,8 @@ function doubtsOnSheet(summary: Summary, softness: Softness, trained: number, li
   const overlap = Math.max(shares[FITS] + shares[CONFLICTS], 0.05);
   return [
     Math.min(
-      coarse,
+      // Where that reading plainly fails, it must not reorder the candidates for a noisy scan of a soft object.
+      Math.max(coarse, coarse ** 6 / 6),
       weight * Math.log2(1 + rigidOdds(summary, limits) + coarseOdds(summary, limits)) + (1 - weight) * soft,
     ),
     (limits.overlap / overlap) ** 6 + (missing / limits.missingFromSheet) ** 6,
