@@ -89,6 +89,11 @@ test('finds a part that another lies across, and says how much is in sight, over
   assert.ok(visible[parts[1].label] < 0.85 && visible[parts[3].label] > 0.95, JSON.stringify(visible));
 });
 
+test('the table that shows through the holes of a part is no part of it (seed 1)', async () => {
+  const { shape, truths } = sceneOf([parts[3]], 1);
+  assertFound((await locate(shape, options))[0], truths);
+});
+
 test('an empty table, or one of strangers that look like the parts, holds nothing (seed 4)', async () => {
   const scenes = [[], [stranger, makePart(31), makePart(32)]].map((meshes) => sceneOf(meshes, 4).shape);
   assert.deepEqual(

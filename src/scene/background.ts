@@ -2,7 +2,7 @@ import { principalFrame } from '../geometry/frames.ts';
 import { centroid, dotAt, quantile } from '../geometry/measure.ts';
 import { evenIndices, gatherPoints, indicesWhere } from '../geometry/sample.ts';
 import { cross, dot, normalised, type Vector } from '../geometry/transform.ts';
-import { BACKGROUND, discsAt, type Image, pixelsOfKind, pointsAt, THING } from './image.ts';
+import { BACKGROUND, BLANK, discsAt, type Image, pixelsOfKind, pointsAt, THING } from './image.ts';
 import { pixelsWhere, regionsOf, widthOf } from './regions.ts';
 
 // Tables, floors and walls. They hold most of a scene, and every flat face of a model would fit them.
@@ -32,10 +32,11 @@ const REACH = 3;
 const THICKNESS = 4;
 /** The cosine within which a pixel is level with a plane. */
 const LEVEL = 0.85;
-/** A smaller share of the image is the top of an object, or a glimpse of the plane that does no harm. */
+/** The least share of the image in a patch that is surely the plane's. */
 const MIN_PATCH = 0.003;
 /** Noise tilts single pixels, and so does the edge of whatever hides the plane. */
 const FRINGE_PIXELS = 2;
+const BESIDE_PIXELS = 8;
 
 type Flat = Pick<Plane, 'normal' | 'offset'>;
 
@@ -103,8 +104,14 @@ export function markPlane(image: Image, plane: Plane, widest: number): number {
     (i) => !isMarked(i) && Math.abs(heightOver(plane, pixels, 4 * i)) < plane.thickness * pixels[4 * i + 2],
   );
   const level = pixelsWhere(near, (i) => dotAt(normals, i, normal, 0) > LEVEL);
-  const patches = regionsOf(image, level).filter(({ length }) => length > MIN_PATCH * count);
-  const own = Math.max(0, ...patches.map((patch) => widthOf(image, patch)));
+  const isWide = ({ length }: Uint32Array): boolean => length > MIN_PATCH * count;
+  const isBelow = (i: number): boolean =>
+    pixels[4 * i + 3] > BLANK && heightOver(plane, pixels, 4 * i) < -plane.thickness * pixels[4 * i + 2];
+  // A small patch is the top of an object if anything beside it lies lower, and otherwise a glimpse through a hole.
+  const isTop = (patch: Uint32Array): boolean =>
+    patch.some((i) => [1, -1, width, -width].some((step) => isBelow(i + BESIDE_PIXELS * step)));
+  const patches = regionsOf(image, level).filter((patch) => isWide(patch) || !isTop(patch));
+  const own = Math.max(0, ...patches.filter(isWide).map((patch) => widthOf(image, patch)));
   if (own <= widest) return own;
   for (const patch of patches) for (let at = 0; at < patch.length; at++) pixels[4 * patch[at] + 3] = BACKGROUND;
   const isFringe = (i: number): boolean =>

@@ -5,7 +5,7 @@ import { type CutOut, cutOut, motionFor, pixelsOn } from './cut-out.ts';
 import type { Hunt } from './hunt.ts';
 import type { Image } from './image.ts';
 import { overrunOf } from './overrun.ts';
-import { maskOf } from './regions.ts';
+import { leftoverIn, maskOf, type Parts } from './regions.ts';
 import { byMerit, meanOver, sightByRetrieval, sightingsOn } from './search.ts';
 import type { Sighting } from './sightings.ts';
 
@@ -33,6 +33,8 @@ const PATIENCE = 16;
 const LIMITS = { overrun: 0.19, hidden: 0.75, evidence: 4.2, grip: 0.05 };
 /** Even a plane is held by its outline. */
 const LEAST_FIRMNESS = 0.25;
+/** An edge counts by `least` with nothing left over, and in full from `telling` on. A lump's leftover counts up to `most`. */
+const LEFTOVER = { least: 0.35, telling: 0.2, most: 0.5, gain: 1.2 };
 const RIVALS = { most: 4, merit: 0.6 };
 /** Among this many models the votes are spread too thin to name every look-alike. */
 const CROWDED = 100;
@@ -56,12 +58,14 @@ export class Claims {
   private readonly tries: Uint8Array;
   private readonly image: Image;
   private readonly hunt: Hunt;
+  private readonly parts: Parts;
   private readonly threshold: number;
 
-  constructor(image: Image, hunt: Hunt, threshold: number) {
+  constructor(image: Image, hunt: Hunt, parts: Parts, threshold: number) {
     [this.isOwned, this.isRetrieved, this.tries] = [0, 1, 2].map(() => new Uint8Array(image.width * image.height));
     this.image = image;
     this.hunt = hunt;
+    this.parts = parts;
     this.threshold = threshold;
   }
 
@@ -86,13 +90,24 @@ export class Claims {
     return { ...verdictOn(pair, [{ motion: motionFor(cut.probe, quarry, pose), score: 1 }]), sighting };
   }
 
+  /** An edge that runs on says little if nothing lies beyond it, and much if the same lump goes on far. */
+  private overrunOf(pixels: Uint32Array, { stride }: Sighting): number {
+    const { image, parts, isOwned } = this;
+    const isOn = maskOf(image, pixels);
+    const edge = overrunOf(image, pixels, (i) => isOn[i] === 1, 1, stride, isOwned);
+    const [joined, lump] = [parts.apart, parts.lumps].map((regions) => leftoverIn(regions, pixels, isOn, isOwned));
+    return Math.max(
+      edge * Math.min(1, LEFTOVER.least + joined / LEFTOVER.telling),
+      LEFTOVER.gain * Math.sqrt(edge * Math.min(lump, LEFTOVER.most)),
+    );
+  }
+
   private async claimFor(sighting: Sighting, all: Sighting[]): Promise<Claim | undefined> {
     const { image, hunt, threshold } = this;
     const [reference] = await hunt.load([sighting.quarry.entry.key]);
     const pixels = pixelsOn(image, sighting, reference, this.isOwned);
     for (const i of pixels) this.tries[i]++;
-    const isOn = maskOf(image, pixels);
-    const overrun = overrunOf(image, pixels, (i) => isOn[i] === 1, 1, sighting.stride, this.isOwned);
+    const overrun = this.overrunOf(pixels, sighting);
     if (pixels.length < FEWEST_PIXELS || overrun > LIMITS.overrun) return undefined;
     const cut = cutOut(image, pixels);
     const verdicts = [await this.judge(cut, sighting)];

@@ -8,6 +8,7 @@ import { markBackground } from './background.ts';
 import { type Claim, Claims } from './claims.ts';
 import { type Hunt, hunterOf } from './hunt.ts';
 import { type Image, imagesOf } from './image.ts';
+import { partsOf } from './regions.ts';
 import { byMerit, loneRegions, sightByVotes, sightRegion } from './search.ts';
 
 export interface LocatedObject {
@@ -30,10 +31,11 @@ export interface Location {
 /** Takes out the background, gathers poses in two ways, and lets the best claim their pixels. */
 async function claimsIn(image: Image, hunt: Hunt, threshold: number): Promise<Claim[]> {
   markBackground(image, hunt.widest);
-  const claims = new Claims(image, hunt, threshold);
-  const voted = sightByVotes(image, hunt);
+  const parts = partsOf(image);
+  const claims = new Claims(image, hunt, parts, threshold);
+  const voted = sightByVotes(image, hunt, parts);
   const sightings = [...voted];
-  for (const region of loneRegions(image, hunt)) {
+  for (const region of loneRegions(image, hunt, parts)) {
     sightings.push(...(await sightRegion(image, hunt, region, voted)));
     for (const i of region) claims.isRetrieved[i] = 1;
   }

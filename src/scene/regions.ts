@@ -1,12 +1,14 @@
 import { bounds } from '../geometry/measure.ts';
 import { evenIndices, indicesWhere } from '../geometry/sample.ts';
-import { type Image, isJoined, pointsAt, STEEPEST } from './image.ts';
+import { type Image, isJoined, pixelsOfKind, pointsAt, STEEPEST, THING } from './image.ts';
 
 /** In radians: at a hollow fold of more than this, an object stands on something or touches it. */
 export const FOLD = 0.33;
 const FOLD_PIXELS = 2;
 /** In depth for each pixel: a steeper slope parts two objects. */
 export const PARTING = 3;
+/** A region that holds less of some pixels is only grazed by them. */
+const COVERED = 0.05;
 const SMALLEST_LUMP = 50;
 const WIDTH_SAMPLES = 1000;
 
@@ -73,18 +75,51 @@ export function foldBetween({ pixels, normals }: Image, a: number, b: number): n
   return fold / Math.sqrt(square);
 }
 
-/** For each of the `chosen` pixels, the width of its lump: what is left of its region between hollow folds. */
-export function lumpWidths(image: Image, chosen: Uint32Array): Float32Array {
+/** What is left of some pixels' regions between their hollow folds. */
+function lumpsOf(image: Image, chosen: Uint32Array): Uint32Array[] {
   const isCut = (i: number, step: number): boolean =>
     foldBetween(image, i - FOLD_PIXELS * step, i + FOLD_PIXELS * step) > FOLD;
-  const widths = new Float32Array(image.width * image.height);
-  for (const lump of regionsOf(
+  return regionsOf(
     image,
     pixelsWhere(chosen, (i) => !isCut(i, 1) && !isCut(i, image.width)),
     PARTING,
-  )) {
-    const side = lump.length < SMALLEST_LUMP ? 0 : widthOf(image, lump);
-    for (let at = 0; at < lump.length; at++) widths[lump[at]] = side;
+  );
+}
+
+/** For each pixel of some regions, the width of its own. */
+export function widthsOf(image: Image, regions: Uint32Array[]): Float32Array {
+  const widths = new Float32Array(image.width * image.height);
+  for (const region of regions) {
+    const side = region.length < SMALLEST_LUMP ? 0 : widthOf(image, region);
+    for (let at = 0; at < region.length; at++) widths[region[at]] = side;
   }
   return widths;
+}
+
+/** For each of some pixels, how many others that have no owner lie in the regions that they largely cover. */
+export function leftoverIn(regions: Uint32Array[], pixels: Uint32Array, isOn: Uint8Array, isOwned: Uint8Array): number {
+  const least = COVERED * pixels.length;
+  let leftover = 0;
+  for (const region of regions) {
+    let [on, free] = [0, 0];
+    for (let at = 0; region.length > least && at < region.length; at++) {
+      on += isOn[region[at]];
+      free += 1 - (isOn[region[at]] | isOwned[region[at]]);
+    }
+    if (on > least) leftover += free;
+  }
+  return leftover / pixels.length;
+}
+
+/** The things of a scene, in two ways. */
+export interface Parts {
+  things: Uint32Array;
+  /** Those that no jump in depth divides, and the same cut at hollow folds. */
+  apart: Uint32Array[];
+  lumps: Uint32Array[];
+}
+
+export function partsOf(image: Image): Parts {
+  const things = pixelsOfKind(image, THING);
+  return { things, apart: regionsOf(image, things, PARTING), lumps: lumpsOf(image, things) };
 }

@@ -1,4 +1,4 @@
-import { centroid, dotAt } from '../geometry/measure.ts';
+import { centroid } from '../geometry/measure.ts';
 import { gatherPoints } from '../geometry/sample.ts';
 import { withResident } from '../kernels/runtime.ts';
 import { EFFORT, searchPoses } from '../register/align.ts';
@@ -6,9 +6,9 @@ import { likelihoodFor } from '../retrieve/signature.ts';
 import type { Surface } from '../surface/surface.ts';
 import { cutOut, poseFor } from './cut-out.ts';
 import type { Hunt } from './hunt.ts';
-import { type Image, pixelsOfKind, THING } from './image.ts';
+import { type Image } from './image.ts';
 import type { Quarry } from './quarry.ts';
-import { lumpWidths, maskOf, PARTING, pixelsWhere, regionsOf, widthOf } from './regions.ts';
+import { maskOf, type Parts, regionsOf, widthOf, widthsOf } from './regions.ts';
 import { byPromise, guessesFrom, type Sighting, sight } from './sightings.ts';
 import { castVotes } from './votes.ts';
 
@@ -45,10 +45,9 @@ export function* sightingsOn(image: Image, pixels: Uint32Array, sightings: Sight
   }
 }
 
-export function sightByVotes(image: Image, { polls }: Hunt): Sighting[] {
-  const things = pixelsOfKind(image, THING);
+export function sightByVotes(image: Image, { polls }: Hunt, { things, lumps }: Parts): Sighting[] {
   const regions = regionsOf(image, things).filter(({ length }) => length > FEWEST_PIXELS.votes);
-  const electorate = { regions, lumpWidths: lumpWidths(image, things) };
+  const electorate = { regions, lumpWidths: widthsOf(image, lumps) };
   const sightings = withResident([image.packed], () =>
     polls.flatMap((poll) => {
       const poses = castVotes(poll, image, electorate);
@@ -82,13 +81,12 @@ export async function sightByRetrieval(image: Image, hunt: Hunt, probe: Surface,
 }
 
 /** The regions that stand apart and could be one object each, the nearest and largest first. */
-export function loneRegions(image: Image, { widest }: Hunt): Uint32Array[] {
+export function loneRegions(image: Image, { widest }: Hunt, { apart }: Parts): Uint32Array[] {
   const { normals, pixels } = image;
-  const free = pixelsWhere(pixelsOfKind(image, THING), (i) => dotAt(normals, i, normals) > 0);
   // A flat region is more often a piece of a wall or a floor than an object.
   const bulgeOf = (region: Uint32Array): number => 1 - Math.hypot(...centroid(gatherPoints(normals, region)));
   const weightOf = (region: Uint32Array): number => Math.min(bulgeOf(region), ROUND) / pixels[4 * region[0] + 2] ** 2;
-  return regionsOf(image, free, PARTING)
+  return apart
     .filter((region) => region.length > FEWEST_PIXELS.retrieval && widthOf(image, region) < widest)
     .map((region) => ({ region, weight: weightOf(region) * region.length ** 0.25 }))
     .sort((a, b) => b.weight - a.weight)
