@@ -6,7 +6,7 @@ import { likelihoodFor } from '../retrieve/signature.ts';
 import type { Surface } from '../surface/surface.ts';
 import { cutOut, poseFor } from './cut-out.ts';
 import type { Hunt } from './hunt.ts';
-import { type Image } from './image.ts';
+import type { Image } from './image.ts';
 import type { Quarry } from './quarry.ts';
 import { maskOf, type Parts, regionsOf, widthOf, widthsOf } from './regions.ts';
 import { byPromise, guessesFrom, type Sighting, sight } from './sightings.ts';
