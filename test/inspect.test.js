@@ -10,6 +10,7 @@ import { enroll, verify } from '../src/index.ts';
 import { bruteDistance, cornersOf } from './brute-force.js';
 import { folderWith, shapeprint } from './cli.js';
 import { cloudOf, pointsOf } from './scans.js';
+import { needsShared, shared } from './shared.js';
 import { blocks, box, cylinder, gridMesh, joined, posed, sampled, stretched } from './solids.js';
 
 const near = (found, wanted, within) =>
@@ -221,4 +222,11 @@ test('a folder gives a line, a report and a map for each scan, a summary and an 
   assert.deepEqual([mixed.status, /1 passed, 0 failed, 1 could not be used/.test(mixed.stderr)], [2, true]);
   assert.match(run('scans/<b>dent.ply', 'design.stl').stdout, /\n1 +missing +-0\.6/);
   assert.match(run('scans/<b>dent.ply', 'design.stl', '--report', 'design.stl').stderr, /this is an input/);
+});
+
+test('a real scan that is a little low at a slant has no pocket there', needsShared, async () => {
+  for (const name of ['bun045', 'bun315']) {
+    const [scan, model] = [name, 'bun_zipper'].map((file) => shared(`data/bunny/${file}.ply`));
+    assert.ok((await verify(scan, model, { tolerance: 0.0008 })).max < 0.003, name);
+  }
 });

@@ -27,8 +27,8 @@ export interface Sight {
   deviations: Float32Array;
   /** The points nearest to each mark. */
   nearby: Int32Array;
-  /** Whether the scanner looked from the side that normal `i` faces. */
-  lookedFrom(normals: Float32Array, i: number): boolean;
+  /** The share that the scanner shows of what faces the same way as normal `i`. */
+  shownShare(normals: Float32Array, i: number): number;
 }
 
 const NEARBY = 5;
@@ -36,8 +36,15 @@ const NEARBY = 5;
 const [OPPOSITE, ALONG] = [-0.5, 0.8];
 /** The scanner looked from a side if it shows this share of what faces that way. */
 const LOOKED = 0.25;
+/** It saw a side at a slant if it shows this share, and never looked there if less. */
+const GLIMPSED = 0.03;
 /** A patch lies round a place if its centre is within this share of its radius. */
 const SURROUNDING = 0.45;
+
+/** In resolutions: real scanners err by this much at a face that they see at a slant. */
+const SLANTED = 3;
+
+const shallowOf = ({ reach, resolution }: Laid): number => Math.min(reach, SLANTED * resolution);
 
 /** One of the 26 ways that a face can look. */
 const sideOf = (normals: Float32Array, i: number): number =>
@@ -65,8 +72,8 @@ export function sightOf({ gauge, cloud, deviations, places, reach }: Laid): Sigh
     all[sideOf(outside.normals, i)]++;
     if (!Number.isNaN(shown[i])) seen[sideOf(outside.normals, i)]++;
   }
-  const lookedFrom = (normals: Float32Array, i: number) => seen[sideOf(normals, i)] > LOOKED * all[sideOf(normals, i)];
-  return { deviations: shown, nearby: indices, lookedFrom };
+  const shownShare = (normals: Float32Array, i: number) => seen[sideOf(normals, i)] / (all[sideOf(normals, i)] || 1);
+  return { deviations: shown, nearby: indices, shownShare };
 }
 
 /** 1 for each place that has the cloud's points all round it. */
@@ -83,7 +90,7 @@ function intact({ cloud, reach }: Laid, places: Float32Array): Uint8Array {
  * The floor of a deep pocket is nearest to the far face of its wall. If that face is still there, or the scanner never
  * looked at it, this measures the `sunken` points from the face that they were cut from instead.
  */
-export function measureFromOwnSide(laid: Laid, { lookedFrom }: Sight, sunken: Uint32Array): void {
+export function measureFromOwnSide(laid: Laid, { shownShare }: Sight, sunken: Uint32Array): void {
   const { gauge, cloud, deviations, places } = laid;
   const own = {
     points: gatherPoints(cloud.points, sunken),
@@ -93,7 +100,10 @@ export function measureFromOwnSide(laid: Laid, { lookedFrom }: Sight, sunken: Ui
     ),
   };
   const isIntact = intact(laid, lifted(own, gatherValues(deviations, sunken).map(Math.abs)));
-  const doubted = indicesWhere(sunken.length, (n) => isIntact[n] === 1 || !lookedFrom(own.normals, n));
+  const doubted = indicesWhere(
+    sunken.length,
+    (n) => -deviations[sunken[n]] > shallowOf(laid) && (isIntact[n] === 1 || shownShare(own.normals, n) < GLIMPSED),
+  );
   const { points, normals } = someMarks(own, doubted);
   const away = { points, normals: normals.map((part) => -part) };
   const patches = fitPatches(cloud, points);
@@ -103,14 +113,14 @@ export function measureFromOwnSide(laid: Laid, { lookedFrom }: Sight, sunken: Ui
   const isShut = intact(laid, lifted(away, lengths));
   for (const [k, n] of doubted.entries()) {
     const isFloor = Math.abs(dotAt(patches.normals, k, normals)) > ALONG && dotAt(faces, k, away.normals) > ALONG;
-    if (!isFloor || lengths[k] === 0 || isShut[k] || !lookedFrom(faces, k)) continue;
+    if (!isFloor || lengths[k] === 0 || isShut[k] || shownShare(faces, k) <= LOOKED) continue;
     deviations[sunken[n]] = -lengths[k];
     places[sunken[n]] = exits.places[k];
   }
 }
 
 /** The outside marks under which the scanner saw the part's surface: how deep, and at which point. */
-export function missingMarks(laid: Laid, { nearby, lookedFrom }: Sight) {
+export function missingMarks(laid: Laid, { nearby, shownShare }: Sight) {
   const { gauge, cloud, deviations, places, reach, resolution } = laid;
   const { outside, tree } = gauge;
   const isUnder = (i: number, point: number): boolean => {
@@ -122,7 +132,10 @@ export function missingMarks(laid: Laid, { nearby, lookedFrom }: Sight) {
     );
   };
   const middle = (i: number): number => nearby[NEARBY * i + (NEARBY >> 1)];
-  const open = indicesWhere(nearby.length / NEARBY, (i) => isUnder(i, middle(i)) && lookedFrom(outside.normals, i));
+  const open = indicesWhere(
+    nearby.length / NEARBY,
+    (i) => isUnder(i, middle(i)) && shownShare(outside.normals, i) > LOOKED,
+  );
   const under = new Uint32Array(NEARBY * open.length).map(
     (_, n) => nearby[NEARBY * open[(n / NEARBY) | 0] + (n % NEARBY)],
   );
@@ -133,7 +146,12 @@ export function missingMarks(laid: Laid, { nearby, lookedFrom }: Sight) {
       under.map((point) => places[point]),
     ),
   };
-  const isSunken = buriedMarks(gauge, faces, resolution);
+  // A point that lies level with its nearest face, and only just under it, is that face, scanned a little low.
+  const { normals: own } = fitPatches(cloud, faces.points);
+  const lifts = new Float32Array(under.length).map((_, k) =>
+    Math.abs(dotAt(own, k, faces.normals)) > ALONG ? shallowOf(laid) : 0,
+  );
+  const isSunken = buriedMarks(gauge, { ...faces, points: lifted(faces, lifts) }, resolution);
   const found = { marks: [] as number[], depths: [] as number[], points: [] as number[] };
   for (const [n, i] of open.entries()) {
     const depths: number[] = [];
