@@ -36,8 +36,6 @@ const NEARBY = 5;
 const [OPPOSITE, ALONG] = [-0.5, 0.8];
 /** The scanner looked from a side if it shows this share of what faces that way. */
 const LOOKED = 0.25;
-/** It saw a side at a slant if it shows this share, and never looked there if less. */
-const GLIMPSED = 0.03;
 /** A patch lies round a place if its centre is within this share of its radius. */
 const SURROUNDING = 0.45;
 
@@ -102,7 +100,7 @@ export function measureFromOwnSide(laid: Laid, { shownShare }: Sight, sunken: Ui
   const isIntact = intact(laid, lifted(own, gatherValues(deviations, sunken).map(Math.abs)));
   const doubted = indicesWhere(
     sunken.length,
-    (n) => -deviations[sunken[n]] > shallowOf(laid) && (isIntact[n] === 1 || shownShare(own.normals, n) < GLIMPSED),
+    (n) => -deviations[sunken[n]] > shallowOf(laid) && (isIntact[n] === 1 || shownShare(own.normals, n) <= LOOKED),
   );
   const { points, normals } = someMarks(own, doubted);
   const away = { points, normals: normals.map((part) => -part) };
@@ -113,7 +111,9 @@ export function measureFromOwnSide(laid: Laid, { shownShare }: Sight, sunken: Ui
   const isShut = intact(laid, lifted(away, lengths));
   for (const [k, n] of doubted.entries()) {
     const isFloor = Math.abs(dotAt(patches.normals, k, normals)) > ALONG && dotAt(faces, k, away.normals) > ALONG;
-    if (!isFloor || lengths[k] === 0 || isShut[k] || shownShare(faces, k) <= LOOKED) continue;
+    // A view shows a little of two opposite sides at a slant, and has then looked into a pocket in neither.
+    const isLookedInto = shownShare(faces, k) > LOOKED + (isIntact[n] ? 0 : 2 * shownShare(normals, k));
+    if (!isFloor || lengths[k] === 0 || isShut[k] || !isLookedInto) continue;
     deviations[sunken[n]] = -lengths[k];
     places[sunken[n]] = exits.places[k];
   }
